@@ -1,0 +1,10 @@
+# conda env create -f environment.yml && conda activate vbias
+name: vbias
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - make
+  - pip
+  - pip:
+      - -c constraints.txt
+      - -e .[dev]
