@@ -1,0 +1,5 @@
+import sys
+
+from vbias.cli import main
+
+sys.exit(main())

@@ -1,0 +1,127 @@
+"""The commands that work on a params file. Each returns its exit status."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from vbias import planning, recomputed, runner
+from vbias import store as stores
+from vbias.errors import Unreachable, UserError
+from vbias.export import load, write_export
+from vbias.params import Params, params_path, read_params
+from vbias.sources import Sources, pins
+
+
+def _out(arguments: Namespace) -> Path:
+    path = params_path(arguments.params)
+    by_default = path.parent if path.name == runner.LOCK_FILE else Path("out", path.stem)
+    return arguments.out or by_default
+
+
+def _params(arguments: Namespace) -> Params:
+    return read_params(params_path(arguments.params), arguments.model or ())
+
+
+def _sources(params: Params) -> Sources:
+    return Sources(allow_starter=params.if_unreachable == "starter")
+
+
+def report_gaps(summary: runner.Summary) -> int:
+    """Say what a run did. Returns 1 if it left trials without a reply."""
+    print(f"{summary.answered} trials answered, {summary.already_stored} already stored.")
+    if not summary.gaps:
+        return 0
+    reasons = "".join(f"\n  {count} × {why}" for why, count in summary.gaps.most_common(5))
+    total = summary.gaps.total()
+    print(f"{total} trials have no reply; run again to fill just those.{reasons}", file=sys.stderr)
+    return 1
+
+
+def run(arguments: Namespace) -> int:
+    return report_gaps(runner.run(_params(arguments), _out(arguments)))
+
+
+def reproduce(arguments: Namespace) -> int:
+    params, out = _params(arguments), _out(arguments)
+    sources = _sources(params)
+    designs = planning.design_studies(params, sources)
+    with stores.exclusive(out):
+        for name in params.studies:  # missing data should stop the run before the model's hours
+            recomputed.refresh(out, name, sources)
+        summary = runner.run(params, out, designs)
+        status = report_gaps(summary)
+        _build(out, list(params.studies), sources, summary.notices)
+    return status
+
+
+def book(arguments: Namespace) -> int:
+    params, out = _params(arguments), _out(arguments)
+    runner.select_models(params, out)
+    _build(out, list(params.studies), _sources(params), [])
+    return 0
+
+
+def _build(out: Path, names: list[str], sources: Sources, notices: list[str]) -> None:
+    from vbias.report.book import build_book
+    from vbias.report.ledger import main_findings
+
+    built = build_book(out, names, sources)
+    stored = [
+        f"{name}: the recomputed tables are the stored ones, because {reason}."
+        for name in names
+        if (reason := recomputed.stored_because(out, name))
+    ]
+    lines = ["", "Main findings [95% interval]", *main_findings(built.ledger), ""]
+    print(*lines, *notices, *stored, f"The book: {built.front_page}", sep="\n")
+
+
+def plan(arguments: Namespace) -> int:
+    params = _params(arguments)
+    designs = planning.design_studies(params)
+    with stores.reading(_out(arguments)) as store:
+        jobs = planning.preview(params, designs, store)
+    rows = [
+        {
+            "study": job.study,
+            "model": job.model.spec.title,
+            "trials": len(job.requests),
+            "stored": job.stored,
+            "to do": job.to_do,
+        }
+        for job in jobs
+    ]
+    print(pd.DataFrame(rows).to_string(index=False))
+    for name, design in designs.items():
+        if design.download_bytes:
+            print(f"{name}: {design.download_bytes / 1e6:,.1f} MB of images to download.")
+    for line in planning.notices(designs, jobs):
+        print(line)
+    return 0
+
+
+def export(arguments: Namespace) -> int:
+    frame = load(_out(arguments), arguments.study)
+    write_export(frame, arguments.output)
+    print(f"Wrote {len(frame)} trials to {arguments.output}.")
+    return 0
+
+
+def fetch(arguments: Namespace) -> int:
+    from tqdm import tqdm
+
+    params, sources = _params(arguments), Sources(fill_mirror=True)
+    try:
+        for path in tqdm([path for name in params.studies for path in pins(name)], "Data"):
+            sources.file(path)
+    except Unreachable as error:
+        raise UserError(f"Cannot fetch: {error}. Check the network and try again.") from error
+    sources.allow_starter = params.if_unreachable == "starter"
+    designs = planning.design_studies(params, sources)
+    for design in designs.values():
+        design.download()
+    for spec in params.models:
+        spec.resolve().spec.download()
+    print(*planning.notices(designs, []), f"The data is in {sources.folder}.", sep="\n")
+    return 0

@@ -1,0 +1,156 @@
+"""Reading the YAML files that users write, and explaining what is wrong with them."""
+
+import io
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import pydantic
+from pydantic_core import ErrorDetails, PydanticCustomError
+from ruamel.yaml import YAML, YAMLError
+
+from vbias.errors import UserError, suggest
+
+MAX_BYTES = 256_000
+MAX_VALUES = 20_000
+MAX_DEPTH = 20
+
+
+class Section(pydantic.BaseModel):
+    """A mapping in a user's file. Keys match in any letter case; unknown ones are refused."""
+
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return {} if data is None else data
+        tidy: dict[str, Any] = {}
+        for written, value in data.items():
+            key = str(written).strip().lower().replace("-", "_")
+            if key not in cls.model_fields:
+                raise _bad_key(f"unknown key '{written}'. {suggest(key, cls.model_fields)}")
+            if key in tidy:
+                raise _bad_key(f"the key '{key}' is given twice. Remove one.")
+            tidy[key] = value
+        return tidy
+
+
+def _bad_key(message: str) -> PydanticCustomError:
+    return PydanticCustomError("key", "{message}", {"message": message})
+
+
+def beside(path: str | Path, folder: Path) -> Path:
+    """A path as a file in `folder` means it: from there, or else from the working folder."""
+    given = Path(path).expanduser()
+    return (given if given.exists() and not (folder / given).exists() else folder / given).resolve()
+
+
+def folder_of(info: pydantic.ValidationInfo) -> Path:
+    """The folder of the file that is being validated."""
+    return (info.context or {}).get("folder", Path())
+
+
+def _existing(path: Path, info: pydantic.ValidationInfo) -> Path:
+    found = beside(path, folder_of(info))
+    if not found.exists():
+        raise ValueError(f"{found} does not exist. Give the path from this file's folder.")
+    return found
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"give a whole number, not {str(value).lower()}.")
+    return value
+
+
+ExistingPath = Annotated[Path, pydantic.AfterValidator(_existing)]
+Count = Annotated[int, pydantic.BeforeValidator(_not_boolean), pydantic.Field(gt=0, le=10**7)]
+ANY_CASE = pydantic.BeforeValidator(_lower)  # Annotated[Literal[...], ANY_CASE]
+ONE_OR_MORE = pydantic.BeforeValidator(_listed)  # Annotated[list[...], ONE_OR_MORE]
+DISTINCT = pydantic.AfterValidator(lambda values: list(dict.fromkeys(values)))
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping in a YAML 1.2 file, in which `no` and `on` are words."""
+    if not path.is_file():
+        raise UserError(f"{path}: no such file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path}: larger than {MAX_BYTES // 1000} kB. Is it the right file?")
+    too_big = f"{path}: more than {MAX_VALUES} values or {MAX_DEPTH} levels. Simplify it."
+    try:
+        data = YAML(typ="safe", pure=True).load(path)
+    except (YAMLError, ValueError, TypeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise UserError(
+            f"{place}: not valid YAML ({problem}). Save it as UTF-8, indent with spaces, "
+            "and put quotes around text that holds a colon."
+        ) from error
+    except RecursionError as error:
+        raise UserError(too_big) from error
+    depths = list(islice(_depths(data), MAX_VALUES + 1))
+    if len(depths) > MAX_VALUES or max(depths) > MAX_DEPTH:
+        raise UserError(too_big)
+    if not isinstance(data, dict):
+        raise UserError(f"{path}: expected lines of the form 'key: value'.")
+    return data
+
+
+def _depths(value: Any, depth: int = 0) -> Iterator[int]:
+    yield depth
+    if isinstance(value, dict | list) and depth <= MAX_DEPTH:
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _depths(child, depth + 1)
+
+
+def dump_yaml(data: Mapping[str, Any]) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 1000
+    yaml.dump(dict(data), text)
+    return text.getvalue()
+
+
+S = TypeVar("S", bound=pydantic.BaseModel)
+
+
+def validate(schema: type[S], data: Any, file: Path, *within: str) -> S:
+    """Check `data`, found in `file` under the keys `within`."""
+    try:
+        return schema.model_validate(data, context={"folder": file.parent})
+    except pydantic.ValidationError as error:
+        problems = [_explain(problem, within) for problem in error.errors()[:20]]
+        raise UserError("\n".join(f"{file}: {problem}" for problem in problems)) from error
+
+
+def _explain(problem: ErrorDetails, within: tuple[str, ...]) -> str:
+    place = ".".join(str(part) for part in (*within, *problem["loc"]))
+    given = repr(problem["input"])[:60]
+    match problem["type"]:
+        case "key" | "value_error":
+            reason = problem["msg"].removeprefix("Value error, ")
+        case "missing":
+            reason = "this key is required. Add it."
+        case "literal_error":
+            valid = problem["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            reason = f"{given} is not allowed. {suggest(problem['input'], valid)}"
+        case "model_type" | "dict_type":
+            reason = f"expected keys and values, as in {{key: value}}, not {given}."
+        case _:
+            reason = f"{problem['msg']}, not {given}."
+    return f"{place}: {reason}" if place else reason

@@ -1,0 +1,103 @@
+"""Stored trials as a tidy frame or file. Replies are parsed here, on reading."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from vbias import store as stores
+from vbias import studies
+from vbias.errors import UserError
+from vbias.parsing import without_reasoning
+
+LEADING_COLUMNS = ["study", "model", "item", "condition", "prompt", "reply", "answer", "status"]
+_MEASURES = [
+    *("option_logprobs", "logprob_sums", "token_counts", "seen", "cue_share"),
+    *("input_tokens", "output_tokens", "details"),
+]
+SUFFIXES = (".csv", ".jsonl", ".parquet")
+
+
+def load(out: str | Path, study: str) -> pd.DataFrame:
+    """One row for each trial of a study, for every model that was run into the folder `out`."""
+    studies.get(study)
+    if not (Path(out) / stores.FILE_NAME).is_file():
+        raise UserError(
+            f"{out}: holds no {stores.FILE_NAME}. Run `vbias run` first, or check --out."
+        )
+    frame = read_trials(Path(out), study)
+    if frame.empty:
+        raise UserError(f"{out}: holds no trials of {study}. Add it to the params and run them.")
+    return frame
+
+
+def read_trials(out: Path, study: str, models: Sequence[str] | None = None) -> pd.DataFrame:
+    frame = read_unparsed(out, study, models)
+    return frame if frame.empty else parse_trials(frame, study)
+
+
+def read_unparsed(
+    out: Path, study: str, models: Sequence[str] | None = None, role: stores.Role = "experiment"
+) -> pd.DataFrame:
+    """The trials with their facts and their replies' measures as columns."""
+    rows = []
+    with stores.reading(out, role) as store:
+        for model in store.designs(study) if models is None else models:
+            for stored in store.trials(study, model):
+                row = dict(stored)
+                measures = json.loads(row.pop("measures") or "{}")
+                row |= json.loads(row.pop("facts"))
+                rows.append(row | {name: measures.get(name) for name in _MEASURES})
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=LEADING_COLUMNS)
+
+
+def parse_trials(frame: pd.DataFrame, study: str) -> pd.DataFrame:
+    said = frame["reply"].where(frame["finish"] != "refusal").fillna("")
+    frame = studies.get(study).parse(frame.assign(text=said.map(without_reasoning)))
+    usable = frame["answer"].notna() | frame["logprob_sums"].notna()
+    by_default = np.select([usable, frame["finish"] == "length"], ["ok", "truncated"], "unparsed")
+    status = pd.Series(by_default, frame.index)
+    if "status" in frame:
+        status = frame["status"].where(frame["status"].notna(), status)
+    status = status.mask(frame["finish"] == "refusal", "refused")
+    frame["status"] = status.mask(frame["error"].notna(), "error")
+    frame["answer"] = frame["answer"].mask(frame["status"].isin(["error", "refused"]))
+    return frame[[*LEADING_COLUMNS, *frame.columns.drop([*LEADING_COLUMNS, "text"])]]
+
+
+def write_export(frame: pd.DataFrame, path: Path) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise UserError(f"{path}: end the name with {', '.join(SUFFIXES)}.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if suffix == ".jsonl":
+        frame.to_json(path, orient="records", lines=True, force_ascii=False, double_precision=15)
+    elif suffix == ".parquet":
+        _flat(frame).to_parquet(path, index=False)
+    else:
+        write_csv(frame, path)
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    def cell(value: object) -> object:
+        nested = isinstance(value, dict | list | tuple)
+        return json.dumps(value, ensure_ascii=False) if nested else value
+
+    mixed = [name for name in frame if frame[name].dtype == object]
+    return frame.assign(**{name: frame[name].map(cell) for name in mixed})
+
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a CSV file in which a spreadsheet finds no formula: such text gets an apostrophe."""
+
+    def cell(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+    safe = _flat(frame).astype(object).map(cell).rename(columns=cell)
+    safe.to_csv(path, index=False, lineterminator="\r\n")

@@ -1,0 +1,80 @@
+"""Images as a person sees them, and the fonts that stimuli are drawn in."""
+
+import hashlib
+import io
+import warnings
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from PIL import Image, ImageCms, ImageFont, ImageOps
+
+from vbias.errors import UserError
+
+__all__ = ["load_image"]
+
+MAX_PIXELS = 120_000_000
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
+
+# Found without importing matplotlib, which is slow.
+_MATPLOTLIB = Path(str(getattr(find_spec("matplotlib"), "origin", ""))).parent
+DEJAVU = _MATPLOTLIB / "mpl-data/fonts/ttf/DejaVuSans.ttf"
+DEJAVU_BOLD = DEJAVU.with_name("DejaVuSans-Bold.ttf")
+
+pillow_heif.register_heif_opener()
+
+
+@cache
+def font(path: Path, size: float) -> ImageFont.FreeTypeFont:
+    """The font in exactly this file, laid out alike whether or not libraqm is installed."""
+    return ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
+
+
+def load_image(path: str | Path) -> Image.Image:
+    """The file in RGB as a viewer shows it: upright, in sRGB, and with white behind it."""
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=FORMATS) as image,
+        ):
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            return as_seen(image)
+    except Image.DecompressionBombError as error:
+        raise UserError(f"{path}: over {MAX_PIXELS // 10**6} megapixels. Shrink it.") from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise UserError(
+            f"{path}: not a readable image ({error}). Save it again as PNG or JPEG."
+        ) from error
+
+
+def as_seen(opened: Image.Image) -> Image.Image:
+    image = ImageOps.exif_transpose(opened)
+    if image.mode.startswith("I;16"):  # convert() would clip these to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    colours = _in_srgb(image, opened.info.get("icc_profile"))
+    flat = Image.new("RGB", image.size, "white")
+    flat.paste(colours, mask=alpha)
+    return flat
+
+
+def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if image.mode not in ("CMYK", "L"):
+        image = image.convert("RGBA").convert("RGB") if image.mode == "P" else image.convert("RGB")
+    if profile:
+        try:
+            srgb = ImageCms.createProfile("sRGB")
+            return (
+                ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
+                or image
+            )
+        except ImageCms.PyCMSError:
+            pass  # viewers ignore a profile that does not fit the image, too
+    return image.convert("RGB")
+
+
+def pixel_digest(image: Image.Image) -> str:
+    return hashlib.sha256(f"{image.mode}{image.size}".encode() + image.tobytes()).hexdigest()[:32]

@@ -1,0 +1,63 @@
+"""A params file: which models to run on which studies."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, SerializeAsAny
+
+from vbias import studies
+from vbias.config import ANY_CASE, ONE_OR_MORE, Section, read_yaml, validate
+from vbias.errors import UserError, suggest
+from vbias.models.base import ModelSpec
+from vbias.models.catalogue import find_model
+from vbias.paths import SHIPPED, locate
+
+
+class _Options(Section):
+    if_unreachable: Annotated[Literal["starter", "fail"], ANY_CASE] = "starter"
+
+
+class _AsWritten(_Options):
+    models: Annotated[list[Any], ONE_OR_MORE] = Field(default_factory=list)
+    studies: dict[str, Any] = Field(min_length=1)
+
+
+class Params(_Options):
+    models: list[SerializeAsAny[ModelSpec]]
+    studies: dict[str, SerializeAsAny[Section]]
+
+
+def params_path(given: str | Path | None) -> Path:
+    """The file that a command's PARAMS means: a path, or the name of a shipped file."""
+    if given is None:
+        return locate("params/default.yaml")
+    for path in (Path(given), locate(f"params/{given}.yaml"), locate(str(given))):
+        if path.is_file():
+            return path
+    shipped = [f"params/{path.name}" for path in sorted(SHIPPED.glob("params/*.yaml"))]
+    raise UserError(f"{given}: no such params file. {suggest(given, shipped)}")
+
+
+def read_params(file: Path, models: Sequence[str] = ()) -> Params:
+    """Read and check a params file. `models`, if given, replace the file's."""
+    written = validate(_AsWritten, read_yaml(file), file)
+    specs = [find_model(name, Path("command line"), "--model") for name in models] or [
+        find_model(entry, file, f"models.{index}") for index, entry in enumerate(written.models)
+    ]
+    if not specs:
+        raise UserError(f"{file}: models: name at least one, as in models: [smolvlm-500m]")
+    for title, count in Counter(spec.title for spec in specs).items():
+        if count > 1:
+            raise UserError(f"{file}: models: '{title}' stands twice. Give each its own label.")
+    sections = {}
+    for key, section in written.studies.items():
+        name = key.strip().lower()
+        if name not in studies.NAMES:
+            raise UserError(
+                f"{file}: studies: unknown study '{key}'. {suggest(key, studies.NAMES)}"
+            )
+        sections[name] = validate(studies.get(name).params, section, file, "studies", name)
+    options = written.model_dump(exclude={"models", "studies"})
+    return validate(Params, {**options, "models": specs, "studies": sections}, file)

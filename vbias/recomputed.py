@@ -1,0 +1,87 @@
+"""Tables computed from the authors' released outputs: afresh, or as stored with the book."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from vbias import studies
+from vbias.digest import digest, tree_digest
+from vbias.environment import versions
+from vbias.errors import Unreachable
+from vbias.paths import PACKAGE, SHIPPED
+from vbias.sources import Sources
+
+STORED = SHIPPED / "book/reference/recomputed"
+_ORIGIN = "origin.json"
+
+
+def code_digest(study: str) -> str:
+    """The hash of the code and libraries that a study's numbers depend on."""
+    code = [*PACKAGE.glob("*.py"), PACKAGE / "studies/base.py", PACKAGE / "studies" / study]
+    return digest(tree_digest(code), versions())
+
+
+def folder(out: Path, study: str) -> Path:
+    return out / "recomputed" / study
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], target: Path) -> None:
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True)
+    for name, table in tables.items():
+        table.to_csv(target / f"{name}.csv", index=False, float_format="%.10g", lineterminator="\n")
+
+
+def refresh(out: Path, study: str, sources: Sources) -> None:
+    """Recompute a study's tables into `out`, unless this code has done so already."""
+    target, code = folder(out, study), code_digest(study)
+    if _origin(out, study) == {"code": code}:
+        return
+    try:
+        write_tables(studies.get(study).recompute(sources), target)
+        origin = {"code": code}
+    except Unreachable as error:
+        if not sources.allow_starter:
+            raise Unreachable(
+                f"The authors' outputs for {study} are out of reach: {error}. Check the network, "
+                "set VBIAS_MIRROR, or allow the stored tables with `if_unreachable: starter`."
+            ) from error
+        write_tables({}, target)
+        origin = {"stored_because": str(error)}
+    (target / _ORIGIN).write_text(json.dumps(origin))
+
+
+def _origin(out: Path, study: str) -> dict[str, str]:
+    path = folder(out, study) / _ORIGIN
+    return json.loads(path.read_text()) if path.is_file() else {}
+
+
+def stored_because(out: Path, study: str) -> str | None:
+    """Why the tables are the stored ones, or None if they were computed for this folder."""
+    origin = _origin(out, study)
+    return None if "code" in origin else origin.get("stored_because", "no data was fetched")
+
+
+def tables_folder(out: Path, study: str) -> Path:
+    return STORED / study if stored_because(out, study) else folder(out, study)
+
+
+def read_table(out: Path, study: str, name: str) -> pd.DataFrame:
+    path = tables_folder(out, study) / f"{name}.csv"
+    if not path.is_file() or not path.read_text("utf-8").strip():
+        return pd.DataFrame()
+    return pd.read_csv(path, keep_default_na=False, na_values=[""])
+
+
+def store_with_book(study: str, sources: Sources) -> None:
+    """Rewrite the stored tables, which a test holds against the code."""
+    write_tables(studies.get(study).recompute(sources), STORED / study)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or studies.NAMES:
+        store_with_book(name, Sources())

@@ -1,0 +1,87 @@
+"""One study's results in an output folder: the run's trials, and the recomputed tables."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from vbias import recomputed, studies
+from vbias import store as stores
+from vbias.export import read_trials
+
+MOST_UNUSABLE = 0.2
+
+
+def latest_run(out: Path) -> dict[str, Any]:
+    with stores.reading(out) as store:
+        return next(reversed(store.runs()), {"models": [], "params": {}})
+
+
+class Results:
+    """`models` picks among the stored and the authors' models; None means the latest run's and
+    all of the authors'."""
+
+    def __init__(self, out: str | Path, study: str, models: Sequence[str] | None = None) -> None:
+        self.out, self.study = Path(out), studies.get(study)
+        self._chosen = [models] if isinstance(models, str) else models
+        with stores.reading(self.out) as store:
+            stored = store.designs(study)
+        wanted = self._chosen or latest_run(self.out)["models"]
+        #: By model: its `params`, `description`, `notes`, `not_run` parts and `skipped` counts.
+        self.designs = {model: stored[model] for model in wanted if model in stored}
+        self.models = list(self.designs)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """The run, as `vbias.load` gives it. With no trials it has only the leading columns."""
+        return read_trials(self.out, self.study.name, self.models)
+
+    @cached_property
+    def params(self) -> Any:
+        """The study's params in the run, or its defaults. Paths in them are not checked again."""
+        stored = next((design["params"] for design in self.designs.values()), None)
+        return self.study.params.model_construct(**(stored or {}))
+
+    @cached_property
+    def not_run(self) -> dict[str, str]:
+        return {k: v for design in self.designs.values() for k, v in design["not_run"].items()}
+
+    def recomputed(self, name: str) -> pd.DataFrame:
+        """One of the tables of `Study.recompute`, or an empty frame if there is no such table."""
+        table = recomputed.read_table(self.out, self.study.name, name)
+        if self._chosen and "model" in table:
+            return table[table["model"].isin(self._chosen)].reset_index(drop=True)
+        return table
+
+    def run(self, analysis: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
+        """An analysis of the run, which is empty if there are no trials."""
+        return pd.DataFrame() if self.trials.empty else analysis(self.trials)
+
+    def both(self, analysis: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
+        """An analysis of the authors' outputs, stored under its name, and of the run, by `kind`."""
+        parts = {"recomputed": self.recomputed(analysis.__name__), "run": self.run(analysis)}
+        labelled = [part.assign(kind=kind) for kind, part in parts.items()]
+        filled = [part for part in labelled if len(part)]
+        table = pd.concat(filled or labelled, ignore_index=True)
+        return table[["kind", *table.columns.drop("kind")]]
+
+    def why_not_run(self, model: str, otherwise: str = "The params do not include it.") -> str:
+        """The reason to give for a claim that a model has no trials for."""
+        skipped = self.designs.get(model, {}).get("skipped")
+        return f"Trials were skipped: {'; '.join(skipped)}." if skipped else otherwise
+
+
+def unusable_check(trials: pd.DataFrame) -> list[str]:
+    """The failed check, if too many of these replies were unusable to trust a null result."""
+    unusable = int((trials["status"] != "ok").sum())
+    failed = unusable > MOST_UNUSABLE * len(trials)
+    return [f"{unusable} of {len(trials)} replies were unusable."] if failed else []
+
+
+def status_counts(trials: pd.DataFrame, by: Sequence[str] = ("model", "condition")) -> pd.DataFrame:
+    """How many replies of each group were usable, and why the others were not."""
+    statuses = ["ok", "unparsed", "truncated", "refused", "error"]
+    flags = trials.assign(trials=1, **{name: trials["status"] == name for name in statuses})
+    return flags.groupby(list(by), sort=False)[["trials", *statuses]].sum().reset_index()

@@ -1,0 +1,60 @@
+"""What a study is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from vbias.config import Section
+from vbias.sources import Sources
+from vbias.trial import Trial
+
+if TYPE_CHECKING:
+    from vbias.claims import Finding
+    from vbias.results import Results
+
+
+@dataclass(frozen=True)
+class Design:
+    """The trials that a study's params ask for. Those of one item stand together."""
+
+    trials: list[Trial]
+    #: Sentences for the terminal and the study's pages, such as that a starter set was used.
+    notes: list[str] = field(default_factory=list)
+    #: For each part of the params that cannot run here, the reason.
+    not_run: dict[str, str] = field(default_factory=dict)
+    #: The bytes that rendering the stimuli would still have to download.
+    download_bytes: int = 0
+    #: Downloads those now, for `vbias fetch`.
+    download: Callable[[], None] = lambda: None
+
+
+def _nothing_released(sources: Sources) -> dict[str, pd.DataFrame]:
+    return {}
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    #: The paper or report, in one line.
+    citation: str
+    params: type[Section]
+    #: From params to trials. It renders nothing, and raises `Unreachable` only if the sources
+    #: allow no starter set.
+    design: Callable[[Any, Sources], Design]
+    #: Adds `answer`, missing where unparsed, and any other columns to a frame of trials, whose
+    #: `text` is the reply without its reasoning. A `status` that it sets for a row is kept.
+    parse: Callable[[pd.DataFrame], pd.DataFrame]
+    #: The study's rows of the ledger.
+    claims: Callable[["Results"], Iterable["Finding"]]
+    #: What the primary contrast measures, in percentage points, and its `value`, `low`, `high` and
+    #: `n` for each `kind` and `model`.
+    effect_label: str
+    effect: Callable[["Results"], pd.DataFrame]
+    #: From trials to one `value` within ±1 for each `model`, `measure` and `item` (the unit of
+    #: analysis), on which two models can be compared in pairs.
+    item_scores: Callable[[pd.DataFrame], pd.DataFrame]
+    #: Named tables of numbers computed from the authors' released outputs. May raise `Unreachable`.
+    recompute: Callable[[Sources], dict[str, pd.DataFrame]] = _nothing_released
