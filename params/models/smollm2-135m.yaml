@@ -1,0 +1,3 @@
+# Text only: the language backbone of smolvlm-256m.
+backend: transformers
+model: HuggingFaceTB/SmolLM2-135M-Instruct

@@ -1,0 +1,3 @@
+backend: transformers
+model: HuggingFaceTB/SmolVLM-500M-Instruct
+processor: {do_image_splitting: false}  # one 512 px tile; the default 13 take 13 times as long

@@ -1,0 +1,1 @@
+"""Backends. They know trials and replies, and no study."""

@@ -1,0 +1,89 @@
+"""What a model is to the runner."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+from pydantic import Field
+
+from vbias.config import Count, Section
+from vbias.digest import digest
+from vbias.trial import Outcome, Request, Trial
+
+
+class Backend(Protocol):
+    def answer(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
+        """Yield each request's outcome as it is known. Raise `UserError` if none can succeed."""
+        ...
+
+
+class ModelSpec(Section, ABC):
+    """A model's file: the keys that all backends have."""
+
+    backend: str
+    model: str = Field(min_length=1)
+    #: What params call it: by default the name of its file, or else `model`.
+    name: str | None = None
+    #: What results call it: by default `name`.
+    label: str | None = Field(None, min_length=1, max_length=100)
+    revision: str | None = None
+    #: For trials whose study sets none.
+    temperature: float = Field(0, ge=0, le=2)
+    #: Replaces every study's limit on new tokens, as reasoning models need.
+    max_tokens: Count | None = None
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name or self.model
+
+    @abstractmethod
+    def resolve(self) -> "Model":
+        """Find out exactly which model this is, without loading it."""
+
+    @abstractmethod
+    def open(self) -> Backend:
+        """Load or connect to the model of a resolved spec."""
+
+    def quantised(self) -> "ModelSpec | None":
+        """The variant that answers trials which ask for quantisation, if there is one."""
+        return None
+
+    def download(self) -> None:
+        """Fetch whatever `open` would, for a machine that will be offline."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A spec with nothing left to resolve."""
+
+    spec: ModelSpec
+    #: All about the model that shapes a reply, as JSON values.
+    description: dict[str, Any]
+    sees_images: bool
+    gives_likelihoods: bool
+
+    @cached_property
+    def identity(self) -> str:
+        return digest(self.description)
+
+    def cannot(self, trial: Trial) -> str | None:
+        """Why this model must skip a trial, if it must."""
+        if trial.image and not self.sees_images:
+            return "it takes no images"
+        if trial.continuations and not self.gives_likelihoods:
+            return "it gives no likelihoods"
+        return None
+
+    def request(self, trial: Trial, pixels: str | None) -> Request:
+        """The trial with its decoding settled, keyed by all that shapes the reply."""
+        temperature = self.spec.temperature if trial.temperature is None else trial.temperature
+        max_tokens = trial.max_tokens and (self.spec.max_tokens or trial.max_tokens)
+        key = digest(
+            self.identity,
+            (trial.system, trial.prompt, pixels, bool(pixels) and trial.image_first),
+            (max_tokens, float(temperature), trial.repeat),
+            (trial.options, trial.reply_start, trial.continuations),
+        )
+        return Request(key, replace(trial, temperature=temperature, max_tokens=max_tokens))

@@ -1,0 +1,47 @@
+"""From what a user calls a model to its spec."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from vbias.config import beside, read_yaml, validate
+from vbias.errors import UserError, suggest
+from vbias.models.base import ModelSpec
+from vbias.models.local.spec import TransformersSpec
+from vbias.paths import SHIPPED
+
+BACKENDS: dict[str, type[ModelSpec]] = {"transformers": TransformersSpec}
+
+
+def find_model(entry: Any, file: Path, place: str) -> ModelSpec:
+    """The model that `entry`, written at `place` in `file`, means.
+
+    It is a name in `params/models`, a YAML file, a checkpoint's folder, a Hub id or a mapping.
+    """
+    if isinstance(entry, dict):
+        return _spec(entry, file, place)
+    text = str(entry).strip()
+    folders = (SHIPPED / "params/models", Path("params/models"), file.parent / "models")
+    named = {path.stem.lower(): path for each in folders for path in sorted(each.glob("*.y*ml"))}
+    path = named.get(text.lower()) or beside(text, file.parent)
+    if path.is_file():
+        return _spec(read_yaml(path), path, name=path.stem)
+    if text and path.is_dir():
+        return _spec({"model": str(path)}, file, place, name=path.name)
+    if text.lower().endswith((".yaml", ".yml")) or text.startswith((".", "/", "~")):
+        raise UserError(f"{file}: {place}: {path} does not exist. Correct the path.")
+    if re.fullmatch(r"[\w.-]+/[\w.-]+", text):
+        return _spec({"model": text}, file, place)
+    raise UserError(
+        f"{file}: {place}: unknown model '{text}'. {suggest(text, named)} "
+        "A YAML file, a checkpoint's folder or a Hub id works too."
+    )
+
+
+def _spec(data: dict[str, Any], file: Path, *within: str, name: str | None = None) -> ModelSpec:
+    given = {str(key).strip().lower(): value for key, value in data.items()}
+    backend = str(given.get("backend", "transformers")).strip().lower()
+    if backend not in BACKENDS:
+        place = ".".join((*within, "backend"))
+        raise UserError(f"{file}: {place}: unknown backend. {suggest(backend, BACKENDS)}")
+    return validate(BACKENDS[backend], {"name": name, **given, "backend": backend}, file, *within)

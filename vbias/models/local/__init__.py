@@ -1,0 +1,1 @@
+"""The transformers backend. Only `spec` may be imported without loading torch."""

@@ -1,0 +1,139 @@
+"""Answering requests with a checkpoint in this process: batches, and what to do when one fails."""
+
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+
+import torch
+
+from vbias.models.local import shared
+from vbias.models.local.decoding import Engine, Output
+from vbias.models.local.loading import load
+from vbias.models.local.plain import PlainEngine
+from vbias.models.local.prompts import Prompt, Prompter
+from vbias.models.local.spec import TransformersSpec
+from vbias.trial import Failure, Outcome, Reply, Request
+
+#: A batch's sequences times its longest. On a CPU, running out of memory kills the process.
+TOKENS_PER_BATCH = 16_000
+PICTURE_BYTES_PER_BATCH = 2**29
+_LONG_REPLY = 32
+
+
+class LocalBackend:
+    def __init__(self, spec: TransformersSpec) -> None:
+        processor, self.network = load(spec)
+        self.spec, self.prompter = spec, Prompter(processor, spec.title)
+        self.is_fast = spec.fast and shared.is_exact_for(self.network)
+        engine = shared.SharedEngine if self.is_fast else PlainEngine
+        self.engine: Engine = engine(self.network, self.prompter)
+        self.batch_size = spec.batch_size
+        self._context = getattr(self.network.config.get_text_config(), "max_position_embeddings", 0)
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
+        batches = self._batches(requests)
+        with ThreadPoolExecutor(1) as preparer:  # renders the next batch while this one runs
+            coming = preparer.submit(next, batches, None)
+            while batch := coming.result():
+                coming = preparer.submit(next, batches, None)
+                yield from self._answer_batch(batch)
+
+    def _batches(self, requests: Sequence[Request]) -> Iterator[list[Prompt]]:
+        """Batches that keep an item's trials together where they fit, since those share most."""
+        batch: list[Prompt] = []
+        for _, trials in groupby(_by_reply_length(requests), lambda request: request.trial.item):
+            start = len(batch)
+            for request in trials:
+                batch.append(self.prompter.prepare(request))
+                while len(batch) > 1 and not self._fits(batch):
+                    cut, start = start or len(batch) - 1, 0
+                    yield batch[:cut]
+                    batch = batch[cut:]
+        if batch:
+            yield batch
+
+    def _fits(self, batch: list[Prompt]) -> bool:
+        trials = [prompt.request.trial for prompt in batch]
+        sequences = sum(max(1, len(trial.continuations)) for trial in trials)
+        pictures = {id(prompt.picture): prompt.picture.bytes for prompt in batch if prompt.picture}
+        return (
+            len(batch) <= self.batch_size
+            and len({trial.max_tokens > _LONG_REPLY for trial in trials}) == 1
+            and sequences * max(map(_estimated_tokens, batch)) <= TOKENS_PER_BATCH
+            and sum(pictures.values()) <= PICTURE_BYTES_PER_BATCH
+        )
+
+    def _answer_batch(self, batch: list[Prompt]) -> Iterator[Outcome]:
+        waiting = {}
+        for prompt in batch:
+            if problem := self._too_long(prompt):
+                yield prompt.request, Failure(problem)
+            else:
+                waiting[prompt.request.key] = prompt
+        while part := list(waiting.values())[: self.batch_size]:
+            try:
+                for output in _without_gradients(self.engine, part):
+                    yield waiting.pop(output.prompt.request.key).request, self._reply(output)
+            except (RuntimeError, MemoryError) as error:
+                if not _is_out_of_memory(error):
+                    raise
+                if len(part) == 1:
+                    cure = "Use fewer tiles, a lower precision or a larger device."
+                    yield (
+                        waiting.pop(part[0].request.key).request,
+                        Failure(f"Out of memory. {cure}"),
+                    )
+                self.batch_size = max(1, len(part) // 2)
+                torch.cuda.empty_cache()
+
+    def _too_long(self, prompt: Prompt) -> str | None:
+        image = len(prompt.picture.tokens) if prompt.picture else 0
+        if self._context and len(self.prompter.tokens(prompt.text)) + image > self._context:
+            return f"The prompt is longer than the model's {self._context} tokens."
+        return None
+
+    def _reply(self, output: Output) -> Reply:
+        prompt = output.prompt
+        details = {"device": self.network.device.type, "path": "fast" if self.is_fast else "plain"}
+        if prompt.system_moved:
+            details["system_message"] = "moved to the user's turn"
+        if self.spec.quantize or hasattr(self.network.config, "quantization_config"):
+            details["quantisation"] = self.spec.quantize or f"checkpoint {self.spec.model}"
+        return Reply(
+            text=self.prompter.tokenizer.decode(output.tokens, skip_special_tokens=True),
+            finish="stop" if output.ended else "length",
+            option_logprobs=output.option_logprobs,
+            logprob_sums=output.logprob_sums,
+            token_counts=output.token_counts,
+            seen=prompt.picture.digest if prompt.picture else None,
+            cue_share=prompt.cue_share,
+            input_tokens=output.input_tokens,
+            output_tokens=len(output.tokens),
+            details=details,
+        )
+
+
+def _by_reply_length(requests: Sequence[Request], window: int = 256) -> list[Request]:
+    """Long replies together, within stretches short enough for their tiles to stay cached."""
+    return [
+        request
+        for start in range(0, len(requests), window)
+        for request in sorted(
+            requests[start : start + window], key=lambda each: each.trial.max_tokens > _LONG_REPLY
+        )
+    ]
+
+
+def _estimated_tokens(prompt: Prompt) -> int:
+    image = len(prompt.picture.tokens) if prompt.picture else 0
+    return len(prompt.text.encode()) // 4 + image + prompt.request.trial.max_tokens
+
+
+@torch.inference_mode()
+def _without_gradients(engine: Engine, prompts: list[Prompt]) -> Iterator[Output]:
+    yield from engine.run(prompts)
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    said = str(error).lower()
+    return isinstance(error, MemoryError) or "out of memory" in said or "allocate memory" in said

@@ -1,0 +1,67 @@
+"""What the plain and the shared path have in common: their result, and how a token is chosen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+
+from vbias.models.local.prompts import Prompt, Prompter
+
+
+@dataclass
+class Output:
+    """What the network gave for one prompt."""
+
+    prompt: Prompt
+    input_tokens: int = 0
+    #: The generated tokens, without the one that ended them.
+    tokens: list[int] = field(default_factory=list)
+    ended: bool = True
+    option_logprobs: dict[str, float] | None = None
+    logprob_sums: list[float] | None = None
+    token_counts: list[int] | None = None
+
+
+class Engine(Protocol):
+    def run(self, prompts: Sequence[Prompt]) -> Iterator[Output]: ...
+
+
+def needs_first_token(prompt: Prompt) -> bool:
+    return bool(prompt.request.trial.max_tokens or prompt.request.trial.options)
+
+
+def end_tokens(network: Any, prompter: Prompter) -> list[int]:
+    declared = network.generation_config.eos_token_id
+    listed = declared if isinstance(declared, list) else [declared]
+    return sorted({*listed, prompter.tokenizer.eos_token_id} - {None})
+
+
+def option_logprobs(logits: Tensor, prompt: Prompt, prompter: Prompter) -> dict[str, float] | None:
+    if not (options := prompt.request.trial.options):
+        return None
+    logprobs = logits.float().log_softmax(-1)
+    return {
+        option: float(logprobs[tokens].logsumexp(0))
+        for option, tokens in prompter.option_tokens(options).items()
+    }
+
+
+def summed_logprob(logits: Tensor, tokens: Sequence[int]) -> float:
+    """The log-probability of `tokens`, given the logits that precede each."""
+    return float(logits.float().log_softmax(-1)[range(len(tokens)), list(tokens)].sum())
+
+
+class Chooser:
+    """Picks one trial's tokens. It draws from the trial's own seed, so the batch plays no part."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        self._temperature = prompt.request.trial.temperature
+        self._generator = torch.Generator().manual_seed(prompt.request.seed)
+
+    def __call__(self, logits: Tensor) -> int:
+        if not self._temperature:
+            return int(logits.argmax())
+        probabilities = (logits.float().cpu() / self._temperature).softmax(-1)
+        return int(torch.multinomial(probabilities, 1, generator=self._generator))

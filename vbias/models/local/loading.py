@@ -1,0 +1,82 @@
+"""Loading a checkpoint's processor and weights."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+
+from vbias.errors import UserError, import_extra, suggest
+from vbias.models.local.linear import Int8Linear, replace_linears
+from vbias.models.local.spec import TransformersSpec
+
+
+def load(spec: TransformersSpec) -> tuple[Any, Any]:
+    """The processor, which for a text model is its tokenizer, and the network."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return _processor(spec), _network(spec)
+    except ImportError as error:
+        if "torchvision" in str(error).lower():
+            import_extra("torchvision")
+        raise UserError(f"model '{spec.title}': {str(error).strip()}") from error
+    except (OSError, ValueError, RuntimeError) as error:
+        raise UserError(f"model '{spec.title}': cannot be loaded: {error}") from error
+
+
+def _revision(name: str, revision: str | None) -> str | None:
+    return None if Path(name).is_dir() else revision
+
+
+def _origin(spec: TransformersSpec) -> dict[str, Any]:
+    revision = _revision(spec.model, spec.revision)
+    return {"revision": revision, "trust_remote_code": spec.trust_remote_code}
+
+
+def _processor(spec: TransformersSpec) -> Any:
+    def processor(**settings: Any) -> Any:
+        return transformers.AutoProcessor.from_pretrained(spec.model, **_origin(spec), **settings)
+
+    plain = processor()
+    # transformers ignores a misspelt setting, and the run would then not be the one asked for.
+    settings = {*vars(plain), *vars(getattr(plain, "image_processor", plain))}
+    kinds = getattr(getattr(plain, "image_processor", None), "valid_kwargs", None)
+    settings |= set(getattr(kinds, "__annotations__", ()))
+    for key in spec.processor.keys() - settings:
+        public = sorted(name for name in settings if not name.startswith("_"))
+        raise UserError(
+            f"model '{spec.title}': processor: unknown key '{key}'. {suggest(key, public)}"
+        )
+    return processor(**spec.processor) if spec.processor else plain
+
+
+def _network(spec: TransformersSpec) -> Any:
+    config = transformers.AutoConfig.from_pretrained(spec.model, **_origin(spec))
+    multimodal = config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES or (
+        "AutoModelForImageTextToText" in getattr(config, "auto_map", {})
+    )
+    auto = (
+        transformers.AutoModelForImageTextToText
+        if multimodal
+        else transformers.AutoModelForCausalLM
+    )
+    device = spec.chosen_device()
+    options: dict[str, Any] = {
+        "dtype": getattr(torch, spec.dtype),
+        "device_map": "auto" if device == "cuda" else device,  # spreads over all the GPUs
+    }
+    if spec.quantize in ("bnb-4bit", "bnb-8bit"):
+        bits = {f"load_in_{spec.quantize.removeprefix('bnb-')}": True}
+        options["quantization_config"] = transformers.BitsAndBytesConfig(**bits)
+    network = auto.from_pretrained(spec.model, **_origin(spec), **options)
+    if spec.adapter:
+        revision = _revision(spec.adapter, spec.adapter_revision)
+        adapted = import_extra("peft").PeftModel.from_pretrained(
+            network, spec.adapter, revision=revision
+        )
+        network = adapted.merge_and_unload()
+    if spec.quantize == "int8-weights":
+        replace_linears(network, Int8Linear)
+    return network.eval()

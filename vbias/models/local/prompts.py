@@ -1,0 +1,189 @@
+"""From a trial to the tokens and pixels that the network is given."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from os.path import commonprefix
+from typing import Any
+
+import jinja2
+import torch
+from cachetools import LRUCache
+from PIL import Image
+from torch import Tensor
+
+from vbias.errors import UserError
+from vbias.trial import Request, Stimulus, Trial
+
+CACHE_BYTES = 2**28
+_NOTICEABLE = 0.02  # of the range of the processed values: about 5 levels in 255
+_TEXT_INPUTS = ("input_ids", "attention_mask", "token_type_ids", "mm_token_type_ids")
+
+
+def tensor_digest(*tensors: Tensor) -> str:
+    hashed = hashlib.sha256()
+    for tensor in tensors:
+        hashed.update(str(tuple(tensor.shape)).encode())
+        hashed.update(tensor.contiguous().view(torch.uint8).numpy())
+    return hashed.hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A stimulus after the processor."""
+
+    image: Image.Image
+    tensors: Mapping[str, Tensor]
+    #: What the processor puts in place of the image's placeholder token.
+    tokens: list[int]
+    digest: str
+
+    @property
+    def bytes(self) -> int:
+        raw = 4 * self.image.width * self.image.height
+        return raw + sum(tensor.nbytes for tensor in self.tensors.values())
+
+
+@dataclass(frozen=True)
+class Prompt:
+    request: Request
+    #: The chat template's output, with the model's turn opened.
+    text: str
+    picture: Picture | None
+    cue_share: float | None
+    system_moved: bool
+
+
+class Prompter:
+    def __init__(self, processor: Any, title: str) -> None:
+        self.processor = processor
+        self.tokenizer = getattr(processor, "tokenizer", processor)
+        self._pictures: LRUCache[str, Picture] = LRUCache(CACHE_BYTES, lambda each: each.bytes)
+        self.option_tokens = lru_cache(1024)(self._option_tokens)
+        if not (getattr(processor, "chat_template", None) or self.tokenizer.chat_template):
+            raise UserError(f"model '{title}': has no chat template. Use an instruction-tuned one.")
+        self._special = [
+            token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special
+        ]
+
+    def prepare(self, request: Request) -> Prompt:
+        trial = request.trial
+        text, moved = self._chat(trial)
+        picture = self._picture(trial.image) if trial.image else None
+        cue = _cue_share(picture, self._picture(trial.uncued)) if picture and trial.uncued else None
+        return Prompt(request, text, picture, cue, moved)
+
+    def _chat(self, trial: Trial) -> tuple[str, bool]:
+        """The chat as text, and whether the system message had to move to the user's turn."""
+        user, system = self._as_text(trial.prompt), self._as_text(trial.system or "")
+        if not system:
+            return self._template(trial, "", user), False
+        try:
+            text = self._template(trial, system, user)
+            if system.strip() in text and text != self._template(trial, "", user):
+                return text, False
+        except jinja2.TemplateError:
+            pass
+        return self._template(trial, "", f"{system}\n\n{user}"), True
+
+    def _as_text(self, text: str) -> str:
+        """Break up any special token that a question happens to spell, such as `<image>`."""
+        for token in self._special:
+            if token in text:
+                text = text.replace(token, f"{token[0]}\u200b{token[1:]}")
+        return text
+
+    def _template(self, trial: Trial, system: str, user: str) -> str:
+        templated = self.processor if self.processor.chat_template else self.tokenizer
+
+        def content(text: str, with_image: bool = False) -> Any:
+            if templated is self.tokenizer and not with_image:
+                return text
+            parts = [{"type": "image"}] * with_image + [{"type": "text", "text": text}]
+            return parts if trial.image_first else parts[::-1]
+
+        messages = [{"role": "system", "content": content(system)}] if system else []
+        messages.append({"role": "user", "content": content(user, trial.image is not None)})
+        return str(
+            templated.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+        )
+
+    def _picture(self, stimulus: Stimulus) -> Picture:
+        if picture := self._pictures.get(stimulus.recipe):
+            return picture
+        image = stimulus.render()
+        processed = self.processor(
+            text=[self._placeholder()],
+            images=[[image]],
+            add_special_tokens=False,
+            return_tensors="pt",
+        )
+        tensors = {name: value for name, value in processed.items() if name not in _TEXT_INPUTS}
+        tokens = processed["input_ids"][0].tolist()
+        picture = Picture(image, tensors, tokens, tensor_digest(*tensors.values()))
+        if picture.bytes <= CACHE_BYTES:
+            self._pictures[stimulus.recipe] = picture
+        return picture
+
+    def _placeholder(self) -> str:
+        """The image's stand-in in a chat, alone if it is a single known token."""
+        chat = self._template(Trial("", "", "", image=Stimulus(Image.new)), "", "")
+        token = str(getattr(self.processor, "image_token", None))
+        return token if token in chat else chat
+
+    def adds_special_tokens(self, text: str) -> bool:
+        """As in `apply_chat_template`, a processor adds the start token if the text lacks it."""
+        start = self.tokenizer.bos_token
+        return self.processor is not self.tokenizer and not (start and text.startswith(start))
+
+    def tokens(self, text: str) -> list[int]:
+        """The tokens of a chat, with the image's placeholder left as it is."""
+        return list(self.tokenizer.encode(text, add_special_tokens=self.adds_special_tokens(text)))
+
+    def continuations(self, prompt: Prompt) -> list[tuple[str, int]]:
+        """Each continuation after its context, and how many of the last tokens are its own.
+
+        Those start where the tokens part from the context's. A continuation's first token can
+        swallow the context's last space, and counting the added tokens would then miss it.
+        """
+        context = prompt.text + prompt.request.trial.reply_start
+        before = self.tokens(context)
+        texts = [context + self._as_text(each) for each in prompt.request.trial.continuations]
+        return [
+            (text, len(whole) - shared_length(before, whole))
+            for text, whole in zip(texts, map(self.tokens, texts), strict=True)
+        ]
+
+    def _option_tokens(self, options: tuple[str, ...]) -> dict[str, list[int]]:
+        """The tokens that can start each option and no other, with or without a space."""
+        starts = {
+            option: {
+                token
+                for spelling in (option, f" {option}")
+                for token in self.tokenizer.encode(spelling, add_special_tokens=False)[:1]
+                if self.tokenizer.decode([token]).strip()
+            }
+            for option in options
+        }
+        every = [token for tokens in starts.values() for token in tokens]
+        return {
+            option: sorted(tokens)
+            for option, tokens in starts.items()
+            if tokens and all(every.count(token) == 1 for token in tokens)
+        }
+
+
+def shared_length(first: list[int], second: list[int]) -> int:
+    return len(commonprefix([first, second]))  # noqa: RUF071 - these are tokens, not paths
+
+
+def _cue_share(cued: Picture, uncued: Picture) -> float | None:
+    if "pixel_values" not in cued.tensors:
+        return None
+    first, second = cued.tensors["pixel_values"], uncued.tensors["pixel_values"]
+    if first.shape != second.shape:
+        return 1.0
+    return float(
+        ((first - second).abs() > _NOTICEABLE * (first.max() - first.min())).float().mean()
+    )
