@@ -1,0 +1,82 @@
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from vbias.errors import UserError
+from vbias.models.catalogue import find_model
+from vbias.sources import Sources
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+MIRROR = Path(os.environ["VBIAS_MIRROR"]).resolve() if os.environ.get("VBIAS_MIRROR") else None
+
+
+def missing(what):
+    """Skip a test that lacks something. In CI with the mirror, nothing may be lacking."""
+    (pytest.fail if MIRROR and os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def dead_url():
+    """A loopback address that is ours, and refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_publisher_is_contacted(dead_url):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VBIAS_DATA_URL", dead_url)
+        if MIRROR:
+            patch.setenv("VBIAS_MIRROR", str(MIRROR))
+        yield
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """Sources that read the mirror."""
+    if not MIRROR:
+        missing("VBIAS_MIRROR")
+    return Sources(mirror=MIRROR)
+
+
+@pytest.fixture(scope="session")
+def expected(mirror):
+    """The folder of the original authors' outputs, which lies beside the mirror."""
+    folder = mirror.mirror.parent / "expected"
+    if not folder.is_dir():
+        missing("the folder `expected` beside the mirror")
+    return folder
+
+
+@pytest.fixture
+def no_data(monkeypatch, tmp_path):
+    """An empty mirror: every published file is unreachable."""
+    (tmp_path / "empty-mirror").mkdir()
+    monkeypatch.setenv("VBIAS_MIRROR", str(tmp_path / "empty-mirror"))
+
+
+def downloaded(name):
+    try:
+        spec = find_model(name, Path("tests"), "model").resolve().spec
+        spec.download()
+    except (UserError, OSError):
+        missing(f"the model {name}")
+    return spec
+
+
+@pytest.fixture(scope="session")
+def smolvlm():
+    """The resolved spec of SmolVLM-256M."""
+    return downloaded("smolvlm-256m")
+
+
+@pytest.fixture(scope="session")
+def smollm():
+    """The resolved spec of SmolLM2-135M, which takes no images."""
+    return downloaded("smollm2-135m")

@@ -1,0 +1,94 @@
+"""Scripted models, and short ways to run and build with them."""
+
+from collections.abc import Callable
+from html.parser import HTMLParser
+from pathlib import Path
+
+import nbformat
+from pydantic import Field
+
+from vbias import recomputed, runner, studies
+from vbias.config import validate
+from vbias.models.base import Model, ModelSpec
+from vbias.params import Params
+from vbias.report import book, notebooks
+from vbias.sources import Sources
+from vbias.trial import Reply
+
+
+class Scripted(ModelSpec):
+    """A model whose `script` maps a request to text, a `Reply` or a `Failure`."""
+
+    backend: str = "scripted"
+    script: Callable = Field(exclude=True)
+    sees_images: bool = True
+    gives_likelihoods: bool = True
+
+    def resolve(self):
+        description = {"backend": self.backend, "model": self.model, "revision": self.revision}
+        return Model(self, description, self.sees_images, self.gives_likelihoods)
+
+    def quantised(self):
+        return self.model_copy(update={"revision": "quantised"})
+
+    def open(self):
+        return self
+
+    def answer(self, requests):
+        for request in requests:
+            outcome = self.script(request)
+            yield request, Reply(outcome) if isinstance(outcome, str) else outcome
+
+
+def make_params(models, sections, **options):
+    checked = {
+        name: validate(studies.get(name).params, section, Path("params.yaml"))
+        for name, section in sections.items()
+    }
+    return Params(models=models, studies=checked, **options)
+
+
+def run_scripted(out, models, **sections):
+    """For example: run_scripted(out, [Scripted(...)], premarking={"items": 4})."""
+    return runner.run(make_params(models, sections), out)
+
+
+class _Text(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.parts = []
+        self.feed(markup)
+
+    def handle_data(self, data):
+        self.parts.append(data)
+
+
+def page_texts(out, study, only="*"):
+    """Execute a study's notebooks in this process, which is quick, and return each page's text."""
+    from vbias.report import canvas
+
+    recomputed.refresh(out, study, Sources(allow_starter=True))
+    book.study_ledger(out, study)
+    texts, shown, display = {}, [], canvas.display
+    canvas.display = lambda bundle, raw: shown.append(bundle["text/html"])
+    try:
+        for notebook in book.chapter(study, ""):
+            if Path(notebook.name).match(only):
+                shown.clear()
+                scope = {}
+                for cell in notebooks.jupytext.read(notebook.source).cells:
+                    if cell.cell_type == "code":
+                        exec(compile(cell.source, str(notebook.source), "exec"), scope)
+                    if "parameters" in cell.metadata.get("tags", []):
+                        scope["out"] = str(out)
+                texts[notebook.name] = " ".join(_Text("".join(shown)).parts)
+    finally:
+        canvas.display = display
+    return texts
+
+
+def executed_text(path):
+    """All that an executed notebook shows."""
+    outputs = [o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", [])]
+    markup = "".join(o.get("text") or o.get("data", {}).get("text/html", "") for o in outputs)
+    return " ".join(_Text(markup).parts)

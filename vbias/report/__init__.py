@@ -1,0 +1,1 @@
+"""Pages, and the book that is built from them."""

@@ -1,0 +1,92 @@
+"""From a store to the ledger, the executed notebooks and the book."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from vbias import claims, recomputed, studies
+from vbias import store as stores
+from vbias.digest import digest, tree_digest
+from vbias.export import write_csv
+from vbias.paths import PACKAGE, locate
+from vbias.report.notebooks import Notebook, execute_all
+from vbias.report.site import build_site
+from vbias.results import Results, latest_run
+from vbias.sources import Sources
+
+FIGURE_WIDTH = 7.0
+
+
+class Book(NamedTuple):
+    front_page: Path
+    ledger: pd.DataFrame
+    executed: int
+
+
+def build_book(out: Path, names: Sequence[str], sources: Sources) -> Book:
+    """The book of these studies, for the models of the folder's latest run."""
+    out = out.resolve()
+    with stores.exclusive(out):
+        parts, ledgers = {}, []
+        for name in names:
+            recomputed.refresh(out, name, sources)
+            inputs = _inputs(out, name)
+            ledgers.append(study_ledger(out, name, inputs))
+            parts[studies.get(name).title] = chapter(name, inputs)
+        ledger = pd.concat(ledgers, ignore_index=True).astype({"primary": bool})
+        write_csv(ledger, out / "claims.csv")
+        everything = digest([part[0].inputs for part in parts.values()], _run_settings(out))
+        front, *report = chapter("report", everything)
+        front = Notebook(front.source, "", everything)
+        parts["Reproducibility report"] = report
+        notebooks = [front, *(each for part in parts.values() for each in part)]
+        _remove_others(out, notebooks)
+        parameters = {"out": str(out), "models": None, "width": FIGURE_WIDTH}
+        executed = execute_all(notebooks, out, parameters)
+        return Book(build_site(out, front, parts), ledger, executed)
+
+
+def chapter(name: str, inputs: str) -> list[Notebook]:
+    return [
+        Notebook(path, name, inputs) for path in sorted(locate(f"notebooks/{name}").glob("*.py"))
+    ]
+
+
+def _run_settings(out: Path) -> dict[str, object]:
+    return {key: value for key, value in latest_run(out).items() if key != "started_at"}
+
+
+def _inputs(out: Path, study: str) -> str:
+    """The digest of all that a study's pages read."""
+    results = Results(out, study)
+    with stores.reading(out) as store:
+        trials = [digest(*row) for model in results.models for row in store.trials(study, model)]
+    files = [PACKAGE / "report", recomputed.tables_folder(out, study)]
+    return digest(
+        recomputed.code_digest(study),
+        (tree_digest(files), recomputed.stored_because(out, study)),
+        (results.models, results.designs, trials),
+        latest_run(out)["params"].get("baseline"),
+    )
+
+
+def study_ledger(out: Path, study: str, inputs: str | None = None) -> pd.DataFrame:
+    """A study's claims, computed again only if its inputs have changed."""
+    inputs = inputs or _inputs(out, study)
+    path = claims.ledger_path(out, study)
+    stamp = path.with_suffix(".digest")
+    if not (path.is_file() and stamp.is_file() and stamp.read_text() == inputs):
+        results = Results(out, study)
+        claims.write_ledger(claims.ledger(study, results.study.claims(results)), path)
+        stamp.write_text(inputs)
+    return claims.read_ledger(path)
+
+
+def _remove_others(out: Path, notebooks: Sequence[Notebook]) -> None:
+    """Drop the chapters of an earlier build that this one lacks: they may show another model."""
+    for name in set(studies.NAMES) - {notebook.chapter for notebook in notebooks}:
+        for folder in ("notebooks", "tables", "figures"):
+            shutil.rmtree(out / folder / name, ignore_errors=True)

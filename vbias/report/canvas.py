@@ -1,0 +1,133 @@
+"""Showing prose, tables and figures in a notebook, and saving them as files.
+
+All of it is shown as HTML that is built here, so no reply or name can become markup.
+"""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import display
+from markdown_it import MarkdownIt
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
+
+from vbias.export import write_csv
+from vbias.report import style, tables
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "autolink"])
+
+
+class Canvas:
+    def __init__(self, out: str | Path, chapter: str, name: str, width: float) -> None:
+        self.out, self.chapter, self.name, self.width = Path(out), chapter, name, width
+
+    def html(self, markup: str) -> None:
+        """Show markup as it is. The caller escapes what it holds."""
+        display({"text/html": f'<div class="vbias">{markup}</div>'}, raw=True)
+
+    def say(self, markdown: str) -> None:
+        """Computed prose. HTML in it stays text; link to another page as `name.html`."""
+        self.html(_MARKDOWN.render(markdown))
+
+    def note(self, markdown: str) -> None:
+        self.html(f'<div class="vbias-note">{_MARKDOWN.render(markdown)}</div>')
+
+    def needs(self, what: str, command: str) -> None:
+        """Say what is missing for this page, and the command or params lines that supply it."""
+        code = f"<pre>{escape(command)}</pre>"
+        self.html(f'<div class="vbias-note">{_MARKDOWN.render(what)}{code}</div>')
+
+    def verbatim(self, text: str, label: str) -> None:
+        """A prompt or a reply, exactly."""
+        self.html(f'<p class="vbias-label">{escape(label)}</p><pre>{escape(text)}</pre>')
+
+    def table(
+        self,
+        frame: pd.DataFrame,
+        caption: str,
+        name: str = "",
+        headers: Mapping[str, str] | None = None,
+        formats: Mapping[str, str] | None = None,
+        default_format: str = ".1f",
+        folded: bool = False,
+    ) -> None:
+        """Show a table, and save it as CSV and LaTeX. A page's further tables need a `name`.
+
+        `x`, `x_low` and `x_high` share a cell, as do `value`, `low` and `high`. The columns `p`,
+        `p_*` and `*_p` are p-values. A `folded` table opens on a click.
+        """
+        if frame.empty:
+            return
+        shown = tables.readable(frame, headers or {}, formats or {}, default_format)
+        csv, latex = (self._path("tables", name, suffix) for suffix in ("csv", "tex"))
+        write_csv(frame, csv)
+        latex.write_text(tables.to_latex(shown, caption), "utf-8")
+        text = f"{escape(caption)} {self._links({'CSV': csv, 'LaTeX': latex})}"
+        body = f'<div class="vbias-scroll" tabindex="0">{tables.to_html(shown)}</div>'
+        self.html(
+            f"<details><summary>{text}</summary>{body}</details>"
+            if folded
+            else f"<figure><figcaption>{text}</figcaption>{body}</figure>"
+        )
+
+    def panels(
+        self, count: int = 1, columns: int = 1, height: float = 2.6, share: bool = False
+    ) -> tuple[Figure, list[Axes]]:
+        """A new figure of the page's width. `share` gives the panels one y axis."""
+        return style.panels(self.width, count, columns, height, share)
+
+    def figure(self, figure: Figure, caption: str, name: str = "") -> None:
+        """Show a figure, and save it as PNG and PDF. A page's further figures need a `name`."""
+        png, pdf = (self._path("figures", name, suffix) for suffix in ("png", "pdf"))
+        figure.savefig(png)
+        figure.savefig(pdf, metadata={"CreationDate": None})
+        text = f"{escape(caption)} {self._links({'PNG': png, 'PDF': pdf})}"
+        picture = embedded(png.read_bytes(), caption)
+        self.html(f"<figure>{picture}<figcaption>{text}</figcaption></figure>")
+
+    def gallery(
+        self,
+        images: Sequence[tuple[str, Image.Image]],
+        caption: str,
+        name: str = "",
+        columns: int = 2,
+    ) -> None:
+        """Titled stimuli as one figure."""
+        tallest = max(image.height / image.width for _, image in images)
+        height = tallest * self.width / min(columns, len(images)) + 0.3
+        figure, axes = self.panels(len(images), columns, height)
+        for each, (title, image) in zip(axes, images, strict=True):
+            each.imshow(image, interpolation="lanczos")
+            each.set(title=title, xticks=[], yticks=[], anchor="N")
+            each.spines[:].set(visible=True, color="#bbbbbb")
+        self.figure(figure, caption, name)
+
+    def _path(self, folder: str, name: str, suffix: str) -> Path:
+        stem = f"{self.name}-{name}" if name else self.name
+        path = self.out / folder / self.chapter / f"{stem}.{suffix}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def _links(self, files: Mapping[str, Path]) -> str:
+        up = "../" if self.chapter else ""
+        links = (
+            f'<a href="{up}{escape(path.relative_to(self.out).as_posix())}" download>{kind}</a>'
+            for kind, path in files.items()
+        )
+        return f'<span class="vbias-files">{" ".join(links)}</span>'
+
+
+def embedded(image: bytes | Image.Image, alt: str) -> str:
+    """An `img` element that carries its PNG."""
+    if isinstance(image, Image.Image):
+        buffer = io.BytesIO()
+        image.save(buffer, "PNG")
+        image = buffer.getvalue()
+    return (
+        f'<img src="data:image/png;base64,{base64.b64encode(image).decode()}" alt="{escape(alt)}">'
+    )

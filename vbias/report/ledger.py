@@ -1,0 +1,65 @@
+"""The claims ledger as a reader sees it, on a page and in the terminal."""
+
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from vbias.report import tables
+
+
+def _spec(row: Any) -> str:
+    """As many decimals as the published number has, or else three significant digits."""
+    if pd.notna(row.published):
+        return f".{len(f'{row.published:.6f}'.rstrip('0').partition('.')[2])}f"
+    if pd.isna(row.low) and float(row.value).is_integer():
+        return ".0f"
+    return ".1f" if max(abs(row.high), abs(row.low), 0) >= 2 or abs(row.value) >= 2 else ".3f"
+
+
+def found(row: Any) -> str:
+    return tables.interval(row.value, row.low, row.high, _spec(row))
+
+
+def findings_html(rows: pd.DataFrame) -> str:
+    """One table, in which each statement heads the verdicts on it."""
+    if rows.empty:
+        return ""
+    body = []
+    for statement, group in rows.groupby("statement", sort=False):
+        body.append(f'<tr class="statement"><th colspan="5">{escape(statement)}</th></tr>')
+        for row in group.itertuples():
+            count = f"<small>n = {row.n:,.0f}</small>" if pd.notna(row.n) else ""
+            verdict = f'<span class="verdict {row.verdict.replace(" ", "-")}">{row.verdict}</span>'
+            body.append(
+                f'<tr class="continued"><td>{escape(row.model)}<small>{row.kind}</small></td>'
+                f'<td class="number">{tables.number(row.published, _spec(row))}</td>'
+                f'<td class="number">{found(row)}{count}</td>'
+                f'<td>{verdict}</td><td class="prose reason">{escape(row.reason)}</td></tr>'
+            )
+    head = (
+        '<tr><th>Model</th><th class="number">Published</th><th class="number">Found [95% CI]</th>'
+        "<th>Verdict</th><th>Why</th></tr>"
+    )
+    table = f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+    return f'<div class="vbias-scroll" tabindex="0">{table}</div>'
+
+
+def verdict_counts(rows: pd.DataFrame) -> str:
+    return ", ".join(
+        f"{count} {verdict}" for verdict, count in rows["verdict"].value_counts().items()
+    )
+
+
+def main_findings(ledger: pd.DataFrame) -> list[str]:
+    """For the terminal: each study's primary claim, and how its published numbers fared."""
+    lines = []
+    for study, rows in ledger.groupby("study", sort=False):
+        for statement, primary in rows[rows["primary"]].groupby("statement", sort=False):
+            lines.append(f"{study}: {statement}")
+            for row in primary.itertuples():
+                result = f"{found(row)}, n = {row.n:.0f}" if pd.notna(row.n) else "no result"
+                lines.append(f"  {row.model}: {row.verdict}: {result}. {row.reason}")
+        if len(published := rows[rows["kind"] == "recomputed"]):
+            lines.append(f"  Published claims: {verdict_counts(published)}.")
+    return lines

@@ -1,0 +1,137 @@
+"""Executing notebooks with papermill, in parallel, and only those whose inputs have changed."""
+
+import json
+import logging
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import nbformat
+import papermill
+from papermill.inspection import _infer_parameters
+from tqdm import tqdm
+
+from vbias.digest import digest, file_digest
+from vbias.errors import UserError, suggest
+
+MOST_KERNELS = 8
+START_SECONDS = 180
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+@dataclass(frozen=True)
+class Notebook:
+    source: Path
+    #: Its folder in the book, which is empty for the front page.
+    chapter: str
+    #: The digest of all else that its output depends on.
+    inputs: str
+
+    @property
+    def name(self) -> str:
+        return re.sub(r"^\d+_", "", self.source.stem)
+
+    @property
+    def page(self) -> str:
+        return f"{self.chapter}/{self.name}".lstrip("/")
+
+    def executed(self, out: Path) -> Path:
+        return out / "notebooks" / f"{self.page}.ipynb"
+
+    def saved_files(self, out: Path) -> list[Path]:
+        return [
+            file
+            for folder in ("tables", "figures")
+            for file in sorted((out / folder / self.chapter).glob(f"{self.name}[.-]*"))
+        ]
+
+    def state(self, out: Path, parameters: Mapping[str, Any]) -> str:
+        """Changes with any input, and when an output is lost or edited."""
+        files = [self.source, self.executed(out), *self.saved_files(out)]
+        contents = [(file.name, file_digest(file)) for file in files if file.is_file()]
+        return digest(self.inputs, dict(parameters), contents)
+
+
+def execute_all(notebooks: Sequence[Notebook], out: Path, parameters: Mapping[str, Any]) -> int:
+    """Execute those that are out of date, and return their number."""
+    record = out / ".build" / "notebooks.json"
+    record.parent.mkdir(parents=True, exist_ok=True)
+    states = json.loads(record.read_text() or "{}") if record.is_file() else {}
+    stale = [each for each in notebooks if states.get(each.page) != each.state(out, parameters)]
+    _prepare_kernels()
+    failures = []
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS))
+    try:
+        running = [(each, pool.submit(execute, each, out, parameters)) for each in stale]
+        for notebook, result in tqdm(running, "Notebooks", unit="page", disable=not running):
+            try:
+                result.result()
+                states[notebook.page] = notebook.state(out, parameters)
+            except UserError as error:
+                states.pop(notebook.page, None)
+                failures.append(str(error))
+            record.write_text(json.dumps(states))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if failures:
+        raise UserError("\n".join(failures))
+    return len(stale)
+
+
+def _prepare_kernels() -> None:
+    # This environment's kernel, rather than one that the user has installed under the same name.
+    os.environ["JUPYTER_PATH"] = str(Path(sys.prefix, "share/jupyter"))
+    for name in ("papermill", "traitlets"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
+def execute(notebook: Notebook, out: Path, parameters: Mapping[str, Any]) -> None:
+    target = notebook.executed(out)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    for file in notebook.saved_files(out):
+        file.unlink()
+    document = jupytext.read(notebook.source)
+    document.metadata["kernelspec"] = _KERNEL
+    _check_parameters(document, notebook.source, parameters)
+    nbformat.write(document, target)
+    try:
+        executed = papermill.execute_notebook(
+            target,
+            target,
+            dict(parameters),
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            start_timeout=START_SECONDS,
+            extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"],
+        )
+    except papermill.PapermillExecutionError as error:
+        raise UserError(
+            f"The page {notebook.page} failed with {error.ename}: {error.evalue}\n"
+            f"  Its source is {notebook.source}, and the traceback is in {target}."
+        ) from error
+    except (RuntimeError, KeyError, OSError) as error:
+        raise UserError(f"The page {notebook.page} lost or found no kernel: {error}") from error
+    for cell in executed.cells:
+        if cell.cell_type == "code":
+            tags = cell.metadata.setdefault("tags", [])
+            is_setting = {"parameters", "injected-parameters"} & set(tags)
+            tags.append("remove-cell" if is_setting else "hide-input")
+    nbformat.write(executed, target)
+
+
+def _check_parameters(document: Any, source: Path, parameters: Mapping[str, Any]) -> None:
+    """papermill only warns about a parameter that a notebook does not declare."""
+    for cell in document.cells:
+        cell.metadata.setdefault("tags", [])
+    declared = [parameter.name for parameter in _infer_parameters(document)]
+    for name in parameters.keys() - set(declared):
+        raise UserError(
+            f"{source}: its `parameters` cell does not declare '{name}'. "
+            + (suggest(name, declared) if declared else "Add that cell.")
+        )

@@ -1,0 +1,77 @@
+"""Building the HTML book from prose and executed notebooks, with warnings as errors."""
+
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from vbias.config import dump_yaml, read_yaml
+from vbias.digest import digest, tree_digest
+from vbias.environment import versions
+from vbias.errors import UserError
+from vbias.paths import SHIPPED
+from vbias.report.notebooks import Notebook
+
+
+def prose_folder() -> Path:
+    """The working folder's `book`, if it is this project's, and else the shipped one."""
+    return Path("book").absolute() if Path("book/_static/vbias.css").exists() else SHIPPED / "book"
+
+
+def build_site(out: Path, front: Notebook, parts: Mapping[str, Sequence[Notebook]]) -> Path:
+    """`parts` are the book's chapters by title. Returns the front page's file."""
+    source, html, stamp = out / ".build" / "book", out / "html", out / ".build" / "book.digest"
+    _gather(out, source, front, parts)
+    saved = [out / "tables", out / "figures", out / "claims.csv"]
+    state = digest(tree_digest([source, *saved]), versions())
+
+    def built() -> str:
+        return digest(state, sorted(path.relative_to(html).as_posix() for path in html.rglob("*")))
+
+    if not (stamp.is_file() and stamp.read_text() == built()):
+        print("Building the book.", flush=True)
+        made = _run_jupyter_book(source)
+        for path in filter(Path.exists, saved):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, made / path.name)
+        (made / ".nojekyll").touch()
+        shutil.rmtree(html, ignore_errors=True)
+        made.rename(html)
+        stamp.write_text(built())
+    return html / "index.html"
+
+
+def _gather(
+    out: Path, source: Path, front: Notebook, parts: Mapping[str, Sequence[Notebook]]
+) -> None:
+    # Always a clean folder: Sphinx does not repeat its warnings about a page that is unchanged.
+    shutil.rmtree(source, ignore_errors=True)
+    shutil.copytree(prose_folder(), source, ignore=shutil.ignore_patterns("reference"))
+    for notebook in [front, *(each for part in parts.values() for each in part)]:
+        target = source / f"{notebook.page}.ipynb"
+        target.parent.mkdir(exist_ok=True)
+        shutil.copy(notebook.executed(out), target)
+    chapters = [
+        {"file": first.page, "title": title, "sections": [{"file": each.page} for each in rest]}
+        for title, (first, *rest) in parts.items()
+    ]
+    for chapter in chapters:
+        if not chapter["sections"]:
+            del chapter["sections"]
+    contents = read_yaml(source / "_toc.yml")
+    contents["parts"].insert(0, {"caption": "Results", "chapters": chapters})
+    (source / "_toc.yml").write_text(dump_yaml(contents), "utf-8")
+
+
+def _run_jupyter_book(source: Path) -> Path:
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    flags = ["build", str(source), "-W", "-n", "--keep-going", "-q"]
+    done = subprocess.run([*command, *flags], capture_output=True, text=True, check=False)
+    if done.returncode:
+        said = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).replace(f"{source.resolve()}/", "")
+        warnings = [line for line in said.splitlines() if re.search("WARNING|ERROR|CRITICAL", line)]
+        raise UserError(
+            "The book did not build:\n" + "\n".join(warnings or said.splitlines()[-15:])
+        )
+    return source / "_build" / "html"

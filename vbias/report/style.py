@@ -1,0 +1,91 @@
+"""The one style of every figure, and the plots that several pages share."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+#: Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+GREY = "#767676"
+KIND_COLOURS = {"published": GREY, "recomputed": PALETTE[0], "run": PALETTE[5]}
+KIND_MARKERS = {"published": "s", "recomputed": "o", "run": "D"}
+
+mpl.rcParams.update(
+    {
+        "axes.prop_cycle": cycler(color=PALETTE),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 9.5,
+        "axes.axisbelow": True,
+        "figure.labelsize": 9,
+        "font.family": "DejaVu Sans",
+        "font.size": 9,
+        "grid.color": "#e6e6e6",
+        "image.cmap": "cividis",
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+        "savefig.dpi": 200,
+        "text.parse_math": False,  # a model's name is text, whatever it holds
+    }
+)
+
+
+def panels(
+    width: float, count: int = 1, columns: int = 1, height: float = 2.6, share: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """A figure with `count` panels, each `height` inches high. It needs no pyplot or display."""
+    columns = max(1, min(columns, count))
+    rows = max(1, -(-count // columns))
+    figure = Figure((width, height * rows), layout="constrained")
+    axes = list(figure.subplots(rows, columns, sharey=share, squeeze=False).flat)
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, axes[:count]
+
+
+def wrapped(text: object, width: int = 28) -> str:
+    return textwrap.fill(str(text), width)
+
+
+def legend(
+    figure: Figure, axes: Iterable[Axes], title: str | None = None, columns: int = 4
+) -> None:
+    """One legend above all the panels."""
+    entries = {
+        label: handle
+        for each in axes
+        for handle, label in zip(*each.get_legend_handles_labels(), strict=True)
+    }
+    if entries:
+        figure.legend(
+            entries.values(), entries.keys(), loc="outside upper center", ncols=columns, title=title
+        )
+
+
+def forest(
+    axes: Axes,
+    table: pd.DataFrame,
+    labels: Sequence[object],
+    value: str = "value",
+    reference: float | None = 0,
+) -> None:
+    """One row for each estimate and its interval, coloured by its `kind`."""
+    bounds = ["low", "high"] if value == "value" else [f"{value}_low", f"{value}_high"]
+    rows = table.assign(_place=np.arange(len(table)))
+    for kind, part in rows.groupby("kind", sort=False):
+        colour = KIND_COLOURS[kind]
+        axes.hlines(part["_place"], part[bounds[0]], part[bounds[1]], colour, linewidth=1.6)
+        axes.plot(part[value], part["_place"], KIND_MARKERS[kind], color=colour, ms=5, label=kind)
+    if reference is not None:
+        axes.axvline(reference, color=GREY, linewidth=0.8, zorder=1)
+    axes.set_yticks(rows["_place"], [wrapped(label, 40) for label in labels])
+    axes.set_ylim(len(table) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
