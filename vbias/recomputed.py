@@ -38,7 +38,8 @@ def write_tables(tables: Mapping[str, pd.DataFrame], target: Path) -> None:
 
 def refresh(out: Path, study: str, sources: Sources) -> None:
     """Recompute a study's tables into `out`, unless this code has done so already."""
-    target, code = folder(out, study), code_digest(study)
+    target = folder(out, study)
+    code = digest(code_digest(study), studies.get(study).recompute_inputs(sources))
     if _origin(out, study) == {"code": code}:
         return
     try:

@@ -58,3 +58,5 @@ class Study:
     item_scores: Callable[[pd.DataFrame], pd.DataFrame]
     #: Named tables of numbers computed from the authors' released outputs. May raise `Unreachable`.
     recompute: Callable[[Sources], dict[str, pd.DataFrame]] = _nothing_released
+    #: A cheap fingerprint of what `recompute` reads beside the pinned files.
+    recompute_inputs: Callable[[Sources], object] = lambda sources: None
