@@ -24,7 +24,7 @@ MAX_TITLE_ROWS = 30
 MOST_PROBLEMS_SHOWN = 20
 
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 _Numbered = tuple[int, list[str]]
@@ -146,9 +146,11 @@ def _check_size(path: Path, rows: int, columns: int) -> None:
 
 
 def _text(path: Path) -> str:
-    found = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    readings = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False
+    )
+    # Not best(), which reads some valid UTF-8 with formulas in it as Windows text.
+    found = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if found is None or "\0" in str(found):
         raise UserError(f"{path}: not text in a known encoding. Save it as UTF-8.")
     return str(found).lstrip("\ufeff")
