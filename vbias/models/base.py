@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from pydantic import Field
 
@@ -19,8 +19,21 @@ class Backend(Protocol):
         ...
 
 
+class Prices(Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def cost(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
 class ModelSpec(Section, ABC):
     """A model's file: the keys that all backends have."""
+
+    #: Whether a server does the work, so that replicas of the backend would gain nothing.
+    is_served: ClassVar[bool] = False
 
     backend: str
     model: str = Field(min_length=1)
@@ -29,10 +42,13 @@ class ModelSpec(Section, ABC):
     #: What results call it: by default `name`.
     label: str | None = Field(None, min_length=1, max_length=100)
     revision: str | None = None
-    #: For trials whose study sets none.
-    temperature: float = Field(0, ge=0, le=2)
+    #: For trials whose study sets none. With None, a server is never sent a temperature.
+    temperature: float | None = Field(0, ge=0, le=2)
     #: Replaces every study's limit on new tokens, as reasoning models need.
     max_tokens: Count | None = None
+    prices: Prices | None = None
+    #: What an image adds to a prompt, for a plan's estimate.
+    image_tokens: Count = 1000
 
     @property
     def title(self) -> str:
@@ -45,6 +61,13 @@ class ModelSpec(Section, ABC):
     @abstractmethod
     def open(self) -> Backend:
         """Load or connect to the model of a resolved spec."""
+
+    def cannot(self, trial: Trial) -> str | None:
+        """A reason of this backend's own to skip a trial."""
+        return None
+
+    def check_access(self) -> None:
+        """Raise `UserError` now if `open` is sure to, as for a missing key."""
 
     def quantised(self) -> "ModelSpec | None":
         """The variant that answers trials which ask for quantisation, if there is one."""
@@ -74,11 +97,12 @@ class Model:
             return "it takes no images"
         if trial.continuations and not self.gives_likelihoods:
             return "it gives no likelihoods"
-        return None
+        return self.spec.cannot(trial)
 
     def request(self, trial: Trial, pixels: str | None) -> Request:
         """The trial with its decoding settled, keyed by all that shapes the reply."""
-        temperature = self.spec.temperature if trial.temperature is None else trial.temperature
+        default = self.spec.temperature or 0
+        temperature = default if trial.temperature is None else trial.temperature
         max_tokens = trial.max_tokens and (self.spec.max_tokens or trial.max_tokens)
         key = digest(
             self.identity,
