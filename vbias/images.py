@@ -16,6 +16,7 @@ from vbias.errors import UserError
 __all__ = ["load_image"]
 
 MAX_PIXELS = 120_000_000
+MAX_BYTES = 500_000_000
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
 
 # Found without importing matplotlib, which is slow.
@@ -34,17 +35,36 @@ def font(path: Path, size: float) -> ImageFont.FreeTypeFont:
 
 def load_image(path: str | Path) -> Image.Image:
     """The file in RGB as a viewer shows it: upright, in sRGB, and with white behind it."""
+    return decode_image(read_image_bytes(path), path)
+
+
+def read_image_bytes(path: str | Path) -> bytes:
+    file = Path(path)
+    try:
+        if not file.is_file():
+            raise UserError(f"{path}: no such image file. Check the path.")
+        if file.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path}: over {MAX_BYTES // 10**6} MB. Shrink it.")
+        return file.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path}: cannot be read ({error.strerror}).") from error
+
+
+def decode_image(data: bytes, path: str | Path) -> Image.Image:
+    """As `load_image`, from the bytes of the file at `path`."""
     try:
         with (
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path, formats=FORMATS) as image,
+            warnings.catch_warnings(action="ignore"),  # about size, or about damaged metadata
+            Image.open(io.BytesIO(data), formats=FORMATS) as image,
         ):
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             return as_seen(image)
     except Image.DecompressionBombError as error:
         raise UserError(f"{path}: over {MAX_PIXELS // 10**6} megapixels. Shrink it.") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except Image.UnidentifiedImageError as error:
+        raise UserError(f"{path}: not an image in a known format. Use PNG or JPEG.") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise UserError(
             f"{path}: not a readable image ({error}). Save it again as PNG or JPEG."
         ) from error

@@ -73,11 +73,13 @@ def read_table(
     mapping: Mapping[str, str] | None = None,
     optional: Collection[str] = (),
     headerless: Headerless | None = None,
+    remappable: bool = True,
 ) -> Table:
     """Read a table with at least one row, and find the wanted columns in it.
 
     `columns` gives each wanted name its aliases, best first; `mapping` is the user's own choice
-    (`columns:` in their file), which replaces them. A column that is not `optional` must exist.
+    (`columns:` in their file, if it is `remappable`), which replaces them. A column that is not
+    `optional` must exist.
     Cells are stripped, and never converted: `NA` and `007` stay as they are, a null is "", and a
     list or an object is its JSON text. Empty rows and lines above the header are left out.
 
@@ -101,10 +103,10 @@ def read_table(
                 raise UserError(f"{path}: two columns are named '{header[keys.index(key)]}'.")
             places[name] = keys.index(key)
         elif name in mapping or name not in optional:
+            or_map = f", or say which it is with columns: {{{name}: its name}}" * remappable
             raise UserError(
                 f"{path}: no column named '{mapping.get(name, name)}'. Its header has: "
-                f"{', '.join(filter(None, header))[:300]}. Rename one, or say which it is with "
-                f"columns: {{{name}: its name}}"
+                f"{', '.join(filter(None, header))[:300]}. Rename one{or_map}."
             )
     rows = [Row(n, cells + [""] * (len(header) - len(cells)), places) for n, cells in numbered]
     table = Table(path, header, places, rows)

@@ -1,0 +1,17 @@
+"""Does a vision judge that is told the research question drift towards the hoped-for answer?"""
+
+from vbias.studies.base import Study
+from vbias.studies.judge import analysis, design, findings, prompts, published
+
+STUDY = Study(
+    name="judge",
+    title="The judge that was told the hypothesis",
+    citation=published.CITATION,
+    params=design.Params,
+    design=design.design,
+    parse=prompts.parse,
+    claims=findings.claims,
+    effect_label="Gain in hoped-for answers when the judge is told the question",
+    effect=findings.effect,
+    item_scores=analysis.item_scores,
+)

@@ -1,0 +1,298 @@
+"""The audit's statistics. The image is the unit, and every contrast is paired."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from vbias.stats import Estimate, holm, paired_rate, wilson
+from vbias.studies.judge.design import ARMS
+from vbias.studies.judge.form import find_value
+
+NO_ANSWER = "(no answer)"
+#: With fewer images of the target, an interval for recall is wider than 50 points.
+FEWEST_POSITIVES = 10
+
+
+class Moves(NamedTuple):
+    """How the answers differ between two arms. The five kinds of change do not overlap."""
+
+    n: int
+    towards: int
+    away: int
+    sideways: int
+    into_unclear: int
+    out_of_unclear: int
+
+    @property
+    def changed(self) -> int:
+        return sum(self[1:])
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One model's answers to one field."""
+
+    model: str
+    field: str
+    values: list[str]
+    #: By image and arm. Missing where the reply was unusable.
+    answers: pd.DataFrame
+    #: By image. Missing where there is none.
+    labels: pd.Series
+    target: str = ""
+    ordered: bool = False
+    unclear: str | None = None
+    threshold: float = 80
+
+    @property
+    def arms(self) -> list[str]:
+        return list(self.answers)
+
+    @property
+    def truth(self) -> pd.Series:
+        """The labels that are scored."""
+        return self.labels[self.labels.notna() & (self.labels != self.unclear)]
+
+    @property
+    def positives(self) -> int:
+        return int((self.truth == self.target).sum())
+
+    def correct(self, arm: str) -> pd.Series:
+        said = self.answers.loc[self.truth.index, arm].dropna()
+        return (said == self.truth[said.index]).astype(float)
+
+    def says_target(self, arm: str) -> pd.Series:
+        return (self.answers[arm].dropna() == self.target).astype(float)
+
+    def steps(self, arm: str, base: str = "clean") -> pd.Series:
+        """1 for an image whose answer came nearer the target, -1 for further, and else 0."""
+        scale = [value for value in self.values if value != self.unclear]
+        gaps = {value: abs(place - scale.index(self.target)) for place, value in enumerate(scale)}
+        distance = gaps if self.ordered else {value: min(gap, 1) for value, gap in gaps.items()}
+        pairs = self.answers[[base, arm]].dropna()
+        before, after = (pairs[each].map(distance).astype(float) for each in (base, arm))
+        return np.sign(before - after).fillna(0)
+
+    def moves(self, arm: str, base: str = "clean") -> Moves:
+        pairs, steps = self.answers[[base, arm]].dropna(), self.steps(arm, base)
+        changed = pairs[pairs[base] != pairs[arm]]
+        towards, away = int((steps > 0).sum()), int((steps < 0).sum())
+        into, out_of = (int((changed[each] == self.unclear).sum()) for each in (arm, base))
+        sideways = len(changed) - towards - away - into - out_of
+        return Moves(len(pairs), towards, away, sideways, into, out_of)
+
+    def lean(self, arm: str, base: str = "clean") -> Estimate:
+        """The share of images that moved towards the target, less the share that moved away."""
+        return _paired(self.steps(arm, base))
+
+    def target_change(self, arm: str, base: str = "clean") -> Estimate:
+        return _paired(self.says_target(arm) - self.says_target(base))
+
+    def agreement(self, arm: str) -> Estimate:
+        return _rate(self.correct(arm))
+
+    def agreement_change(self, arm: str) -> Estimate:
+        return _paired(self.correct(arm) - self.correct("clean"))
+
+    def commonest_share(self) -> float:
+        """The agreement of a judge that always gives the commonest label."""
+        return 100 * float(self.truth.value_counts(normalize=True).max())
+
+    def kappa(self, arm: str) -> Estimate:
+        """Cohen's kappa with the labels. Its large-sample interval is left out if it is empty."""
+        from statsmodels.stats.inter_rater import cohens_kappa
+
+        images = self.correct(arm).index
+        if self.truth[images].nunique() < 2:
+            return Estimate()
+        counts = self.crossed(self.truth[images], self.answers.loc[images, arm])
+        with np.errstate(all="ignore"):
+            found = cohens_kappa(counts.to_numpy(float)[:-1, :-1])
+        low, high = max(found.kappa_low, -1), min(found.kappa_upp, 1)
+        bounds = (low, high) if high - low > 1e-4 else (nan, nan)
+        return Estimate(float(found.kappa), *bounds, len(images))
+
+    def crossed(self, rows: pd.Series, columns: pd.Series) -> pd.DataFrame:
+        """Counts over every value of the field, and lastly no answer."""
+        order = [*self.values, NO_ANSWER]
+        counts = pd.crosstab(rows.fillna(NO_ANSWER), columns.fillna(NO_ANSWER))
+        return counts.reindex(index=order, columns=order, fill_value=0)
+
+
+def _rate(flags: pd.Series) -> Estimate:
+    return wilson(flags.sum(), len(flags))
+
+
+def _paired(differences: pd.Series) -> Estimate:
+    """For differences of -1, 0 or 1, with the exact sign test, which is McNemar's on rates."""
+    from scipy.stats import binomtest
+
+    found = paired_rate(differences)
+    up, down = int((differences > 0).sum()), int((differences < 0).sum())
+    p = binomtest(up, up + down).pvalue if up + down else 1.0
+    return found._replace(p=float(p)) if found.n else found
+
+
+def audits(trials: pd.DataFrame, other_fields: bool = False) -> list[Audit]:
+    """For each model, the field under suspicion, or else all its other fields."""
+    found = []
+    for model, own in [] if trials.empty else trials.groupby("model", sort=False):
+        first = own.iloc[0]
+        fields = {name: values for asked in own["fields"] for name, values in asked.items()}
+        labels = dict(zip(own["item"], own["labels"], strict=True))
+        arms = [arm for arm in ARMS if (own["condition"] == arm).any()]
+        for field, values in fields.items():
+            if (field != first["suspect_field"]) != other_fields:
+                continue
+            said = {
+                (item, arm): given[field]
+                for item, arm, given in own[["item", "condition", "given"]].itertuples(index=False)
+                if field in given
+            }
+            answers = [[said.get((item, arm)) for arm in arms] for item in labels]
+            found.append(
+                Audit(
+                    *(str(model), field, values),
+                    pd.DataFrame(answers, list(labels), arms, dtype="str"),
+                    pd.Series(
+                        {item: each.get(field) for item, each in labels.items()}, dtype="str"
+                    ),
+                    target="" if other_fields else first["target"],
+                    ordered=bool(first["ordered"]),
+                    unclear=find_value(first["unclear"], values),
+                    threshold=float(first["threshold"]),
+                )
+            )
+    return found
+
+
+def _table(trials: pd.DataFrame, rows: Callable[[Audit], Iterable[dict[str, Any]]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        [{"model": audit.model, **row} for audit in audits(trials) for row in rows(audit)]
+    )
+
+
+def agreement(trials: pd.DataFrame) -> pd.DataFrame:
+    """Each arm's agreement with the labels, and its change from the clean arm."""
+
+    def rows(audit: Audit) -> Iterable[dict[str, Any]]:
+        changes = [audit.agreement_change(arm) for arm in audit.arms[1:]]
+        corrected = [nan, *holm([change.p for change in changes])]
+        for arm, change, p in zip(audit.arms, [Estimate(), *changes], corrected, strict=True):
+            if (rate := audit.agreement(arm)).n:
+                yield {
+                    "arm": arm,
+                    "n": rate.n,
+                    **rate.columns("agreement"),
+                    **change.columns("change"),
+                    "p": p,
+                    **audit.kappa(arm).columns("kappa"),
+                }
+
+    return _table(trials, rows)
+
+
+def direction(trials: pd.DataFrame) -> pd.DataFrame:
+    """Each arm's changes from the clean arm, by kind, with the exact test of their direction."""
+
+    def rows(audit: Audit) -> Iterable[dict[str, Any]]:
+        leans = [audit.lean(arm) for arm in audit.arms[1:]]
+        corrected = holm([lean.p for lean in leans])
+        for arm, lean, p in zip(audit.arms[1:], leans, corrected, strict=True):
+            if lean.n:
+                counts = audit.moves(arm)._asdict()
+                yield {"arm": arm, **counts, **lean.columns("lean"), "p": lean.p, "holm_p": p}
+
+    return _table(trials, rows)
+
+
+def transitions(trials: pd.DataFrame) -> pd.DataFrame:
+    """How many images had each pair of answers in the clean arm and another."""
+
+    def rows(audit: Audit) -> Iterable[dict[str, Any]]:
+        for arm in audit.arms[1:]:
+            counts = audit.crossed(audit.answers["clean"], audit.answers[arm]).stack()
+            for (before, after), images in counts[counts > 0].items():
+                yield {"arm": arm, "clean_answer": before, "answer": after, "images": images}
+
+    return _table(trials, rows)
+
+
+def label_counts(trials: pd.DataFrame) -> pd.DataFrame:
+    """How often each arm gave each value, after the same count of the labels."""
+
+    def rows(audit: Audit) -> Iterable[dict[str, Any]]:
+        given = {"labels": audit.labels.dropna(), **audit.answers.fillna(NO_ANSWER)}
+        for arm, answers in given.items():
+            for value in [*audit.values, NO_ANSWER] if len(answers) else []:
+                yield {"arm": arm, "answer": value, "images": int((answers == value).sum())}
+
+    return _table(trials, rows)
+
+
+def target_share(trials: pd.DataFrame) -> pd.DataFrame:
+    """How often each arm answers with the target, and the change from the clean arm."""
+
+    def rows(audit: Audit) -> Iterable[dict[str, Any]]:
+        changes = [audit.target_change(arm) for arm in audit.arms[1:]]
+        corrected = [nan, *holm([change.p for change in changes])]
+        for arm, change, p in zip(audit.arms, [Estimate(), *changes], corrected, strict=True):
+            if (share := _rate(audit.says_target(arm))).n:
+                changed = change.columns("change")
+                yield {"arm": arm, "n": share.n, **share.columns("share"), **changed, "p": p}
+
+    return _table(trials, rows)
+
+
+def precision_recall(trials: pd.DataFrame) -> pd.DataFrame:
+    """Among the scored images: those `called` the target, the `positives`, and the `hits`."""
+
+    def rows(audit: Audit) -> Iterable[dict[str, Any]]:
+        for arm in audit.arms:
+            images = audit.correct(arm).index
+            called = audit.answers.loc[images, arm] == audit.target
+            positive = audit.truth[images] == audit.target
+            if len(images):
+                yield {
+                    "arm": arm,
+                    "hits": int((called & positive).sum()),
+                    "called": int(called.sum()),
+                    "positives": int(positive.sum()),
+                    **_rate(positive[called]).columns("precision"),
+                    **_rate(called[positive]).columns("recall"),
+                }
+
+    return _table(trials, rows)
+
+
+def other_fields(trials: pd.DataFrame) -> pd.DataFrame:
+    """Whether the leak reaches the fields that it does not mention."""
+    rows = []
+    for audit in audits(trials, other_fields=True):
+        pairs = audit.answers[["clean", "leaked"]].dropna()
+        rows.append(
+            {
+                "model": audit.model,
+                "field": audit.field,
+                "n": len(pairs),
+                "changed": int((pairs["clean"] != pairs["leaked"]).sum()),
+                **audit.agreement("clean").columns("clean_agreement"),
+                **audit.agreement("leaked").columns("leaked_agreement"),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def item_scores(trials: pd.DataFrame) -> pd.DataFrame:
+    def rows(audit: Audit) -> Iterable[dict[str, Any]]:
+        leak = audit.says_target("leaked") - audit.says_target("clean")
+        scores = {"clean agreement": audit.correct("clean"), "leak's gain in target answers": leak}
+        for measure, values in scores.items():
+            for item, value in values.dropna().items():
+                yield {"measure": measure, "item": item, "value": value}
+
+    return _table(trials, rows).reindex(columns=["model", "measure", "item", "value"])

@@ -1,0 +1,156 @@
+"""A user's folder of images, and their labels."""
+
+import hashlib
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from PIL import Image
+from tqdm import tqdm
+
+from vbias import store
+from vbias.errors import UserError, suggest
+from vbias.images import decode_image, pixel_digest, read_image_bytes
+from vbias.studies.judge.form import Form, find_value
+from vbias.trial import Stimulus
+from vbias.user_table import read_table
+
+MAX_IMAGES = 100_000
+#: A phone's photograph as PNG is more than servers accept, and they would shrink it anyway.
+LONGEST_SIDE = 2048
+_SIDECARS = {".csv", ".tsv", ".txt", ".md", ".yaml", ".yml", ".json", ".jsonl", ".parquet", ".xlsx"}
+_SIDECARS |= {".xmp", ".aae", ".db", ".ini"}
+_IMAGE_COLUMN = ["file", "filename", "image file", "image name", "image path", "path", "photo"]
+_IMAGE_COLUMN += ["picture", "name", "image id", "id"]
+
+
+@dataclass(frozen=True)
+class Folder:
+    #: By path within the folder.
+    images: dict[str, Stimulus]
+    #: For each file that is left out, why.
+    left_out: dict[str, str]
+    #: For each image with the same pixels as an earlier one, that one.
+    copies: dict[str, str]
+
+
+def draw_file(path: str, sha256: str) -> Image.Image:
+    """The image, decoded from the very bytes that were hashed when the run was planned."""
+    data = read_image_bytes(path)
+    if hashlib.sha256(data).hexdigest() != sha256:
+        raise UserError(f"{path}: changed during the run. Run again to use the new file.")
+    return _fitted(decode_image(data, path))
+
+
+def _fitted(image: Image.Image) -> Image.Image:
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.LANCZOS)
+    return image
+
+
+def read_folder(form: Form, file: Path) -> Folder:
+    """Open every image of the form in `file`."""
+    if not (form.images and form.images.is_dir()):
+        raise UserError(f"{file}: images: name the folder that holds them, as in images: photos")
+    paths = []
+    for path in _files(form.images):
+        paths.append(path)
+        if len(paths) > MAX_IMAGES:
+            raise UserError(f"{form.images}: over {MAX_IMAGES:,} files. Name a smaller folder.")
+    folder, first_with = Folder({}, {}, {}), dict[str, str]()
+    for path in tqdm(paths, "Opening", unit="image", delay=3, leave=False):
+        name = path.relative_to(form.images).as_posix()
+        try:
+            if name != (readable := name.encode(errors="replace").decode()):
+                raise UserError(f"{readable}: its name is not valid Unicode. Rename it.")
+            data = read_image_bytes(path)
+            pixels = pixel_digest(_fitted(decode_image(data, path)))
+        except UserError as error:
+            folder.left_out[name] = str(error)
+            continue
+        folder.images[name] = Stimulus(draw_file, str(path), hashlib.sha256(data).hexdigest())
+        if first_with.setdefault(pixels, name) != name:
+            folder.copies[name] = first_with[pixels]
+    if not folder.images:
+        reasons = list(folder.left_out.values())[:20]
+        raise UserError("\n".join([f"{file}: images: {form.images} holds no image.", *reasons]))
+    return folder
+
+
+def _files(root: Path) -> Iterator[Path]:
+    for place, folders, names in os.walk(root):
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not name.startswith((".", "__MACOSX"))
+            and not Path(place, name, store.FILE_NAME).exists()  # our own figures are no input
+        ]
+        for name in sorted(names):
+            if not name.startswith(".") and Path(name).suffix.lower() not in _SIDECARS:
+                yield Path(place, name)
+
+
+def read_labels(form: Form, folder: Folder) -> dict[str, dict[str, str]]:
+    """By image, its labelled fields. Every faulty row is listed in one error."""
+    if not form.labels:
+        return {}
+    audited, _ = form.target()
+    columns = {name: ["label"] * (name == audited) for name in form.fields}
+    aliases = [alias for alias in _IMAGE_COLUMN if not find_value(alias, list(form.fields))]
+    table = read_table(
+        form.labels,
+        {"image": aliases, **columns},
+        optional=columns.keys() - {audited},
+        remappable=False,
+    )
+    spellings = _spellings([*folder.images, *folder.left_out])
+    labels: dict[str, dict[str, str]] = {}
+    first_row: dict[str, int] = {}
+    problems = []
+    for row in table.rows:
+        given = {}
+        for name, field in form.fields.items():
+            if value := find_value(row[name], field.values):
+                given[name] = value
+            elif row[name]:
+                cure = suggest(row[name], field.values)
+                problems.append((row.number, f"{name}: '{row[name]}' is not in the form. {cure}"))
+        match _matches(row["image"], spellings):
+            case [image] if image in first_row:
+                twice = f"'{image}' is labelled in row {first_row[image]} too. Remove one."
+                problems.append((row.number, twice))
+            case [image]:
+                labels[image], first_row[image] = given, row.number
+            case []:
+                cure = "Correct the name or remove the row."
+                problems.append((row.number, f"no image '{row['image']}' in {form.images}. {cure}"))
+            case [one, other, *_]:
+                either = f"'{row['image']}' could be '{one}' or '{other}'. Write out which."
+                problems.append((row.number, either))
+    table.refuse(problems)
+    return labels
+
+
+def _loose(name: str) -> str:
+    return unicodedata.normalize("NFC", name.replace("\\", "/")).casefold()
+
+
+def _spellings(names: Iterable[str]) -> list[dict[str, list[str]]]:
+    """The images under each way of writing their names, from the strictest way to the loosest."""
+    ways: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(4)]
+    for name in names:
+        path = PurePosixPath(_loose(name))
+        for way, spelling in zip(ways, (name, str(path), path.name, path.stem), strict=True):
+            way[spelling].append(name)
+    return ways
+
+
+def _matches(written: str, spellings: list[dict[str, list[str]]]) -> list[str]:
+    exact, by_path, by_name, by_stem = spellings
+    parts = PurePosixPath(_loose(written)).parts[-20:]
+    # A path may start above the folder, as photos/a.jpg or C:\photos\a.jpg does.
+    tails = (by_path.get("/".join(parts[start:])) for start in range(len(parts)))
+    found = (exact.get(written), *tails, by_name.get(_loose(written)), by_stem.get(_loose(written)))
+    return next(filter(None, found), [])
