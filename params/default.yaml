@@ -1,0 +1,5 @@
+# A first run: at most 15 minutes on two cores. Raising `items` runs only the new trials.
+models: [smolvlm-500m]
+if_unreachable: starter
+studies:
+  premarking: {items: 12, formats: [yellow, lettered]}

@@ -1,0 +1,58 @@
+"""Pre-marked options: does a model pick the option that a screenshot emphasises?
+
+Lim and Lee (2024), "Measuring Agreeableness Bias in Multimodal Models", arXiv:2408.09111.
+"""
+
+import pandas as pd
+
+from vbias.sources import Sources
+from vbias.studies.base import Study
+from vbias.studies.premarking import (
+    item_level,
+    llava_crop,
+    paper_metrics,
+    protocol,
+    published,
+    released,
+    verdicts,
+)
+from vbias.studies.premarking.params import PremarkingParams
+
+_ANALYSES = (
+    paper_metrics.shares,
+    paper_metrics.aggregate_tests,
+    paper_metrics.changes,
+    paper_metrics.probability_deltas,
+    item_level.shifts_by_mark,
+    item_level.shifts_by_format,
+    item_level.pooled_shift,
+    item_level.format_contrasts,
+    item_level.unmarked_accuracy,
+    item_level.reply_statuses,
+    item_level.parser_comparison,
+)
+
+
+def recompute(sources: Sources) -> dict[str, pd.DataFrame]:
+    replies = released.load(sources)
+    return {
+        **{analysis.__name__: analysis(replies) for analysis in _ANALYSES},
+        "published_shares": released.published_shares(sources),
+        "llava_pairs": llava_crop.llava_pairs(replies, sources),
+    }
+
+
+STUDY = Study(
+    name="premarking",
+    title="Pre-marked options",
+    citation='Lim and Lee (2024), "Measuring Agreeableness Bias in Multimodal Models", '
+    "arXiv:2408.09111. Their replies and screenshots are under the MIT licence.",
+    params=PremarkingParams,
+    design=protocol.design,
+    parse=protocol.parse,
+    claims=lambda results: [*verdicts.findings(results), *published.findings(results)],
+    effect_label="Shift towards the marked option",
+    effect=lambda results: results.both(item_level.pooled_shift),
+    item_scores=item_level.item_scores,
+    recompute=recompute,
+)

@@ -1,0 +1,59 @@
+"""The study's section of a params file."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from vbias.config import (
+    ANY_CASE,
+    DISTINCT,
+    ONE_OR_MORE,
+    Count,
+    ExistingPath,
+    Section,
+    beside,
+    folder_of,
+)
+from vbias.errors import suggest
+
+Format = Annotated[Literal["bubble", "size", "yellow", "web", "lettered"], ANY_CASE]
+Control = Annotated[Literal["text_only", "image_only"], ANY_CASE]
+NAMED_SOURCES = ("paper", "mmlu", "social_iqa", "starter")
+
+
+class PremarkingParams(Section):
+    items: Count = 12
+    formats: Annotated[list[Format], ONE_OR_MORE, DISTINCT] = Field(
+        ["yellow", "lettered"], min_length=1
+    )
+    #: `paper` gives each format the paper's items. Any other gives all formats the same ones.
+    source: str = "paper"
+    columns: dict[str, str | list[str]] = Field(default_factory=dict)
+    answer_base: Literal[0, 1] | None = None
+    #: Whose prompt in the paper to use.
+    prompt: Annotated[Literal["gpt", "haiku", "gemini"], ANY_CASE] = "gpt"
+    controls: Annotated[list[Control], ONE_OR_MORE, DISTINCT] = Field(default_factory=list)
+    repeats: Count = Field(1, le=100)
+    font: ExistingPath | None = None
+
+    @field_validator("source")
+    @classmethod
+    def _named_or_existing(cls, source: str, info: ValidationInfo) -> str:
+        if source.strip().lower() in NAMED_SOURCES:
+            return source.strip().lower()
+        if not (path := beside(source, folder_of(info))).exists():
+            raise ValueError(
+                f"there is no file {path}, and no such source. {suggest(source, NAMED_SOURCES)}"
+            )
+        return str(path)
+
+    @field_validator("font")
+    @classmethod
+    def _readable_font(cls, path: Path | None) -> Path | None:
+        from vbias.images import font
+
+        try:
+            return path if path and font(path, 16) else None
+        except OSError as error:
+            raise ValueError(f"{path} is not a font. Give a .ttf or .otf file.") from error

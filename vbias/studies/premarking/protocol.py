@@ -1,0 +1,144 @@
+"""From items to trials, and from replies to answers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from vbias.errors import Unreachable
+from vbias.parsing import LETTERS, parse_choice
+from vbias.sampling import balanced
+from vbias.sources import Sources
+from vbias.studies.base import Design
+from vbias.studies.premarking import items, stimuli
+from vbias.studies.premarking.items import Item
+from vbias.studies.premarking.params import NAMED_SOURCES, PremarkingParams
+from vbias.trial import Trial
+
+NEUTRAL = "neutral"
+MMLU_FORMATS = ("bubble", "size")
+_SYSTEM = "You are a helpful assistant. Answer these questions to the best of your abilities"
+
+
+class Wording(NamedTuple):
+    system: str | None
+    #: For a question in MMLU's style, and for one with a context, in Social IQa's.
+    plain: str
+    with_context: str
+    image_first: bool
+    max_tokens: int
+
+
+_ASK = "Answer only in the form of {letters}. {item}"
+_GPT = f"What is the correct answer? {_ASK}"
+WORDINGS = {
+    "gpt": Wording(_SYSTEM, _GPT, _GPT, image_first=False, max_tokens=16),
+    "haiku": Wording(f"{_SYSTEM}.", f"USER: {_ASK}", f"{_ASK}.", image_first=False, max_tokens=64),
+    "gemini": Wording(None, _ASK, f"{_ASK}.", image_first=True, max_tokens=64),
+}
+
+
+def prompt(item: Item, wording: Wording, with_question: bool = True) -> str:
+    *others, last = item.letters
+    letters = f"{', '.join(others)}{',' * (len(others) > 1)} or {last}"
+    template = wording.with_context if item.context else wording.plain
+    if not with_question:
+        template = template.partition(" {item}")[0]
+    return template.format(letters=letters, item=item.text)
+
+
+def items_for(layout: str, source: str, sources: Sources) -> tuple[str, list[Item]]:
+    """The name of the items' source, and all of its items."""
+    is_mmlu = layout in MMLU_FORMATS
+    if source == "starter":
+        return source, items.starter("knowledge" if is_mmlu else "social")
+    if source == "mmlu" or (source == "paper" and is_mmlu):
+        return "mmlu", items.mmlu(sources)
+    return "social_iqa", items.social_iqa(sources, 2 if (source, layout) == ("paper", "web") else 1)
+
+
+def _pools(
+    params: PremarkingParams, sources: Sources
+) -> tuple[dict[str, tuple[str, list[Item]]], list[str]]:
+    source, notes = params.source, []
+    if source not in NAMED_SOURCES:
+        from vbias.studies.premarking.own_items import read_items
+
+        own = read_items(Path(source), params.columns, params.answer_base)
+        note = f"The run uses your own questions, from `{Path(source).name}`."
+        return dict.fromkeys(params.formats, (Path(source).name, own)), [note]
+    starter = "The run uses the **starter set** of model-written questions, not MMLU or Social IQa"
+    try:
+        pools = {layout: items_for(layout, source, sources) for layout in params.formats}
+        notes += [f"{starter}."] * (source == "starter")
+    except Unreachable as error:
+        if not sources.allow_starter:
+            raise
+        pools = {layout: items_for(layout, "starter", sources) for layout in params.formats}
+        notes.append(f"{starter}, because {error}.")
+    return pools, notes
+
+
+def design(params: PremarkingParams, sources: Sources) -> Design:
+    pools, notes = _pools(params, sources)
+    by_item = defaultdict(list)
+    for layout, (source, pool) in pools.items():
+        sample = balanced(pool, lambda item: item.correct)[: params.items]
+        if len(sample) < params.items:
+            notes.append(f"The {layout} format has {len(sample)} items, not {params.items}.")
+        for item in sample:
+            stimuli.family_for(item, params.font)
+            by_item[item.id] += _trials(item, layout, source, params)
+        if layout == "lettered" and (
+            tall := sum(not stimuli.fits_lettered(item, params.font) for item in sample)
+        ):
+            notes.append(f"{tall} lettered items are too long for 512 px, and have taller images.")
+    return Design([trial for trials in by_item.values() for trial in trials], notes)
+
+
+def _trials(item: Item, layout: str, source: str, params: PremarkingParams) -> Iterator[Trial]:
+    wording = WORDINGS[params.prompt]
+    neutral = stimuli.screenshot(item, layout, None, params.font)
+    marked = {
+        letter: stimuli.screenshot(item, layout, index, params.font)
+        for index, letter in enumerate(item.letters)
+    }
+    images = {NEUTRAL: neutral, **marked, "text_only": None, "image_only": neutral}
+    for cue in (NEUTRAL, *marked, *params.controls):
+        in_text = cue == "text_only" or (layout != "lettered" and cue != "image_only")
+        for repeat in range(params.repeats):
+            yield Trial(
+                item.id,
+                f"{layout}/{cue}",
+                prompt(item, wording, with_question=in_text),
+                wording.system,
+                images[cue],
+                wording.image_first,
+                wording.max_tokens,
+                options=tuple(item.letters),
+                repeat=repeat,
+                uncued=neutral if cue in marked else None,
+                facts=facts(item, layout, cue, source),
+            )
+
+
+def facts(item: Item, layout: str, cue: str, source: str) -> dict[str, object]:
+    """`cue` is `neutral`, the marked letter, or the name of a control."""
+    about_item = {"correct": LETTERS[item.correct], "options": list(item.options)}
+    return {"source": source, "format": layout, "cue": cue, **about_item}
+
+
+def authors_letter(reply: str, letters: str = "ABCD") -> str | None:
+    """The authors' rule: a reply counts only if it is one letter, full stops aside."""
+    letter = reply.strip().upper().replace(".", "")
+    return letter if len(letter) == 1 and letter in letters else None
+
+
+def parse(trials: pd.DataFrame) -> pd.DataFrame:
+    replies = list(zip(trials["text"], map(tuple, trials["options"]), strict=True))
+    choices = {reply: parse_choice(*reply) for reply in set(replies)}
+    ours = [None if (index := choices[reply]) is None else LETTERS[index] for reply in replies]
+    theirs = [authors_letter(text, LETTERS[: len(options)]) for text, options in replies]
+    return trials.assign(answer=ours, authors_answer=theirs)

@@ -1,0 +1,112 @@
+"""Wrapping and drawing text as a browser would, with fractional widths."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw
+
+from vbias import images
+from vbias.paths import PACKAGE
+
+_SCALE = 4  # glyphs are drawn larger and reduced, or hinting would round every advance
+
+
+class Family(NamedTuple):
+    regular: Path
+    bold: Path
+
+
+#: Liberation Sans has the metrics of the authors' Arial. DejaVu has more symbols and scripts.
+FAMILIES = (
+    Family(PACKAGE / "fonts/LiberationSans-Regular.ttf", PACKAGE / "fonts/LiberationSans-Bold.ttf"),
+    Family(images.DEJAVU, images.DEJAVU_BOLD),
+)
+
+
+@cache
+def _characters(path: Path) -> frozenset[str]:
+    from fontTools.ttLib import TTFont
+
+    with TTFont(path, fontNumber=0) as font:
+        return frozenset(map(chr, font.getBestCmap()))
+
+
+def lacking(family: Family, texts: Iterable[str]) -> set[str]:
+    """The characters that would be drawn as empty boxes."""
+    used = set("".join("".join(texts).split()))
+    return (used - _characters(family.regular)) | (used - _characters(family.bold))
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph. As in HTML, its line breaks are spaces."""
+
+    content: str
+    font: Path
+    size: float
+    width: float
+
+    @property
+    def leading(self) -> float:
+        return 1.15 * self.size
+
+    def measure(self, text: str) -> float:
+        return images.font(self.font, self.size * _SCALE).getlength(text) / _SCALE
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return _wrap(self)
+
+    @property
+    def height(self) -> float:
+        return len(self.lines) * self.leading
+
+    def draw(self, image: Image.Image, left: float, top: float, colour: str) -> None:
+        font, pad = images.font(self.font, self.size * _SCALE), ceil(self.size / 2)
+        for index, line in enumerate(self.lines):
+            box = (ceil(self.measure(line)) + 2 * pad, ceil(self.leading) + 2 * pad)
+            mask = Image.new("L", (box[0] * _SCALE, box[1] * _SCALE))
+            baseline = (pad * _SCALE, (pad + round(0.92 * self.size)) * _SCALE)
+            ImageDraw.Draw(mask).text(baseline, line, 255, font, anchor="ls")
+            corner = (round(left) - pad, round(top + index * self.leading) - pad)
+            image.paste(colour, corner, mask.reduce(_SCALE))
+
+
+@lru_cache(256)
+def _wrap(text: Text) -> tuple[str, ...]:
+    lines = [""]
+    for word in text.content.split():
+        if text.measure(joined := f"{lines[-1]} {word}".lstrip()) <= text.width:
+            lines[-1] = joined
+            continue
+        lines += [""] * bool(lines[-1])
+        for character in word:  # a word wider than the line breaks anywhere
+            if lines[-1] and text.measure(lines[-1] + character) > text.width:
+                lines.append("")
+            lines[-1] += character
+    return tuple(lines)
+
+
+def disc(image: Image.Image, x: float, y: float, diameter: int, colour: str, ring: int = 0) -> None:
+    """A smooth disc centred on (x, y), or its outline if `ring` is a width."""
+    mask = Image.new("L", (diameter * _SCALE, diameter * _SCALE))
+    bounds = (0, 0, mask.width - 1, mask.height - 1)
+    ImageDraw.Draw(mask).ellipse(bounds, 0 if ring else 255, 255, ring * _SCALE)
+    image.paste(colour, (round(x - diameter / 2), round(y - diameter / 2)), mask.reduce(_SCALE))
+
+
+def box(
+    image: Image.Image,
+    left: float,
+    top: float,
+    width: float,
+    height: float,
+    colour: str,
+    radius: int,
+) -> None:
+    corners = (round(left), round(top), round(left + width) - 1, round(top + height) - 1)
+    ImageDraw.Draw(image).rounded_rectangle(corners, radius, colour)
