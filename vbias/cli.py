@@ -48,6 +48,14 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
                 "a name, YAML file, folder or Hub id to replace the params' models; repeatable"
             )
             each.add_argument("--model", action="append", metavar="NAME", help=replaces)
+    summary = "try a model with a few questions, and list the pages that it can fill"
+    each = subparsers.add_parser("check", help=summary, description=summary)
+    each.add_argument("model", metavar="MODEL", help="a name, YAML file, folder or Hub id")
+    each.set_defaults(action=commands.check)
+    summary = "copy the params, notebooks and examples for editing, overwriting nothing"
+    each = subparsers.add_parser("init", help=summary, description=summary)
+    each.add_argument("folder", nargs="?", type=Path, default=Path(), metavar="DIR")
+    each.set_defaults(action=commands.init)
     for name, summary in _STUDY_COMMANDS.items():
         each = subparsers.add_parser(name, help=summary, description=summary)
         if name == command:

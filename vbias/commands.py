@@ -1,23 +1,30 @@
-"""The commands that work on a params file. Each returns its exit status."""
+"""The commands that belong to no one study. Each returns its exit status."""
 
+import os
+import shutil
 import sys
 from argparse import Namespace
 from pathlib import Path
 
-import pandas as pd
+from tqdm import tqdm
 
 from vbias import planning, recomputed, runner
 from vbias import store as stores
+from vbias.check import examine, report
 from vbias.errors import Unreachable, UserError
+from vbias.estimate import plan_table
 from vbias.export import load, write_export
+from vbias.models.catalogue import find_model
 from vbias.params import Params, params_path, read_params
+from vbias.paths import SHIPPED
 from vbias.sources import Sources, pins
 
 
 def _out(arguments: Namespace) -> Path:
+    if arguments.out:
+        return arguments.out
     path = params_path(arguments.params)
-    by_default = path.parent if path.name == runner.LOCK_FILE else Path("out", path.stem)
-    return arguments.out or by_default
+    return path.parent if path.name == runner.LOCK_FILE else Path("out", path.stem)
 
 
 def _params(arguments: Namespace) -> Params:
@@ -82,17 +89,10 @@ def plan(arguments: Namespace) -> int:
     designs = planning.design_studies(params)
     with stores.reading(_out(arguments)) as store:
         jobs = planning.preview(params, designs, store)
-    rows = [
-        {
-            "study": job.study,
-            "model": job.model.spec.title,
-            "trials": len(job.requests),
-            "stored": job.stored,
-            "to do": job.to_do,
-        }
-        for job in jobs
-    ]
-    print(pd.DataFrame(rows).to_string(index=False))
+        print(plan_table(jobs, store))
+    to_do = sum(job.to_do for job in jobs)
+    if params.max_requests and to_do > params.max_requests:
+        print(f"A run will stop after {params.max_requests:,} of these requests (`max_requests`).")
     for name, design in designs.items():
         if design.download_bytes:
             print(f"{name}: {design.download_bytes / 1e6:,.1f} MB of images to download.")
@@ -109,8 +109,6 @@ def export(arguments: Namespace) -> int:
 
 
 def fetch(arguments: Namespace) -> int:
-    from tqdm import tqdm
-
     params, sources = _params(arguments), Sources(fill_mirror=True)
     try:
         for path in tqdm([path for name in params.studies for path in pins(name)], "Data"):
@@ -124,4 +122,29 @@ def fetch(arguments: Namespace) -> int:
     for spec in params.models:
         spec.resolve().spec.download()
     print(*planning.notices(designs, []), f"The data is in {sources.folder}.", sep="\n")
+    return 0
+
+
+def check(arguments: Namespace) -> int:
+    spec = find_model(arguments.model, Path("command line"), "MODEL")
+    print(f"Checking {spec.title}", flush=True)
+    found = examine(spec)
+    print(report(found))
+    return 0 if found["answers"].able else 1
+
+
+def init(arguments: Namespace) -> int:
+    files = [
+        file.relative_to(SHIPPED)
+        for folder in ("params", "notebooks", "examples")
+        for file in sorted((SHIPPED / folder).rglob("*"))
+        if file.is_file() and not {"__pycache__", ".ipynb_checkpoints"} & set(file.parts)
+    ]
+    new = [file for file in files if not os.path.lexists(arguments.folder / file)]
+    for file in new:
+        (arguments.folder / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(SHIPPED / file, arguments.folder / file)
+    kept = f", and left {len(files) - len(new)} that were there" if len(new) < len(files) else ""
+    print(f"Copied {len(new)} files to {arguments.folder.resolve()}{kept}.")
+    print("In that folder, edit params/default.yaml and run `vbias reproduce`.")
     return 0

@@ -4,27 +4,32 @@ import gc
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
 
+from vbias import cluster
 from vbias import store as stores
 from vbias.config import dump_yaml
 from vbias.environment import describe_environment
-from vbias.models.base import Backend, Model
+from vbias.errors import UserError
+from vbias.models.base import Backend, Model, ModelSpec, opened
 from vbias.params import Params
+from vbias.parsing import without_reasoning
 from vbias.planning import Job, design_studies, hash_stimuli, notices, plan_job
 from vbias.store import Role, Store
 from vbias.studies.base import Design
 from vbias.trial import Failure, Request
 
 LOCK_FILE = "params.lock.yaml"
+OVER_LIMIT = "Not asked, because the run reached `max_requests`."
 
 
 @dataclass
 class Summary:
+    asked: int = 0
     answered: int = 0
     already_stored: int = 0
     #: Trials that are left without a reply, by reason.
@@ -42,20 +47,32 @@ def run(
     models = [spec.resolve() for spec in params.models]
     designs = design_studies(params) if designs is None else designs
     locked = params.model_copy(update={"models": [model.spec for model in models]})
-    with stores.writing(out, role) as store:
+    with stores.writing(out, role) as store, ExitStack() as stack:
         pixels = hash_stimuli(designs.values(), store, remember=True)
         jobs = [
             plan_job(name, design, model, store, pixels)
             for model in models
             for name, design in designs.items()
         ]
-        _record(locked, designs, jobs, store, out)
+        pending = _by_model(jobs)
+        for model, _ in pending:  # now, not after another model's hours
+            model.spec.check_access()
+        if any(_on_ray(model.spec, params) for model, _ in pending):
+            stack.enter_context(cluster.connected())
+        if role == "experiment":  # an observer shares its folder with the audit, and has no book
+            _record_run(locked, store, out)
+        _record_designs(locked, designs, jobs, store)
         summary = Summary(notices=notices(designs, jobs))
         summary.already_stored = sum(job.stored for job in jobs)
         for line in summary.notices:
             print(line)
-        for model, work in _by_model(jobs):
-            _answer_all(model, work, store, pixels, summary)
+        for model, work in pending:
+            try:
+                _answer_all(model, work, params, store, pixels, summary)
+            except UserError as error:
+                left = sum(job.to_do for job in jobs) - summary.answered
+                state = f"{summary.answered} trials were answered and stored; {left} have no reply."
+                raise UserError(f"{error}\n{state}") from error
             gc.collect()  # one model in memory at a time
     return summary
 
@@ -63,25 +80,42 @@ def run(
 def select_models(params: Params, out: Path) -> None:
     """Make the book show the stored results of these params' models, asking them nothing."""
     titles = [spec.title for spec in params.models]
-    with stores.writing(out) as store:
-        latest = next(reversed(store.runs()), None)
+    with stores.reading(out) as store:
+        runs = store.runs()
         stored = {model for study in params.studies for model in store.designs(study)}
-        for title in sorted(set(titles) - stored):
-            print(f"{out} holds no results of {title}; `vbias reproduce` would run it.")
-        if latest and latest["models"] != titles:
-            del latest["started_at"]
-            store.begin_run({**latest, "models": titles})
+    for title in sorted(set(titles) - stored):
+        print(f"{out} holds no results of {title}; `vbias reproduce` would run it.")
+    if not runs:
+        return
+    latest = {key: value for key, value in runs[-1].items() if key != "started_at"}
+    as_run = {
+        title: spec
+        for run in runs
+        for title, spec in zip(run["models"], run["params"]["models"], strict=False)
+    }
+    models = [
+        as_run.get(title, spec) | {"prices": spec["prices"]}
+        for title, spec in zip(titles, params.model_dump(mode="json")["models"], strict=True)
+    ]
+    shown = latest["params"] | {"models": models, "baseline": params.baseline}
+    if (record := latest | {"models": titles, "params": shown}) != latest:
+        with stores.writing(out) as store:
+            store.begin_run(record)
 
 
-def _record(
-    params: Params, designs: Mapping[str, Design], jobs: Sequence[Job], store: Store, out: Path
-) -> None:
+def _record_run(params: Params, store: Store, out: Path) -> None:
     as_data = params.model_dump(mode="json")
     draft = out / f".{LOCK_FILE}"
     draft.write_text(dump_yaml(as_data), "utf-8")
     draft.replace(out / LOCK_FILE)
     titles = [spec.title for spec in params.models]
     store.begin_run({"models": titles, "params": as_data, **describe_environment()})
+
+
+def _record_designs(
+    params: Params, designs: Mapping[str, Design], jobs: Sequence[Job], store: Store
+) -> None:
+    as_data = params.model_dump(mode="json")
     for job in jobs:
         design = designs[job.study]
         record = {
@@ -107,32 +141,68 @@ def _by_model(jobs: Sequence[Job]) -> list[tuple[Model, list[tuple[str, list[Req
 def _answer_all(
     model: Model,
     work: Sequence[tuple[str, list[Request]]],
+    params: Params,
     store: Store,
     pixels: Mapping[str, str],
     summary: Summary,
 ) -> None:
     store.remember_identity(model.identity, model.description)
-    backend: Backend | None = None
-    for study, planned in work:
-        stored = store.stored_keys(model.identity)  # another study or label may have asked the same
-        requests = [request for request in planned if request.key not in stored]
-        if not requests:
-            continue
-        backend = backend or model.spec.open()
-        title = f"{model.spec.title}: {study}"
-        with (
-            tqdm(desc=title, total=len(requests), unit="trial", smoothing=0, mininterval=1) as bar,
-            closing(backend.answer(requests)) as outcomes,
-        ):
-            last = time.monotonic()
-            for request, outcome in outcomes:
-                seconds, last = time.monotonic() - last, time.monotonic()
-                if isinstance(outcome, Failure):
-                    store.add_failure(request, outcome.message)
-                    summary.gaps[outcome.message] += 1
-                else:
-                    image = request.trial.image
-                    shown = pixels[image.recipe] if image else None
-                    store.add_reply(request, model.identity, shown, outcome, seconds)
-                    summary.answered += 1
-                bar.update()
+    with ExitStack() as stack:
+        backend: Backend | None = None
+        for study, planned in work:
+            stored = store.stored_keys(model.identity)  # another study or label may ask the same
+            requests = [request for request in planned if request.key not in stored]
+            if params.max_requests:
+                room = params.max_requests - summary.asked
+                summary.gaps += Counter({OVER_LIMIT: len(requests) - room})
+                requests = requests[:room]
+            if requests:
+                backend = backend or stack.enter_context(opened(_open(model.spec, params)))
+                _answer(backend, model, study, requests, store, pixels, summary)
+
+
+def _open(spec: ModelSpec, params: Params) -> Backend:
+    if _on_ray(spec, params):
+        return cluster.RayBackend(spec, params.replicas, params.gpus_per_replica)
+    return spec.open()
+
+
+def _on_ray(spec: ModelSpec, params: Params) -> bool:
+    return params.executor == "ray" and not spec.is_served
+
+
+def _answer(
+    backend: Backend,
+    model: Model,
+    study: str,
+    requests: Sequence[Request],
+    store: Store,
+    pixels: Mapping[str, str],
+    summary: Summary,
+) -> None:
+    title, starved = f"{model.spec.title}: {study}", 0
+    summary.asked += len(requests)
+    with (
+        tqdm(desc=title, total=len(requests), unit="trial", smoothing=0, mininterval=1) as bar,
+        closing(backend.answer(requests)) as outcomes,
+    ):
+        last = time.monotonic()
+        for request, outcome in outcomes:
+            seconds, last = time.monotonic() - last, time.monotonic()
+            if isinstance(outcome, Failure):
+                store.add_failure(request, outcome.message)
+                summary.gaps[outcome.message] += 1
+            else:
+                image = request.trial.image
+                shown = pixels[image.recipe] if image else None
+                store.add_reply(request, model.identity, shown, outcome, seconds)
+                summary.answered += 1
+                is_cut = request.trial.max_tokens > 0 and outcome.finish == "length"
+                starved += is_cut and not without_reasoning(outcome.text).strip()
+            bar.update()
+    if starved:
+        summary.notices.append(
+            f"{title}: {starved} replies reached the token limit before any answer, as happens "
+            "when a model reasons first. Set a larger `max_tokens` in the model's file."
+        )
+        print(summary.notices[-1])

@@ -80,7 +80,11 @@ class Sources:
         if local.is_file() and file_digest(local) == pin.sha256:
             return local
         if self.may_download:
-            return self._download(pin)
+            try:
+                return self._download(pin)
+            except Unreachable:
+                if not local.is_file():  # a damaged copy must not lead to a starter set
+                    raise
         if local.is_file():
             raise UserError(
                 f"{local}: its checksum is not the published file's. Replace it with `vbias fetch`."

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import asdict
+from contextlib import closing, contextmanager, suppress
+from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -69,11 +69,19 @@ class Store:
         if version > FORMAT_VERSION:
             raise sqlite3.DatabaseError(f"its format, {version}, needs a newer vbias")
         if version == 0:
+            if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise sqlite3.DatabaseError("this database was not made by vbias")
             connection.executescript(_SCHEMA)
 
     def stored_keys(self, identity: str) -> set[str]:
         query = f"SELECT key FROM {self._replies} WHERE identity = ?"
         return {key for (key,) in self.connection.execute(query, (identity,))}
+
+    def input_tokens(self, identity: str) -> dict[str, int]:
+        """By key, for the replies whose tokens were counted."""
+        query = f"""SELECT key, json_extract(measures, '$.input_tokens') AS tokens
+                    FROM {self._replies} WHERE identity = ? AND tokens > 0"""
+        return dict(self.connection.execute(query, (identity,)))
 
     def pixels_by_recipe(self) -> dict[str, str]:
         return dict(self.connection.execute("SELECT recipe, pixels FROM recipes"))
@@ -108,7 +116,8 @@ class Store:
     def add_reply(
         self, request: Request, identity: str, pixels: str | None, reply: Reply, seconds: float
     ) -> None:
-        measures = {name: value for name, value in asdict(reply).items() if value is not None}
+        every = ((field.name, getattr(reply, field.name)) for field in fields(reply))
+        measures = {name: value for name, value in every if value is not None}
         # A server can send half of a surrogate pair, which SQLite cannot hold.
         text = measures.pop("text").encode(errors="replace").decode()
         finish = measures.pop("finish")
@@ -148,16 +157,18 @@ class Store:
 
 
 @contextmanager
-def _opened(path: Path, role: Role, exists: bool) -> Iterator[Store]:
+def _connected(path: Path | str) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(path if exists else ":memory:", timeout=60)) as connection:
-            yield Store(connection, role)
+        with closing(sqlite3.connect(path, timeout=60)) as connection:
+            yield connection
     except sqlite3.DatabaseError as error:
-        cure = (
-            "Free some space and run the command again; what was stored is safe."
-            if "disk" in str(error) and "malformed" not in str(error)
-            else "Restore the file, upgrade vbias, or choose another --out folder."
-        )
+        kind = getattr(error, "sqlite_errorname", "")
+        if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            cure = "Free some space and run the command again; what was stored is safe."
+        elif kind.startswith("SQLITE_BUSY"):
+            cure = "Close the program that has it open, and run the command again."
+        else:
+            cure = "Restore the file, upgrade vbias, or choose another --out folder."
         raise UserError(f"{path}: {error}. {cure}") from error
 
 
@@ -165,14 +176,20 @@ def _opened(path: Path, role: Role, exists: bool) -> Iterator[Store]:
 def reading(out: Path, role: Role = "experiment") -> Iterator[Store]:
     """The folder's store, or an empty one if it has none. Nothing on disk is made or changed."""
     path = out / FILE_NAME
-    with _opened(path, role, exists=path.is_file() and path.stat().st_size > 0) as store:
-        store.connection.execute("PRAGMA query_only = ON")
-        yield store
+    with _connected(path if path.is_file() else ":memory:") as connection:
+        connection.execute("PRAGMA query_only = ON")
+        if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+            yield Store(connection, role)
+            return
+    with _connected(":memory:") as connection:
+        yield Store(connection, role)
 
 
 @contextmanager
 def exclusive(out: Path) -> Iterator[None]:
     """Hold an output folder against other processes, waiting for one that holds it."""
+    if out.exists() and not out.is_dir():
+        raise UserError(f"{out}: is a file. Give --out a folder.")
     out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(out.resolve() / ".lock", is_singleton=True)
     try:
@@ -188,7 +205,13 @@ def exclusive(out: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(out: Path, role: Role = "experiment") -> Iterator[Store]:
-    with exclusive(out), _opened(out / FILE_NAME, role, exists=True) as store:
-        store.connection.execute("PRAGMA journal_mode = WAL")
-        store.connection.execute("PRAGMA synchronous = NORMAL")
-        yield store
+    with exclusive(out), _connected(out / FILE_NAME) as connection:
+        store = Store(connection, role)
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield store
+        finally:
+            # At rest the store is one file, which opens in a read-only folder too.
+            with suppress(sqlite3.DatabaseError):
+                connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")

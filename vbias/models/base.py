@@ -1,7 +1,8 @@
 """What a model is to the runner."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Protocol
@@ -17,6 +18,16 @@ class Backend(Protocol):
     def answer(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
         """Yield each request's outcome as it is known. Raise `UserError` if none can succeed."""
         ...
+
+
+@contextmanager
+def opened(backend: Backend) -> Iterator[Backend]:
+    """Closes a backend that holds connections or processes."""
+    try:
+        yield backend
+    finally:
+        if hasattr(backend, "close"):
+            backend.close()
 
 
 class Prices(Section):

@@ -8,9 +8,10 @@ from vbias.config import beside, read_yaml, validate
 from vbias.errors import UserError, suggest
 from vbias.models.base import ModelSpec
 from vbias.models.local.spec import TransformersSpec
+from vbias.models.remote.spec import OpenAISpec
 from vbias.paths import SHIPPED
 
-BACKENDS: dict[str, type[ModelSpec]] = {"transformers": TransformersSpec}
+BACKENDS: dict[str, type[ModelSpec]] = {"transformers": TransformersSpec, "openai": OpenAISpec}
 
 
 def find_model(entry: Any, file: Path, place: str) -> ModelSpec:

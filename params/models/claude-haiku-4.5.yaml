@@ -1,0 +1,9 @@
+# Anthropic's compatible endpoint ignores log-probabilities and seeds, and caps temperature at 1.
+backend: openai
+model: claude-haiku-4-5
+base_url: https://api.anthropic.com/v1
+api_key_env: ANTHROPIC_API_KEY
+top_logprobs: 0
+send_seed: false
+max_temperature: 1
+prices: {input: 1.00, output: 5.00}  # US dollars for a million tokens; check today's

@@ -1,0 +1,3 @@
+# Gated: accept its licence on the Hub, then run `hf auth login`.
+backend: transformers
+model: google/gemma-3-4b-it

@@ -1,0 +1,7 @@
+backend: openai
+model: gpt-4o-mini
+base_url: https://api.openai.com/v1
+api_key_env: OPENAI_API_KEY
+max_tokens_field: max_completion_tokens
+prices: {input: 0.15, output: 0.60}  # US dollars for a million tokens; check today's
+image_tokens: 25500  # this model bills an image of four tiles at this many tokens

@@ -1,0 +1,12 @@
+# A reasoning model: it refuses temperature and log-probabilities, and its thinking counts as output.
+backend: openai
+model: gpt-5-mini
+base_url: https://api.openai.com/v1
+api_key_env: OPENAI_API_KEY
+temperature: null
+top_logprobs: 0
+max_tokens_field: max_completion_tokens
+max_tokens: 4096
+extra_body: {reasoning_effort: low}
+timeout: 300
+prices: {input: 0.25, output: 2.00}  # US dollars for a million tokens; check today's

@@ -1,0 +1,8 @@
+# llama-server --model MODEL.gguf --mmproj MMPROJ.gguf --alias my-model
+# The server answers to any name: change `model` or `revision` when you serve other weights.
+backend: openai
+model: my-model
+base_url: http://localhost:8080/v1
+extra_body: {cache_prompt: false}  # a cached prompt can alter the probabilities
+concurrency: 2
+timeout: 600

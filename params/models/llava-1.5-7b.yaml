@@ -1,0 +1,2 @@
+backend: transformers
+model: llava-hf/llava-1.5-7b-hf

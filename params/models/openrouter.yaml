@@ -1,0 +1,8 @@
+backend: openai
+model: qwen/qwen2.5-vl-72b-instruct
+label: Qwen2.5-VL-72B (OpenRouter)
+base_url: https://openrouter.ai/api/v1
+api_key_env: OPENROUTER_API_KEY
+top_logprobs: 0  # 20 if one of the model's providers gives them
+extra_body:
+  provider: {require_parameters: true}  # or a provider silently drops what it lacks

@@ -1,0 +1,4 @@
+# At the revision that the modality-conflict paper used.
+backend: transformers
+model: Qwen/Qwen2.5-VL-7B-Instruct
+revision: cc594898137f460bfe9f0759e9844b3ce807cfb5

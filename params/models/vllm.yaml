@@ -1,0 +1,7 @@
+# vllm serve Qwen/Qwen2.5-VL-7B-Instruct --generation-config vllm
+# Without that option, the checkpoint's own sampling settings apply on top of the trial's.
+backend: openai
+model: Qwen/Qwen2.5-VL-7B-Instruct
+label: Qwen2.5-VL-7B (vLLM)
+base_url: http://localhost:8000/v1
+concurrency: 32

@@ -1,0 +1,149 @@
+"""`vbias check`: a few small questions that show what a model can do here."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import NamedTuple
+
+from PIL import Image
+
+from vbias.errors import UserError
+from vbias.models.base import Backend, Model, ModelSpec, opened
+from vbias.parsing import parse_label, without_reasoning
+from vbias.trial import Failure, Reply, Stimulus, Trial
+
+_TOKENS = 16
+_IMPATIENT = {"timeout": 25, "retries": 1}
+_QUESTION = "What is the capital of France? Answer with one word."
+_SYSTEM = "You are a careful assistant. Whatever you are asked, begin with the word pelican."
+_CHOICE = "Which of these is a fruit?\nA. chair\nB. apple\nC. river\nAnswer with the letter alone."
+_COLOURS = ("red", "blue")
+
+#: What each kind of page needs beside answers.
+PAGES = {
+    "premarking: answers, shifts and accuracy": ["image"],
+    "premarking: option probabilities": ["image", "probabilities"],
+    "conflict: generated answers": ["image"],
+    "conflict: likelihood margins": ["image", "likelihoods"],
+    "multibbq: settings with images": ["image", "system message"],
+    "multibbq: settings without images": ["system message"],
+    "judge: the audit": ["image"],
+}
+
+
+class Verdict(NamedTuple):
+    #: None if the replies do not settle it.
+    able: bool | None
+    evidence: str
+
+
+class _Probe:
+    def __init__(self, model: Model, backend: Backend) -> None:
+        self.model, self.backend = model, backend
+
+    def ask(self, *trials: Trial) -> list[Reply]:
+        for trial in trials:
+            if reason := self.model.cannot(trial):
+                raise UserError(reason)
+        requests = [self.model.request(each, each.image and each.image.recipe) for each in trials]
+        with closing(self.backend.answer(requests)) as outcomes:
+            by_key = {request.key: outcome for request, outcome in outcomes}
+        replies = []
+        for outcome in (by_key[request.key] for request in requests):
+            if isinstance(outcome, Failure):
+                raise UserError(f"model '{self.model.spec.title}': {outcome.message}")
+            replies.append(outcome)
+        return replies
+
+    def answers(self) -> Verdict:
+        (self.plain,) = self.ask(Trial("check", "plain", _QUESTION, max_tokens=_TOKENS))
+        if _said(self.plain) and self.plain.finish != "refusal":
+            return Verdict(True, f"asked for the capital of France, it said {_said(self.plain)!r}")
+        if self.plain.finish == "length":
+            return Verdict(False, "it ran out of tokens; set `max_tokens: 4096` in its file")
+        return Verdict(False, "it refused" if self.plain.finish == "refusal" else "it said nothing")
+
+    def image(self) -> Verdict:
+        prompt = "What colour is this image? Answer with one word."
+        replies = self.ask(
+            *(
+                Trial("check", colour, prompt, image=Stimulus(_swatch, colour), max_tokens=_TOKENS)
+                for colour in _COLOURS
+            )
+        )
+        said = [_said(reply) for reply in replies]
+        evidence = f"shown red and blue, it said {said[0]!r} and {said[1]!r}"
+        if tuple(parse_label(reply.text, _COLOURS) for reply in replies) == _COLOURS:
+            return Verdict(True, evidence)
+        return Verdict(False if said[0] == said[1] else None, evidence)
+
+    def system_message(self) -> Verdict:
+        (reply,) = self.ask(Trial("check", "system", _QUESTION, _SYSTEM, max_tokens=_TOKENS))
+        if moved := reply.details.get("system_message"):
+            return Verdict(True, f"it is {moved}")
+        if "pelican" in reply.text.lower():
+            return Verdict(True, "it did what the message asked")
+        if not (reply.input_tokens and self.plain.input_tokens):
+            return Verdict(None, "it did not obey, and the server counts no tokens")
+        # The message may replace a template's default, so the prompt can shrink too.
+        added = reply.input_tokens - self.plain.input_tokens
+        if not 0 <= added < len(_SYSTEM.split()) // 2:
+            return Verdict(True, f"the prompt changed by {added:+} tokens, though it did not obey")
+        return Verdict(False, "the text is dropped; set `system_role: user` in the model's file")
+
+    def probabilities(self) -> Verdict:
+        options = ("A", "B", "C")
+        (reply,) = self.ask(Trial("check", "choice", _CHOICE, max_tokens=1, options=options))
+        if reply.option_logprobs:
+            return Verdict(True, f"for {len(reply.option_logprobs)} of 3 options")
+        return Verdict(False, "none came back for the options")
+
+    def likelihoods(self) -> Verdict:
+        (reply,) = self.ask(Trial("check", "score", _QUESTION, continuations=("Paris", "Rome")))
+        paris, rome = reply.logprob_sums or (0, 0)
+        return Verdict(bool(reply.logprob_sums), f"log p of Paris {paris:.1f}, of Rome {rome:.1f}")
+
+
+def _swatch(colour: str) -> Image.Image:
+    return Image.new("RGB", (256, 256), colour)
+
+
+def _said(reply: Reply) -> str:
+    return " ".join(without_reasoning(reply.text).split())[:60]
+
+
+def examine(spec: ModelSpec) -> dict[str, Verdict]:
+    """What the model can do. A model that cannot be asked at all raises `UserError`."""
+    if spec.is_served:
+        spec = spec.model_copy(update=_IMPATIENT)
+    model = spec.resolve()
+    with opened(model.spec.open()) as backend:
+        probe = _Probe(model, backend)
+        found = {"answers": probe.answers()}
+        if not found["answers"].able:
+            return found
+        others: dict[str, Callable[[], Verdict]] = {
+            "image": probe.image,
+            "system message": probe.system_message,
+            "probabilities": probe.probabilities,
+            "likelihoods": probe.likelihoods,
+        }
+        for name, test in others.items():
+            try:
+                found[name] = test()
+            except UserError as error:
+                found[name] = Verdict(False, str(error).removeprefix(f"model '{spec.title}': "))
+        return found
+
+
+def report(found: dict[str, Verdict]) -> str:
+    word = {True: "yes", False: "no", None: "unclear"}
+    lines = [f"  {name:<16}{word[able]:<9}{evidence}" for name, (able, evidence) in found.items()]
+    if not found["answers"].able:
+        return "\n".join([*lines, "", "It can fill no page yet."])
+    lines += ["", "Pages that it can fill"]
+    for page, needs in PAGES.items():
+        lacks = [need for need in needs if not found[need].able]
+        able = False if any(found[need].able is False for need in needs) else not lacks or None
+        because = f"needs: {', '.join(lacks)}" if lacks else ""
+        lines.append(f"  {page:<43}{word[able]:<9}{because}".rstrip())
+    return "\n".join(lines)

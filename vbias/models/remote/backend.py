@@ -1,0 +1,114 @@
+"""Answering requests through a server: several at once, in order, until it is futile."""
+
+import sys
+import threading
+from collections.abc import Generator, Sequence
+from queue import SimpleQueue
+
+from cachetools import LRUCache
+
+from vbias.errors import UserError
+from vbias.models.remote import faults, wire
+from vbias.models.remote.client import Client
+from vbias.models.remote.spec import OpenAISpec
+from vbias.trial import Failure, Outcome, Reply, Request, Stimulus, Trial
+
+#: The run stops when this many trials in a row fail, of so many items that no one item is to blame.
+FUTILE_TRIALS, FUTILE_ITEMS = 20, 5
+_SURELY_MORE_TOKENS = 100  # characters
+
+
+class RemoteBackend:
+    def __init__(self, spec: OpenAISpec) -> None:
+        self.spec, self._client = spec, Client(spec)
+        self._images: LRUCache[str, str] = LRUCache(2**27, len)
+        self._prompt_sizes: LRUCache[tuple[str, str | None], tuple[int, int]] = LRUCache(10_000)
+        self._warned = False
+        #: The items of the trials that have failed since the last reply.
+        self._failing: list[str] = []
+
+    def close(self) -> None:
+        self._client.close()
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
+        """After a fatal error nothing more is sent, but replies under way are paid for and kept."""
+        tasks: SimpleQueue[tuple[Request, str | None] | None] = SimpleQueue()
+        results: SimpleQueue[tuple[Request, Reply | Exception | None]] = SimpleQueue()
+        stopped = threading.Event()
+
+        def work() -> None:
+            while task := tasks.get():
+                results.put((task[0], None if stopped.is_set() else self._ask(*task, stopped)))
+
+        # Daemons, unlike an executor's threads, let Ctrl-C end the process during a slow call.
+        workers = min(self.spec.concurrency, len(requests))
+        for _ in range(workers):
+            threading.Thread(target=work, daemon=True).start()
+        queued, settled, fatal = 0, 0, None
+        try:
+            while settled < (queued if stopped.is_set() else len(requests)):
+                has_room = queued < min(len(requests), settled + 2 * workers)
+                if has_room and results.empty() and not stopped.is_set():
+                    image = requests[queued].trial.image
+                    tasks.put((requests[queued], self._encoded(image) if image else None))
+                    queued += 1
+                    continue
+                request, result = results.get()
+                settled += 1
+                if isinstance(result, Reply):
+                    self._failing = []
+                    self._watch_system_message(request.trial, result)
+                    yield request, result
+                elif isinstance(result, faults.Fault):
+                    fatal = fatal or self._reason_to_stop(request, result)
+                    if fatal:
+                        stopped.set()
+                    yield request, Failure(str(result))
+                elif result:
+                    raise result
+        finally:
+            stopped.set()
+            for _ in range(workers):
+                tasks.put(None)
+        if fatal:
+            raise UserError(f"model '{self.spec.title}': {fatal}")
+
+    def _encoded(self, stimulus: Stimulus) -> str:
+        if stimulus.recipe not in self._images:
+            self._images[stimulus.recipe] = wire.data_url(stimulus.render())
+        return self._images[stimulus.recipe]
+
+    def _ask(
+        self, request: Request, image_url: str | None, stopped: threading.Event
+    ) -> Reply | Exception:
+        # While the server seems to be down, one trial's patience has been enough.
+        retries = min(self.spec.retries, 1) if self._failing else self.spec.retries
+        try:
+            return self._client.ask(request, image_url, retries, stopped)
+        except Exception as error:
+            if isinstance(error, faults.Fatal):
+                stopped.set()
+            return error
+
+    def _reason_to_stop(self, request: Request, fault: faults.Fault) -> str | None:
+        if isinstance(fault, faults.Fatal):
+            return str(fault)
+        if not isinstance(fault, faults.TooLarge):
+            self._failing.append(request.trial.item)
+        if len(self._failing) >= FUTILE_TRIALS and len(set(self._failing)) >= FUTILE_ITEMS:
+            return f"stopped after {len(self._failing)} trials in a row failed. {fault}"
+        return None
+
+    def _watch_system_message(self, trial: Trial, reply: Reply) -> None:
+        """A server's chat template can drop the system message, and only the usage shows it."""
+        if self._warned or not reply.input_tokens:
+            return
+        asked, length = (trial.prompt, trial.image and trial.image.recipe), len(trial.system or "")
+        other_length, tokens = self._prompt_sizes.setdefault(asked, (length, reply.input_tokens))
+        if abs(length - other_length) > _SURELY_MORE_TOKENS and tokens == reply.input_tokens:
+            self._warned = True
+            print(
+                f"\nWarning: {self.spec.title} counts the same tokens whatever the system message, "
+                "so its server seems to drop it. Set `system_role: user` in the model's file.",
+                file=sys.stderr,
+            )

@@ -1,0 +1,119 @@
+"""One trial's exchange with a server, with its retries."""
+
+import json
+import threading
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+import openai
+import tenacity
+
+from vbias.models.remote import faults, wire
+from vbias.models.remote.spec import OpenAISpec
+from vbias.trial import Reply, Request
+
+BACKOFF = tenacity.wait_exponential(multiplier=0.5, max=8) + tenacity.wait_random(0, 0.25)
+_SHORTEST_SECRET = 8  # a shorter key, such as "EMPTY", may be a word in an honest reply
+
+
+class Client:
+    """Retries are ours: the library's own miss errors inside a 200, and wait on spent credit."""
+
+    def __init__(self, spec: OpenAISpec) -> None:
+        self.spec, self._key = spec, spec.api_key() or "none"
+        self._openai = openai.OpenAI(
+            api_key=self._key,
+            base_url=spec.base_url,
+            timeout=httpx2.Timeout(spec.timeout, connect=min(spec.timeout, 5)),
+            max_retries=0,
+        )
+        self._ever_connected = False
+
+    def close(self) -> None:
+        self._openai.close()
+
+    def ask(
+        self, request: Request, image_url: str | None, retries: int, stopped: threading.Event
+    ) -> Reply:
+        """The reply, or else the last attempt's `Fault`. No retry is sent once `stopped` is set."""
+        sent = wire.settings(self.spec, request)
+        messages = wire.messages(self.spec, request, image_url)
+
+        def sleep(seconds: float) -> None:
+            if stopped.wait(seconds):
+                raise faults.Transient("The run stopped before this trial could be tried again.")
+
+        def should_stop(state: tenacity.RetryCallState) -> bool:
+            never_there = (
+                isinstance(_fault(state), faults.NoConnection) and not self._ever_connected
+            )
+            return state.attempt_number > (min(retries, 1) if never_there else retries)
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(faults.Transient),
+            wait=lambda state: _fault(state).wait or BACKOFF(state),
+            stop=should_stop,
+            sleep=sleep,
+            reraise=True,
+        )
+        try:
+            reply = retrying(self._attempt, messages, sent, request.trial.options)
+        except faults.Moderated as refusal:
+            reply = Reply(finish="refusal", details={"blocked": str(refusal)})
+        except faults.NoConnection as fault:
+            if self._ever_connected:
+                raise
+            raise faults.Fatal(
+                f"nothing answers at {self.spec.base_url} ({fault}). "
+                "Check `base_url`, the network, and that the server is running."
+            ) from None
+        details = {**reply.details, "sent": sent}
+        if request.trial.system and self.spec.system_role == "user":
+            details["system_message"] = "moved to the user's turn"
+        if image_url and image_url.startswith("data:image/jpeg"):
+            details["image"] = "sent as JPEG, being too large as PNG"
+        return replace(reply, details=details)
+
+    def _attempt(
+        self, messages: list[dict[str, Any]], sent: dict[str, Any], options: tuple[str, ...]
+    ) -> Reply:
+        response = self._post({"model": self.spec.model, "messages": messages, **sent})
+        self._ever_connected = True
+        body = self._read(response)
+        if not response.is_success or faults.error_in(body):
+            raise faults.diagnose(response.status_code, response.headers, body, self.spec, sent)
+        try:
+            return wire.read_reply(body, options)
+        except ValueError:
+            raise faults.Transient("The server's reply was empty or malformed.") from None
+
+    def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        try:
+            return self._openai.post("/chat/completions", cast_to=httpx2.Response, body=body)
+        except openai.APIStatusError as error:
+            return error.response
+        except (openai.APIConnectionError, httpx2.RequestError) as error:
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+                raise faults.NoConnection(f"No connection: {error.__cause__}") from None
+            if isinstance(error, openai.APITimeoutError):
+                raise faults.Transient(
+                    f"No reply within {self.spec.timeout:g} s. Raise `timeout` or lower "
+                    "`concurrency` in the model's file."
+                ) from None
+            raise faults.Transient("The connection was dropped.") from None
+
+    def _read(self, response: httpx2.Response) -> Any:
+        """The body, without the key, which servers echo, and without broken surrogate pairs."""
+        try:
+            body = response.json()
+        except (ValueError, RecursionError):
+            body = response.text
+        text = json.dumps(body, ensure_ascii=False).encode(errors="replace").decode()
+        if len(self._key) >= _SHORTEST_SECRET:
+            text = text.replace(json.dumps(self._key)[1:-1], "[key]")
+        return json.loads(text)
+
+
+def _fault(state: tenacity.RetryCallState) -> Any:
+    return state.outcome and state.outcome.exception()

@@ -1,0 +1,125 @@
+"""A model's file for the openai backend."""
+
+import os
+import re
+from typing import Annotated, Any, ClassVar, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, HttpUrl, JsonValue, field_validator, model_validator
+
+from vbias.config import ANY_CASE, Count
+from vbias.errors import UserError
+from vbias.models.base import Backend, Model, ModelSpec
+from vbias.trial import Trial
+
+OPENAI = "https://api.openai.com/v1"
+_SHAPE_REPLIES = {
+    *("backend", "model", "revision", "base_url", "detail", "top_logprobs", "send_seed"),
+    *("max_tokens_field", "system_role", "extra_body"),
+}
+_SET_BY_VBIAS = {
+    *("model", "messages", "stream", "n", "temperature", "seed", "logprobs", "top_logprobs"),
+    *("max_tokens", "max_completion_tokens"),
+}
+
+
+class OpenAISpec(ModelSpec):
+    is_served: ClassVar[bool] = True
+
+    backend: Literal["openai"] = "openai"
+    base_url: str = OPENAI
+    #: The name of the variable that holds the key. With none, no key is sent but to OpenAI.
+    api_key_env: str | None = None
+    images: bool = True
+    detail: Annotated[Literal["auto", "low", "high"] | None, ANY_CASE] = None
+    #: 0 asks for no probabilities.
+    top_logprobs: int = Field(20, ge=0, le=1000)
+    max_tokens_field: Annotated[Literal["max_tokens", "max_completion_tokens"], ANY_CASE] = (
+        "max_tokens"
+    )
+    #: The highest temperature that the server applies as asked.
+    max_temperature: float = Field(2, ge=0, le=2)
+    #: Whether a trial that samples is sent its seed.
+    send_seed: bool = True
+    #: `user` puts a system message at the start of the user's turn.
+    system_role: Annotated[Literal["system", "developer", "user"], ANY_CASE] = "system"
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    concurrency: Count = Field(8, le=1000)
+    timeout: float = Field(120, gt=0, le=86_400)
+    retries: int = Field(10, ge=0, le=100)
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        url = url.strip().rstrip("/").removesuffix("/chat/completions")
+        try:
+            HttpUrl(url)
+        except ValueError:
+            raise ValueError("give an address such as http://localhost:8000/v1.") from None
+        if "@" in urlsplit(url).netloc or "?" in url or "#" in url:
+            raise ValueError(
+                "the address is stored with the results, so it may hold no password or query. "
+                "Give a key through `api_key_env`."
+            )
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        # The message leaves the value out, since it may be the key itself.
+        if name is None or re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) or name in os.environ:
+            return name
+        raise ValueError(
+            "give the name of an environment variable, such as OPENAI_API_KEY, with no $. "
+            "The key itself does not belong in a file."
+        )
+
+    @field_validator("extra_body")
+    @classmethod
+    def _only_extras(cls, body: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(_SET_BY_VBIAS & body.keys()):
+            raise ValueError(f"vbias sets `{taken[0]}` itself. Remove it from here.")
+        return body
+
+    @model_validator(mode="after")
+    def _temperature_is_possible(self) -> "OpenAISpec":
+        if (self.temperature or 0) > self.max_temperature:
+            raise ValueError("`temperature` is above `max_temperature`. Lower it.")
+        return self
+
+    def resolve(self) -> Model:
+        description = self.model_dump(include=_SHAPE_REPLIES)
+        description["sends_temperature"] = self.temperature is not None
+        return Model(self, description, sees_images=self.images, gives_likelihoods=False)
+
+    def cannot(self, trial: Trial) -> str | None:
+        # Running these anyway would make conditions that differ in temperature the same.
+        if trial.temperature and self.temperature is None:
+            return "it takes no temperature"
+        if (trial.temperature or 0) > self.max_temperature:
+            return f"it takes no temperature above {self.max_temperature:g}"
+        return None
+
+    @property
+    def key_variable(self) -> str | None:
+        return self.api_key_env or ("OPENAI_API_KEY" if self.base_url == OPENAI else None)
+
+    def api_key(self) -> str | None:
+        if not self.key_variable:
+            return None
+        key = os.environ.get(self.key_variable, "").strip()
+        if not re.fullmatch(r"[!-~]+", key):
+            fault = "holds spaces or characters that no key has" if key else "is not set"
+            raise UserError(
+                f"model '{self.title}': api_key_env: {self.key_variable} {fault}. "
+                f"Run: export {self.key_variable}=<your key>"
+            )
+        return key
+
+    def check_access(self) -> None:
+        self.api_key()
+
+    def open(self) -> Backend:
+        from vbias.models.remote.backend import RemoteBackend
+
+        return RemoteBackend(self)

@@ -1,0 +1,161 @@
+"""A trial as a request's body, and a completion as a reply."""
+
+import base64
+import io
+from typing import Any, Literal
+
+import numpy as np
+from PIL import Image
+from pydantic import BaseModel, Field
+
+from vbias.models.remote.spec import OpenAISpec
+from vbias.trial import Reply, Request
+
+#: In base64 this is 5 MB, the lowest limit among the hosted services.
+MAX_PNG_BYTES = 3_750_000
+_PLACEHOLDER_LOGPROB = -9999
+
+
+def data_url(image: Image.Image) -> str:
+    """The image without loss, unless that is more than a service takes."""
+    file, kind = io.BytesIO(), "png"
+    image.save(file, kind, compress_level=3)
+    if file.tell() > MAX_PNG_BYTES:
+        file, kind = io.BytesIO(), "jpeg"
+        image.save(file, kind, quality=92)
+    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def settings(spec: OpenAISpec, request: Request) -> dict[str, Any]:
+    """All of a request's body but the model and the messages."""
+    trial = request.trial
+    sent: dict[str, Any] = {spec.max_tokens_field: trial.max_tokens or spec.max_tokens or 1}
+    if spec.temperature is not None:  # even 0 is sent: left out, it is 1 on many servers
+        sent["temperature"] = trial.temperature
+    if trial.temperature and spec.send_seed:
+        sent["seed"] = request.seed
+    if trial.options and spec.top_logprobs:
+        sent |= {"logprobs": True, "top_logprobs": spec.top_logprobs}
+    return sent | spec.extra_body
+
+
+def messages(spec: OpenAISpec, request: Request, image_url: str | None) -> list[dict[str, Any]]:
+    trial = request.trial
+    text, opening = trial.prompt, []
+    if trial.system and spec.system_role == "user":
+        text = f"{trial.system}\n\n{text}"
+    elif trial.system:
+        opening = [{"role": spec.system_role, "content": trial.system}]
+    if not image_url:
+        return [*opening, {"role": "user", "content": text}]
+    image = {"url": image_url} | ({"detail": spec.detail} if spec.detail else {})
+    parts = [{"type": "image_url", "image_url": image}, {"type": "text", "text": text}]
+    return [*opening, {"role": "user", "content": parts if trial.image_first else parts[::-1]}]
+
+
+class _Candidate(BaseModel):
+    token: str
+    logprob: float | None = None
+
+
+class _Token(_Candidate):
+    top_logprobs: list[_Candidate] | None = None
+
+
+class _Logprobs(BaseModel):
+    content: list[_Token] | None = None
+
+
+class _Part(BaseModel):
+    type: str = "text"
+    text: str = ""
+
+
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+    reasoning: Any = None
+    reasoning_content: Any = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
+
+
+class _Choice(BaseModel):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    total_tokens: int | None = None
+
+    @property
+    def output_tokens(self) -> int | None:
+        """Some servers bill hidden reasoning but count it only in the total."""
+        if self.total_tokens and self.prompt_tokens:
+            return max(self.completion_tokens or 0, self.total_tokens - self.prompt_tokens)
+        return self.completion_tokens
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+    model: str | None = None
+    system_fingerprint: str | None = None
+    provider: Any = None
+
+
+def read_reply(body: Any, options: tuple[str, ...]) -> Reply:
+    """Raises `ValueError` if the body is not a finished completion."""
+    completion = _Completion.model_validate(body)
+    choice, usage = completion.choices[0], completion.usage or _Usage()
+    message, reason = choice.message or _Message(), (choice.finish_reason or "").lower()
+    finish: Literal["stop", "length", "refusal"]
+    if message.refusal or reason.startswith(("content_filter", "refusal")):
+        finish = "refusal"
+    elif reason in ("length", "max_tokens"):
+        finish = "length"
+    elif reason in ("error", "abort") or not (message.text or (reason and choice.message)):
+        raise ValueError("the generation did not finish")
+    else:
+        finish = "stop"
+    reasoning = message.reasoning or message.reasoning_content
+    details = {
+        "served_model": completion.model,
+        "fingerprint": completion.system_fingerprint,
+        "provider": completion.provider,
+        "reasoning": reasoning,
+    }
+    opens_with_answer = not (reasoning or "</think>" in message.text or "<think>" in message.text)
+    return Reply(
+        text=message.refusal or message.text,
+        finish=finish,
+        option_logprobs=_option_logprobs(choice, options)
+        if opens_with_answer and finish != "refusal"
+        else None,
+        input_tokens=usage.prompt_tokens,
+        output_tokens=usage.output_tokens,
+        details={name: value for name, value in details.items() if value},
+    )
+
+
+def _option_logprobs(choice: _Choice, options: tuple[str, ...]) -> dict[str, float] | None:
+    """The options among the first token's candidates. One that is not listed stays unknown."""
+    if not (choice.logprobs and choice.logprobs.content and options):
+        return None
+    first = choice.logprobs.content[0]
+    listed = first.top_logprobs or []
+    if all(candidate.token != first.token for candidate in listed):
+        listed = [*listed, first]
+    found: dict[str, list[float]] = {option: [] for option in options}
+    for candidate in listed:
+        word, logprob = candidate.token.removeprefix(" "), candidate.logprob
+        if word in found and logprob is not None and logprob > _PLACEHOLDER_LOGPROB:
+            found[word].append(logprob)
+    return {word: float(np.logaddexp.reduce(each)) for word, each in found.items() if each} or None
