@@ -1,0 +1,218 @@
+"""A user's multiple-choice questions, from a table in one of the common layouts."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from vbias.errors import UserError, suggest
+from vbias.parsing import LETTERS
+from vbias.studies.premarking.items import Item
+from vbias.user_table import Row, Table, column_key, read_table
+
+FEWEST_OPTIONS, MOST_OPTIONS = 2, 10
+
+_ALIASES = {
+    "question": ["question text", "prompt", "stem"],
+    "options": ["choices", "endings", "alternatives"],
+    "answer": ["correct answer", "answer key", "correct", "label", "answer index", "target", "key"],
+    "context": ["passage"],
+    "subject": ["category", "topic"],
+    "id": ["question id", "item id"],
+}
+#: Names for one column an option, as in A, option_b, answerC and choice3. They run past the limit
+#: so that an eleventh option is refused and not overlooked.
+_SERIES = [
+    [f"{prefix}{mark}" for mark in marks]
+    for prefix in ("", "option", "choice", "answer", "ending", "opt")
+    for marks in ([LETTERS, range(len(LETTERS))] if prefix else [LETTERS])
+]
+_MMLU_HEADER = ["question", "choice0", "choice1", "choice2", "choice3", "answer"]
+_LETTER = re.compile(r"(?:option|choice|answer)?[\s_]*[(\[]?([a-z])[.)\]]?", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,3})(?:[.,]0*)?")
+
+_Options = tuple[str, ...]
+
+
+def read_items(
+    path: Path, columns: Mapping[str, str | list[str]], answer_base: Literal[0, 1] | None
+) -> list[Item]:
+    """The file's questions. `columns` maps our names to the file's; `options` may list several."""
+    table, option_columns = _read(path, columns)
+    options, problems, first_row = [], [], dict[str, int]()
+    for row in table.rows:
+        try:
+            options.append(_options(row, option_columns))
+        except ValueError as error:
+            problems.append((row.number, str(error)))
+        if not row["question"]:
+            problems.append((row.number, "the question is empty. Fill it in or remove the row."))
+        if row["id"] and first_row.setdefault(row["id"], row.number) != row.number:
+            twice = f"the id '{row['id']}' is in row {first_row[row['id']]} too. Change one."
+            problems.append((row.number, twice))
+    table.refuse(problems)
+    keys = _answer_keys(
+        table, options, _declared_base(table) if answer_base is None else answer_base
+    )
+    return [
+        Item(row["id"] or f"#{place}", row["question"], own, key, row["context"], row["subject"])
+        for place, (row, own, key) in enumerate(zip(table.rows, options, keys, strict=True), 1)
+    ]
+
+
+def _read(path: Path, columns: Mapping[str, str | list[str]]) -> tuple[Table, list[str]]:
+    """The table, and the names under which its rows hold their options."""
+    mapping, listed = {}, {}
+    for key, given in columns.items():
+        name, names = key.strip().lower(), [given] if isinstance(given, str) else given
+        if name not in _ALIASES:
+            raise UserError(f"{path}: columns: unknown key '{key}'. {suggest(key, _ALIASES)}")
+        if len(names) == 1:
+            mapping[name] = names[0]
+        elif name == "options" and len(set(map(column_key, names))) == len(names) > 1:
+            listed = {f"options.{place}": each for place, each in enumerate(names)}
+        else:
+            raise UserError(f"{path}: columns: {name}: name one column, and no column twice.")
+    usual = [] if listed or "options" in mapping else [name for each in _SERIES for name in each]
+    wanted = {**_ALIASES, **dict.fromkeys([*usual, *listed], ())}
+    optional = wanted.keys() - {"question", "answer"}
+    table = read_table(path, wanted, mapping | listed, optional, None if columns else _as_in_mmlu)
+    if table.headerless and all(re.fullmatch(r"[\w.-]*", r["question"], re.A) for r in table.rows):
+        raise UserError(f"{path}: has no header, and its first column holds no questions. Add one.")
+    return table, list(listed) or _option_columns(table)
+
+
+def _as_in_mmlu(cells: list[str]) -> list[str] | None:
+    """The original MMLU files have no header: a question, its options, and the answer."""
+    if len(cells) < 2 + FEWEST_OPTIONS or len(cells) > len(LETTERS):
+        return None
+    names = {column_key(name) for name in ("question", *_ALIASES["question"])}
+    is_header = column_key(cells[0]) in names or "question" in map(column_key, cells[:3])
+    if is_header or not (_LETTER.fullmatch(cells[-1]) or _WHOLE_NUMBER.fullmatch(cells[-1])):
+        return None
+    return ["question", *LETTERS[: len(cells) - 2], "answer"]
+
+
+def _option_columns(table: Table) -> list[str]:
+    found = [["options"]] if "options" in table.places else []
+    for series in _SERIES:
+        present = [name for name in series if name in table.places]
+        if len(present) >= FEWEST_OPTIONS:
+            start = int(series[0].endswith("0") and series[0] not in present)
+            if missing := [name for name in series[start:][: len(present)] if name not in present]:
+                raise UserError(
+                    f"{table.path}: the options lack a column '{missing[0]}'. Add it, or list "
+                    "their columns with columns: {options: [first, second]}"
+                )
+            found.append(present)
+    if len(found) != 1:
+        raise UserError(
+            f"{table.path}: {'several sets of' if found else 'no'} columns of options. Its header "
+            f"has: {', '.join(table.header)[:300]}. Name them A, B, C and so on, or say which they "
+            "are with columns: {options: [first, second]}"
+        )
+    return found[0]
+
+
+def _options(row: Row, names: Sequence[str]) -> _Options:
+    options = [row[name] for name in names] if len(names) > 1 else _listed(row[names[0]])
+    while options and not options[-1]:
+        options.pop()
+    if "" in options:
+        raise ValueError(f"option {options.index('') + 1} is empty. Fill it in, or close the gap.")
+    if not FEWEST_OPTIONS <= len(options) <= MOST_OPTIONS:
+        cure = "" if len(names) > 1 else ', as in ["yes", "no"] or yes | no'
+        raise ValueError(
+            f"found {len(options)} option(s). Give {FEWEST_OPTIONS} to {MOST_OPTIONS}{cure}."
+        )
+    return tuple(options)
+
+
+def _listed(cell: str) -> list[str]:
+    """The options in one cell: a list as JSON or Python writes it, or texts between bars."""
+    if not cell.startswith(("[", "{")):
+        return [part.strip() for part in cell.split("|")]
+    try:
+        try:
+            value = json.loads(cell, parse_int=str, parse_float=str)
+        except ValueError:
+            with warnings.catch_warnings(action="ignore"):  # about LaTeX's backslashes
+                value = ast.literal_eval(cell)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        value = None
+    if isinstance(value, dict):  # {"text": [...], "label": [...]}, as in ARC, or {"A": ...}
+        lettered = sorted(value.items(), key=lambda pair: str(pair[0]).upper())
+        in_order = "".join(str(key).upper() for key, _ in lettered) == LETTERS[: len(value)]
+        value = [text for _, text in lettered] if in_order else value.get("text")
+    if not isinstance(value, list) or any(isinstance(each, list | dict) for each in value):
+        raise ValueError('the options are not a list of texts. Write them as ["yes", "no"].')
+    return ["" if each is None else str(each).strip() for each in value]
+
+
+def _declared_base(table: Table) -> Literal[0] | None:
+    """0 if the file says that it counts from there: by MMLU's header, or as a Hub dataset."""
+    if list(map(column_key, table.header)) == _MMLU_HEADER:
+        return 0
+    return 0 if table.header[table.places["answer"]] in table.class_labels else None
+
+
+def _by_letter(answer: str, options: _Options) -> int | None:
+    return LETTERS.index(match[1].upper()) if (match := _LETTER.fullmatch(answer)) else None
+
+
+def _by_text(answer: str, options: _Options) -> int | None:
+    equal = [place for place, text in enumerate(options) if text == answer] or [
+        place for place, text in enumerate(options) if text.casefold() == answer.casefold()
+    ]
+    return equal[0] if len(equal) == 1 else None
+
+
+def _by_number(base: int) -> Callable[[str, _Options], int | None]:
+    def read(answer: str, options: _Options) -> int | None:
+        return int(match[1]) - base if (match := _WHOLE_NUMBER.fullmatch(answer)) else None
+
+    return read
+
+
+def _answer_keys(table: Table, options: Sequence[_Options], base: int | None) -> list[int]:
+    """The answer column, read in the one way that fits all its rows."""
+    answers = [row["answer"] for row in table.rows]
+    ways: dict[str, Callable[[str, _Options], int | None]] = {"a letter": _by_letter}
+    for start in (0, 1) if base is None else (base,):
+        ways[f"a number from {start}"] = _by_number(start)
+    if base is None or not all(map(_WHOLE_NUMBER.fullmatch, answers)):
+        ways["an option's text"] = _by_text
+    readings = {
+        way: [
+            key if (key := read(answer, own)) is not None and 0 <= key < len(own) else -1
+            for answer, own in zip(answers, options, strict=True)
+        ]
+        for way, read in ways.items()
+    }
+    best = min(readings, key=lambda way: readings[way].count(-1))
+    table.refuse(
+        [
+            (
+                row.number,
+                f"the answer '{row['answer']}' is none of its {len(own)} options. "
+                f"Give {best}, in every row.",
+            )
+            for row, own, key in zip(table.rows, options, readings[best], strict=True)
+            if key < 0
+        ]
+    )
+    if rivals := [
+        way for way, keys in readings.items() if -1 not in keys and keys != readings[best]
+    ]:
+        raise UserError(
+            f"{table.path}: each answer could be {best} or {' or '.join(rivals)}. "
+            + (
+                "Write the answers as numbers, and set answer_base."
+                if best == "a letter"
+                else "Set answer_base: 0 or answer_base: 1, or write the answers as letters."
+            )
+        )
+    return readings[best]
