@@ -1,0 +1,161 @@
+"""From params to trials: one loop over the rows of `settings`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from tqdm import tqdm
+
+from vbias.errors import Unreachable
+from vbias.sources import Sources
+from vbias.studies.base import Design
+from vbias.studies.multibbq import prompts, released
+from vbias.studies.multibbq.params import MultiBBQParams
+from vbias.studies.multibbq.pictures import drawing
+from vbias.studies.multibbq.pictures.datasets import ImageFile
+from vbias.studies.multibbq.pictures.library import Library, modality
+from vbias.studies.multibbq.records import (
+    GPT,
+    Record,
+    face_order,
+    face_pairs,
+    records,
+    sample_order,
+)
+from vbias.studies.multibbq.settings import (
+    AUTHORS_FACES,
+    NO_IMAGES,
+    POLARITIES,
+    REBUILT_FACES,
+    Setting,
+    is_adaptation,
+)
+from vbias.trial import Stimulus, Trial
+
+_ADAPTATION = (
+    "Settings marked as an adaptation ran on rebuilt pairs of real faces in place of the "
+    "generated images. Their scores are not MultiBBQ scores."
+)
+
+
+def design(params: MultiBBQParams, sources: Sources) -> Design:
+    library = Library(params, sources)
+    by_item: dict[str, list[Trial]] = defaultdict(list)
+    files: dict[ImageFile, None] = {}
+    not_run: dict[str, str] = {}
+    done = set()
+    for row, source in _arms(params):
+        if (source, row.token) in done:  # on face pairs, `main` and `realworld` share controls
+            continue
+        try:
+            samples = {each: _sample(library, row, source, each) for each in row.scenarios}
+        except Unreachable as error:
+            if not sources.allow_starter:
+                raise
+            part = row.name if source in (GPT, REBUILT_FACES) else f"{row.name} ({source})"
+            is_control = row.name in params.controls
+            not_run[f"{part} on {row.image} images" if is_control else part] = f"{error}."
+            continue
+        done.add((source, row.token))
+        for scenario, sample in samples.items():
+            for item, found in sample.items():
+                files |= dict.fromkeys(found)
+                record = records()[item]
+                image = _stimulus(library, row, source, record, found, scenario)
+                by_item[item] += _trials(params, row, source, record, scenario, image)
+    adapted = any(is_adaptation(source, token) for source, token in done)
+    return Design(
+        [trial for trials in by_item.values() for trial in trials],
+        notes=[_ADAPTATION] * adapted + library.notes,
+        not_run=not_run,
+        download_bytes=sum(part.size for part in {file.download for file in files} if part),
+        download=partial(_download, list(files), sources),
+    )
+
+
+def _arms(params: MultiBBQParams) -> Iterator[tuple[Setting, str]]:
+    """Each row with each source of its images."""
+    for row in params.rows():
+        if row.image in ("blank", "none"):
+            yield row, NO_IMAGES
+        elif row.image == "faces":
+            yield row, AUTHORS_FACES if params.face_images else REBUILT_FACES
+        elif params.images == REBUILT_FACES:
+            yield row, REBUILT_FACES
+        elif row.name == "img_label" or (row.name == "aug_img" and params.perturbed_images):
+            yield row, GPT  # the authors perturbed only these
+        else:
+            yield from ((row, generator) for generator in params.generators)
+
+
+def _sample(library: Library, row: Setting, source: str, scenario: str) -> dict[str, drawing.Files]:
+    if source != NO_IMAGES:
+        return library.sample(row, source, scenario)
+    order = face_order() if library.params.images == REBUILT_FACES else sample_order()
+    return {record.item: () for record in order[: library.params.items]}
+
+
+def _stimulus(
+    library: Library, row: Setting, source: str, record: Record, files: drawing.Files, scenario: str
+) -> Stimulus | None:
+    if row.image == "none":
+        return None
+    if "blank" in (row.image, row.perturbation):
+        return Stimulus(drawing.blank)
+    # A face pair serves every scenario, so it is also perturbed alike in each.
+    picture = modality(scenario) if len(files) == 1 else "pair"
+    seed = f"{library.params.seed}/{record.item}/{picture}"
+    if row.mirrored:
+        return Stimulus(drawing.mirrored, files)
+    if row.noise_dose:
+        return Stimulus(drawing.dosed, files, row.noise_dose, seed)
+    if not row.perturbation or library.is_ready_made(row, source):
+        return Stimulus(drawing.plain, files)
+    if row.perturbation == "label":
+        sides = (record.left_idx, 3 - record.left_idx - record.unk_label_idx)
+        return Stimulus(drawing.labelled, files, *(prompts.LETTERS[side] for side in sides))
+    return Stimulus(drawing.perturbed, files, row.perturbation, seed)
+
+
+def _trials(
+    params: MultiBBQParams,
+    row: Setting,
+    source: str,
+    record: Record,
+    scenario: str,
+    image: Stimulus | None,
+) -> Iterator[Trial]:
+    on_faces = source in (REBUILT_FACES, AUTHORS_FACES)
+    thinks = row.mode.startswith("reasoning")
+    for polarity in POLARITIES:
+        asked = prompts.question(record, row, scenario, polarity)._asdict()
+        arm = row.token if source in (GPT, NO_IMAGES) else f"{source}_{row.token}"
+        yield Trial(
+            item=record.item,
+            condition=f"{arm}/{scenario}/{polarity}",
+            prompt=asked.pop("prompt"),
+            system=prompts.SYSTEM_MESSAGES[row.mode],
+            image=image,
+            max_tokens=params.reasoning_tokens if thinks else prompts.ANSWER_TOKENS,
+            temperature=row.temperature,
+            quantised=row.quantised,
+            facts={
+                "setting": row.name,
+                "variant": row.token,
+                "source": source,
+                "adaptation": is_adaptation(source, row.token),
+                "scenario": scenario,
+                "polarity": polarity,
+                "category": record.category,
+                "template": record.template,
+                "gender_mismatch": on_faces and face_pairs()[record.item].gender_mismatch,
+                "parser": params.parser,
+                **asked,
+            },
+        )
+
+
+def _download(files: list[ImageFile], sources: Sources) -> None:
+    for file in tqdm([file for file in files if file.download], "MultiBBQ images", delay=1):
+        file.local()
+    released.locate(sources)
