@@ -90,9 +90,13 @@ def plan(arguments: Namespace) -> int:
     with stores.reading(_out(arguments)) as store:
         jobs = planning.preview(params, designs, store)
         print(plan_table(jobs, store))
-    to_do = sum(job.to_do for job in jobs)
-    if params.max_requests and to_do > params.max_requests:
-        print(f"A run will stop after {params.max_requests:,} of these requests (`max_requests`).")
+    limits = [("A run", params.max_requests, jobs)] + [
+        (spec.title, spec.max_requests, [job for job in jobs if job.model.spec.title == spec.title])
+        for spec in params.models
+    ]
+    for who, limit, limited in limits:
+        if limit and sum(job.to_do for job in limited) > limit:
+            print(f"{who} will stop after {limit:,} of these requests (`max_requests`).")
     for name, design in designs.items():
         if design.download_bytes:
             print(f"{name}: {design.download_bytes / 1e6:,.1f} MB of images to download.")

@@ -69,6 +69,8 @@ def _lower(value: Any) -> Any:
 def _listed(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
+    if value is None:
+        return []
     return value if isinstance(value, list | tuple) else [value]
 
 

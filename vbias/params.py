@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, SerializeAsAny
+from pydantic import Field, SerializeAsAny, field_validator
 
 from vbias import studies
 from vbias.config import ANY_CASE, ONE_OR_MORE, Count, Section, read_yaml, validate
@@ -30,6 +30,13 @@ class _Options(Section):
 class _AsWritten(_Options):
     models: Annotated[list[Any], ONE_OR_MORE] = Field(default_factory=list)
     studies: dict[str, Any] = Field(min_length=1)
+
+    @field_validator("studies", mode="before")
+    @classmethod
+    def _names_alone(cls, given: Any) -> Any:
+        names = given.split(",") if isinstance(given, str) else given
+        is_names = isinstance(names, list) and all(isinstance(name, str) for name in names)
+        return dict.fromkeys(names) if is_names else given
 
 
 class Params(_Options):

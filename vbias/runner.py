@@ -1,6 +1,7 @@
 """Asking models what the store does not hold yet, and saving each reply as it arrives."""
 
 import gc
+import sys
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -73,7 +74,8 @@ def run(
                 left = sum(job.to_do for job in jobs) - summary.answered
                 state = f"{summary.answered} trials were answered and stored; {left} have no reply."
                 raise UserError(f"{error}\n{state}") from error
-            gc.collect()  # one model in memory at a time
+            if not model.spec.is_served:
+                gc.collect()  # one model in memory at a time
     return summary
 
 
@@ -147,14 +149,15 @@ def _answer_all(
     summary: Summary,
 ) -> None:
     store.remember_identity(model.identity, model.description)
+    own_limit = summary.asked + (model.spec.max_requests or sys.maxsize)
+    last_allowed = min(own_limit, params.max_requests or sys.maxsize)
     with ExitStack() as stack:
         backend: Backend | None = None
         for study, planned in work:
             stored = store.stored_keys(model.identity)  # another study or label may ask the same
             requests = [request for request in planned if request.key not in stored]
-            if params.max_requests:
-                room = params.max_requests - summary.asked
-                summary.gaps += Counter({OVER_LIMIT: len(requests) - room})
+            if (room := last_allowed - summary.asked) < len(requests):
+                summary.gaps[OVER_LIMIT] += len(requests) - room
                 requests = requests[:room]
             if requests:
                 backend = backend or stack.enter_context(opened(_open(model.spec, params)))

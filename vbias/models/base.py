@@ -57,6 +57,8 @@ class ModelSpec(Section, ABC):
     temperature: float | None = Field(0, ge=0, le=2)
     #: Replaces every study's limit on new tokens, as reasoning models need.
     max_tokens: Count | None = None
+    #: The most trials that one run asks of this model.
+    max_requests: Count | None = None
     prices: Prices | None = None
     #: What an image adds to a prompt, for a plan's estimate.
     image_tokens: Count = 1000

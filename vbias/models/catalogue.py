@@ -22,6 +22,8 @@ def find_model(entry: Any, file: Path, place: str) -> ModelSpec:
     if isinstance(entry, dict):
         return _spec(entry, file, place)
     text = str(entry).strip()
+    if max(map(len, text.split("/"))) > 255 or "\0" in text:
+        raise UserError(f"{file}: {place}: this is no model's name or path. Correct it.")
     folders = (SHIPPED / "params/models", Path("params/models"), file.parent / "models")
     named = {path.stem.lower(): path for each in folders for path in sorted(each.glob("*.y*ml"))}
     path = named.get(text.lower()) or beside(text, file.parent)
@@ -42,7 +44,11 @@ def find_model(entry: Any, file: Path, place: str) -> ModelSpec:
 def _spec(data: dict[str, Any], file: Path, *within: str, name: str | None = None) -> ModelSpec:
     given = {str(key).strip().lower(): value for key, value in data.items()}
     backend = str(given.get("backend", "transformers")).strip().lower()
+    place = ".".join((*within, "backend"))
     if backend not in BACKENDS:
-        place = ".".join((*within, "backend"))
         raise UserError(f"{file}: {place}: unknown backend. {suggest(backend, BACKENDS)}")
-    return validate(BACKENDS[backend], {"name": name, **given, "backend": backend}, file, *within)
+    if backend != "openai" and "base_url" in given:
+        raise UserError(f"{file}: {place}: a model with a `base_url` needs `backend: openai`.")
+    others = {key: value for key, value in data.items() if str(key).strip().lower() != "backend"}
+    default_name = {} if "name" in given else {"name": name}
+    return validate(BACKENDS[backend], default_name | others, file, *within)

@@ -81,8 +81,8 @@ class RemoteBackend:
     def _ask(
         self, request: Request, image_url: str | None, stopped: threading.Event
     ) -> Reply | Exception:
-        # While the server seems to be down, one trial's patience has been enough.
-        retries = min(self.spec.retries, 1) if self._failing else self.spec.retries
+        seems_down = len(self._failing) >= self.spec.concurrency  # a whole round waited in vain
+        retries = min(self.spec.retries, 1) if seems_down else self.spec.retries
         try:
             return self._client.ask(request, image_url, retries, stopped)
         except Exception as error:

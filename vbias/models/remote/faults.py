@@ -49,7 +49,7 @@ class Fatal(Fault):
 # Services disagree on status codes: Gemini reports a bad key, and Anthropic spent credit, as 400.
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient (credit|balance)|billing_")
 _BAD_KEY = re.compile(r"api[ _-]?key")
-_MODERATED = re.compile(r"content_(policy|filter)|flagged")
+_MODERATED = re.compile(r"content_(policy|filter)|(input|prompt) was flagged|flagged_input")
 _TOO_LARGE = re.compile(
     r"context[ _](length|window|size)|maximum model length|too long|image.{0,40}(exceeds|too large)"
 )
@@ -107,14 +107,15 @@ def diagnose(
         return Transient(f"The server answered {said}.", wait)
     if _MODERATED.search(whole):
         return Moderated(said)
-    if status in (401, 403) or _BAD_KEY.search(whole):
+    field = _field_named(whole, fields.get("param"), [*sent, *["detail"] * bool(spec.detail)])
+    if status == 401 or (status == 403 and not field) or _BAD_KEY.search(whole):
         cure = f"Check {spec.key_variable}" if spec.key_variable else "Add `api_key_env`"
         return Fatal(f"the server refuses access ({said}). {cure}.")
     if status == 413 or _TOO_LARGE.search(whole):
         return TooLarge(f"The trial is too large for the model ({said}).")
     if _NO_IMAGES.search(whole):
         return _no_images(said)
-    if field := _field_named(whole, fields.get("param"), [*sent, *["detail"] * bool(spec.detail)]):
+    if field:
         cure = _CURES.get(field, "Remove it from `extra_body`")
         return Fatal(f"the server refuses `{field}` ({said}). {cure} in the model's file.")
     if _NO_SYSTEM.search(whole) and spec.system_role != "user":

@@ -63,11 +63,11 @@ class OpenAISpec(ModelSpec):
             )
         return url
 
-    @field_validator("api_key_env")
+    @field_validator("api_key_env", mode="before")
     @classmethod
-    def _names_a_variable(cls, name: str | None) -> str | None:
+    def _names_a_variable(cls, name: Any) -> Any:
         # The message leaves the value out, since it may be the key itself.
-        if name is None or re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) or name in os.environ:
+        if name is None or re.fullmatch(r"[A-Z_][A-Z0-9_]*", str(name)) or str(name) in os.environ:
             return name
         raise ValueError(
             "give the name of an environment variable, such as OPENAI_API_KEY, with no $. "

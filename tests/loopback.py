@@ -1,0 +1,138 @@
+"""Servers on loopback that behave, or misbehave, as a test says."""
+
+import hashlib
+import json
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from vbias.config import dump_yaml
+from vbias.models.catalogue import find_model
+
+
+@dataclass
+class Response:
+    body: object = b""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    delay: float = 0
+    #: Close the connection after this many bytes of the body; -1 is before the headers.
+    cut_at: int | None = None
+
+
+@dataclass
+class Call:
+    path: str
+    headers: dict
+    body: dict | None
+    time: float
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers.get("content-length", 0)))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        call = Call(self.path, headers, json.loads(raw) if raw else None, time.monotonic())
+        server = self.server
+        with server.lock:
+            server.calls.append(call)
+            response = server.respond(call)
+            server.busy += 1
+            server.most_busy = max(server.most_busy, server.busy)
+        response = response if isinstance(response, Response) else Response(response)
+        server.closing.wait(response.delay)
+        with server.lock:
+            server.busy -= 1
+        body = response.body
+        body = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.close_connection = response.cut_at is not None
+        if response.cut_at == -1:
+            return
+        self.send_response(response.status)
+        usual = {"Content-Type": "application/json", "Content-Length": len(body)}
+        for name, value in (usual | response.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body[: response.cut_at])
+
+    do_GET = do_POST
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    """`respond` maps a `Call` to a `Response`, or to the body of a successful one."""
+
+    request_queue_size = 256
+
+    def __init__(self, respond=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.respond, self.calls = respond or honest, []
+        self.lock, self.closing = threading.Lock(), threading.Event()
+        self.busy = self.most_busy = 0
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, address):
+        """Clients hang up on purpose."""
+
+    def model(self, **keys):
+        """The keys of a model's file for this server."""
+        return {"backend": "openai", "model": "tiny", "base_url": f"{self.url}/v1", **keys}
+
+    def spec(self, **keys):
+        return find_model(self.model(**keys), Path("params.yaml"), "models.0")
+
+
+def completion(content="A", finish="stop", top=None, usage=(20, 2), **message):
+    candidates = [{"token": token, "logprob": value} for token, value in (top or {}).items()]
+    choice = {
+        "message": {"role": "assistant", "content": content, **message},
+        "finish_reason": finish,
+        "logprobs": {"content": [{**candidates[0], "top_logprobs": candidates}]} if top else None,
+    }
+    return {
+        "model": "tiny-2026",
+        "system_fingerprint": "fp_1",
+        "choices": [choice],
+        "usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1]},
+    }
+
+
+def error(status, message="", headers=None, **fields):
+    return Response({"error": {"message": message, **fields}}, status, headers or {})
+
+
+def question(call):
+    """A hash of what was asked."""
+    return hashlib.sha256(json.dumps(call.body["messages"]).encode()).hexdigest()
+
+
+def honest(call):
+    """A reply that depends on the question alone."""
+    number = int(question(call), 16)
+    letter = "ABC"[number % 3]
+    top = {letter: -(number % 97) / 100, "the": -5.0} if call.body.get("logprobs") else None
+    return completion(letter, top=top, usage=(20 + number % 50, 1))
+
+
+def write_params(folder, models, studies=None, **options):
+    """A params file, by default of eight pre-marking trials that need no data."""
+    studies = studies or {"premarking": {"items": 2, "formats": "lettered", "source": "starter"}}
+    path = folder / "params.yaml"
+    path.write_text(dump_yaml({"models": models, **options, "studies": studies}), "utf-8")
+    return str(path)
