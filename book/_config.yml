@@ -16,7 +16,7 @@ sphinx:
       use_download_button: false
       use_fullscreen_button: false
       logo: {text: vbias}
-    mathjax_path: ""
+    mathjax_path: no-mathjax.js
     myst_heading_anchors: 3
     nb_code_prompt_hide: hide code
     nb_code_prompt_show: code
