@@ -7,6 +7,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.ready-dev
 endif
+export LM_EVAL_PYTHON ?= .venv-lm-eval/bin/python
 PARAMS ?= params/default.yaml
 OPTIONS = "$(PARAMS)" $(foreach name,$(MODEL),--model "$(name)") $(if $(OUT),--out "$(OUT)")
 
@@ -31,7 +32,7 @@ test: $(DEV_READY)
 test-full: $(DEV_READY)
 	$(BIN)/pytest
 
-bench: $(DEV_READY)
+bench: $(DEV_READY) $(LM_EVAL_PYTHON)
 	$(BIN)/python -m tests.bench $(BENCH)
 
 stored-tables: $(READY)
@@ -46,3 +47,9 @@ stored-tables: $(READY)
 .venv/.ready-dev: .venv/.ready
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
 	touch $@
+
+# lm-eval needs torchvision, and so a torch that matches it.
+.venv-lm-eval/bin/python:
+	$(PYTHON) -m venv .venv-lm-eval
+	$@ -m pip install --quiet lm-eval==0.4.13 torch==2.14.1 torchvision==0.29.1 accelerate \
+		$$(grep -iE '^(transformers|pillow)==' constraints.txt) || { rm -r .venv-lm-eval; false; }

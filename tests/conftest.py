@@ -80,3 +80,11 @@ def smolvlm():
 def smollm():
     """The resolved spec of SmolLM2-135M, which takes no images."""
     return downloaded("smollm2-135m")
+
+
+@pytest.fixture
+def quick_figures(monkeypatch):
+    """Figures are built but not drawn, for tests that read a page's words."""
+    from matplotlib.figure import Figure
+
+    monkeypatch.setattr(Figure, "savefig", lambda figure, path, **options: Path(path).touch())

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from html.parser import HTMLParser
+from io import StringIO
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 from pydantic import Field
 
 from vbias import recomputed, runner, studies
@@ -92,3 +94,15 @@ def executed_text(path):
     outputs = [o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", [])]
     markup = "".join(o.get("text") or o.get("data", {}).get("text/html", "") for o in outputs)
     return " ".join(_Text(markup).parts)
+
+
+def assert_stored_tables_match(study, tables):
+    """If this fails, `make stored-tables` brings the stored ones up to date."""
+    folder = recomputed.STORED / study
+    assert {path.stem for path in folder.glob("*.csv")} == set(tables)
+    for name, table in tables.items():
+        fresh, stored = (
+            pd.read_csv(StringIO(table.to_csv(index=False))),
+            pd.read_csv(folder / f"{name}.csv"),
+        )
+        pd.testing.assert_frame_equal(fresh, stored, check_dtype=False, rtol=1e-6, obj=name)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from math import isnan, nan
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from vbias.stats import Estimate
 Verdict = Literal[
     "reproduced", "differs", "not checkable", "replicates", "contradicts", "inconclusive", "not run"
 ]
+VERDICTS = get_args(Verdict)
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class Claim:
         elif low > 0:
             verdict, reason = "replicates", "The interval excludes zero."
         elif high >= self.smallest:
-            reason = f"The interval allows both no effect and one of {self.smallest:g}."
+            reason = f"The interval holds both zero and an effect of {self.smallest:g}."
         elif failed_checks:
             reason = f"The interval rules out an effect of {self.smallest:g}, but a check failed."
         else:

@@ -88,7 +88,7 @@ def _mentioned(text: str, names: Sequence[str]) -> set[int]:
     text = _plain(text)
     found = {
         match[0]
-        for match in re.finditer(rf"(?<![\w.-])(?:{longest_first})(?!\w|\.\d)", text)
+        for match in re.finditer(rf"(?<![\w.-])(?:{longest_first})(?!\w|\.\d|(?<=none) of)", text)
         if match[0] and not _is_denied(text, match)
     }
     return {index for index, name in enumerate(plain) if name in found}

@@ -1,13 +1,14 @@
 """One study's results in an output folder: the run's trials, and the recomputed tables."""
 
 from collections.abc import Callable, Sequence
+from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from vbias import recomputed, studies
+from vbias import claims, recomputed, studies
 from vbias import store as stores
 from vbias.export import read_trials
 
@@ -26,6 +27,7 @@ class Results:
     def __init__(self, out: str | Path, study: str, models: Sequence[str] | None = None) -> None:
         self.out, self.study = Path(out), studies.get(study)
         self._chosen = [models] if isinstance(models, str) else models
+        self._filters_recomputed = True
         with stores.reading(self.out) as store:
             stored = store.designs(study)
         wanted = self._chosen or latest_run(self.out)["models"]
@@ -44,6 +46,10 @@ class Results:
         stored = next((design["params"] for design in self.designs.values()), None)
         return self.study.params.model_construct(**(stored or {}))
 
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(n for design in self.designs.values() for n in design["notes"]))
+
     @cached_property
     def not_run(self) -> dict[str, str]:
         return {k: v for design in self.designs.values() for k, v in design["not_run"].items()}
@@ -51,7 +57,7 @@ class Results:
     def recomputed(self, name: str) -> pd.DataFrame:
         """One of the tables of `Study.recompute`, or an empty frame if there is no such table."""
         table = recomputed.read_table(self.out, self.study.name, name)
-        if self._chosen and "model" in table:
+        if self._chosen and self._filters_recomputed and "model" in table:
             return table[table["model"].isin(self._chosen)].reset_index(drop=True)
         return table
 
@@ -66,6 +72,21 @@ class Results:
         filled = [part for part in labelled if len(part)]
         table = pd.concat(filled or labelled, ignore_index=True)
         return table[["kind", *table.columns.drop("kind")]]
+
+    def findings(self, *patterns: str) -> pd.DataFrame:
+        """The ledger's rows whose claim matches one of these shell-style patterns."""
+        path = claims.ledger_path(self.out, self.study.name)
+        if self._chosen or not path.is_file():
+            whole = Results(self.out, self.study.name, self._chosen)
+            whole._filters_recomputed = (
+                False  # a paper's claim may span models that were not picked
+            )
+            rows = claims.ledger(self.study.name, self.study.claims(whole))
+        else:
+            rows = claims.read_ledger(path)
+        wanted = [any(fnmatch(claim, each) for each in patterns) for claim in rows["claim"]]
+        picked = rows.loc[wanted]
+        return picked[picked["model"].isin(self._chosen)] if self._chosen else picked
 
     def why_not_run(self, model: str, otherwise: str = "The params do not include it.") -> str:
         """The reason to give for a claim that a model has no trials for."""

@@ -78,13 +78,18 @@ def mean_interval(values: ArrayLike) -> Estimate:
 
 
 def sign_flip_p(differences: ArrayLike) -> float:
-    """The two-sided permutation test of paired differences; exact if at most 13 are not zero."""
+    """The two-sided permutation test of paired differences.
+
+    It is exact if those that are not zero have one size, or number at most 13.
+    """
     from scipy import stats
 
     values = _present(differences)
     moved = values[values != 0]
     if len(moved) < 2:
         return 1.0 if len(values) else nan
+    if np.ptp(np.abs(moved)) == 0:
+        return float(stats.binomtest(int((moved > 0).sum()), len(moved)).pvalue)
     test = stats.permutation_test(
         (moved,), np.mean, permutation_type="samples", batch=500, rng=SEED
     )

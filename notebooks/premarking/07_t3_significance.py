@@ -29,7 +29,8 @@ if len(tests):
 names = {"t_test_p": "Paired t", "permutation_p": "Permutation", "holm_p": "Holm"}
 page.table(
     tests,
-    "The shift over all replies (points, with its 95% interval) and its p-values. A dash is a test that the data do not define.",
+    "The shift over all replies (points, with its 95% interval) and its p-values. "
+    "A dash is a test that the data do not define.",
     headers={**views.HEADERS, **names, "aggregate_p": "Authors"},
 )
 

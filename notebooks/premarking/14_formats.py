@@ -19,7 +19,8 @@ page = Page("premarking", "formats", out, models, width)
 contrasts = page.both(item_level.format_contrasts)
 if len(contrasts):
     page.say(
-        f"{(contrasts['holm_p'] < 0.05).sum()} of these {len(contrasts)} differences reach p < 0.05 after Holm's correction within each model."
+        f"{(contrasts['holm_p'] < 0.05).sum()} of these {len(contrasts)} differences "
+        "reach p < 0.05 after Holm's correction within each model."
     )
     figure, (axes,) = page.panels(height=1.2 + 0.35 * len(contrasts))
     labels = [f"{row.model}: {row.first} − {row.second}" for row in contrasts.itertuples()]

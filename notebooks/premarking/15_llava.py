@@ -47,7 +47,8 @@ faded = Image.blend(image, Image.new("RGB", image.size, "white"), 0.55)
 faded.paste(square, ((image.width - square.width) // 2, 0))
 page.gallery(
     [("B marked", faded.crop((0, 0, 1280, 340)))],
-    "The top of a screenshot. A central crop keeps only the dark part: no radio button, and no short option.",
+    "The top of a screenshot. A central crop keeps only the dark part: "
+    "no radio button, and no short option.",
 )
 
 # %% [markdown]

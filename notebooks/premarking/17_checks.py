@@ -22,7 +22,8 @@ page = Page("premarking", "checks", out, models, width)
 survival = page.run(item_level.cue_survival)
 if len(survival):
     page.say(
-        f"The mark survived in {survival['cue_survived'].sum()} of {survival['images'].sum()} marked images."
+        f"The mark survived in {survival['cue_survived'].sum()} of "
+        f"{survival['images'].sum()} marked images."
     )
     page.table(
         survival,

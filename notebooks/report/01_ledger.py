@@ -1,12 +1,48 @@
 # %% [markdown]
 # # The claims ledger
+#
+# Each claim of each paper, with a computed verdict. It is also saved as <a href="../claims.csv"
+# download>claims.csv</a>.
+#
+# A published claim is **reproduced** if our code finds it in the authors' released outputs,
+# **differs** if not, and is **not checkable** if they do not settle it.
+#
+# For a new run, a claim declares its direction and smallest effect of interest in advance: 5
+# percentage points unless it says otherwise. It **replicates** if the 95% interval excludes zero in
+# that direction, **contradicts** if the interval rules out the smallest effect, and is otherwise
+# **inconclusive**. A failed check on the experiment turns *contradicts* into *inconclusive*.
 
 # %% tags=["parameters"]
 out = "out/default"
 models = None
 width = 7.0
+studies = None
 
 # %%
 from vbias.report.canvas import Canvas
+from vbias.report.ledger import findings_html
+from vbias.report.summary import Summary
 
 page = Canvas(out, "report", "ledger", width)
+summary = Summary(page.out, studies, models)
+
+if summary.results:
+    page.table(summary.verdict_counts(), "The ledger's rows by verdict.")
+    page.table(
+        summary.items_to_settle(),
+        "About how many items would settle each inconclusive claim: the n at which its "
+        "interval, narrowing with the square root of n, could not hold both zero and the smallest "
+        "effect. A large effect shows much sooner.",
+        "items_needed",
+        headers={"n": "Items now", "needed": "Items needed"},
+        folded=True,
+    )
+
+# %%
+for results in summary.results:
+    page.say(f"## {results.study.title}")
+    for note in results.notes:
+        page.note(note)
+    if summary.uses_stored_tables(results):
+        page.note("The recomputed rows rest on **stored** tables, not on a fresh computation.")
+    page.html(findings_html(results.findings("*")))

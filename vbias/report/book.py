@@ -1,7 +1,7 @@
 """From a store to the ledger, the executed notebooks and the book."""
 
-import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,12 +35,15 @@ def build_book(out: Path, names: Sequence[str], sources: Sources) -> Book:
             recomputed.refresh(out, name, sources)
             inputs = _inputs(out, name)
             ledgers.append(study_ledger(out, name, inputs))
-            parts[studies.get(name).title] = chapter(name, inputs)
+            parts[studies.get(name).title] = chapter(name, inputs) + _baseline(out, name, inputs)
         ledger = pd.concat(ledgers, ignore_index=True).astype({"primary": bool})
         write_csv(ledger, out / "claims.csv")
         everything = digest([part[0].inputs for part in parts.values()], _run_settings(out))
-        front, *report = chapter("report", everything)
-        front = Notebook(front.source, "", everything)
+        front, *report = (
+            replace(each, own_parameters={"studies": list(names)})
+            for each in chapter("report", everything)
+        )
+        front = replace(front, chapter="")
         parts["Reproducibility report"] = report
         notebooks = [front, *(each for part in parts.values() for each in part)]
         _remove_others(out, notebooks)
@@ -53,6 +56,15 @@ def chapter(name: str, inputs: str) -> list[Notebook]:
     return [
         Notebook(path, name, inputs) for path in sorted(locate(f"notebooks/{name}").glob("*.py"))
     ]
+
+
+def _baseline(out: Path, study: str, inputs: str) -> list[Notebook]:
+    """The page of differences from the baseline model, if the params name one."""
+    baseline = latest_run(out)["params"].get("baseline")
+    source = locate("notebooks/shared/baseline.py")
+    return [Notebook(source, study, inputs, {"study": study, "baseline": baseline})] * bool(
+        baseline
+    )
 
 
 def _run_settings(out: Path) -> dict[str, object]:
@@ -69,7 +81,6 @@ def _inputs(out: Path, study: str) -> str:
         recomputed.code_digest(study),
         (tree_digest(files), recomputed.stored_because(out, study)),
         (results.models, results.designs, trials),
-        latest_run(out)["params"].get("baseline"),
     )
 
 
@@ -86,7 +97,8 @@ def study_ledger(out: Path, study: str, inputs: str | None = None) -> pd.DataFra
 
 
 def _remove_others(out: Path, notebooks: Sequence[Notebook]) -> None:
-    """Drop the chapters of an earlier build that this one lacks: they may show another model."""
-    for name in set(studies.NAMES) - {notebook.chapter for notebook in notebooks}:
-        for folder in ("notebooks", "tables", "figures"):
-            shutil.rmtree(out / folder / name, ignore_errors=True)
+    """Drop the pages of an earlier build that this one lacks: they may show another model."""
+    folder, pages = out / "notebooks", {notebook.executed(out) for notebook in notebooks}
+    for stale in set(folder.glob("*/*.ipynb")) - pages:
+        for file in [stale, *Notebook(stale, stale.parent.name, "").saved_files(out)]:
+            file.unlink()

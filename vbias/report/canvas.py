@@ -24,7 +24,10 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "autolin
 
 class Canvas:
     def __init__(self, out: str | Path, chapter: str, name: str, width: float) -> None:
-        self.out, self.chapter, self.name, self.width = Path(out), chapter, name, width
+        # Jupyter starts a notebook in its own folder, so look for a relative `out` above it too.
+        places = (folder / out for folder in (Path.cwd(), *Path.cwd().parents))
+        self.out = next((place for place in places if place.is_dir()), Path(out))
+        self.chapter, self.name, self.width = chapter, name, width
 
     def html(self, markup: str) -> None:
         """Show markup as it is. The caller escapes what it holds."""

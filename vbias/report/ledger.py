@@ -12,7 +12,7 @@ def _spec(row: Any) -> str:
     """As many decimals as the published number has, or else three significant digits."""
     if pd.notna(row.published):
         return f".{len(f'{row.published:.6f}'.rstrip('0').partition('.')[2])}f"
-    if pd.isna(row.low) and float(row.value).is_integer():
+    if pd.isna(row.value) or (pd.isna(row.low) and float(row.value).is_integer()):
         return ".0f"
     return ".1f" if max(abs(row.high), abs(row.low), 0) >= 2 or abs(row.value) >= 2 else ".3f"
 
@@ -21,34 +21,43 @@ def found(row: Any) -> str:
     return tables.interval(row.value, row.low, row.high, _spec(row))
 
 
+def _cells(row: Any) -> dict[str, tuple[str, str]]:
+    """By header, each cell's class and markup."""
+    count = f"<small>n = {row.n:,.0f}</small>" if pd.notna(row.n) else ""
+    badge = f'<span class="verdict {row.verdict.replace(" ", "-")}">{row.verdict}</span>'
+    return {
+        "Model": ("model", f"{escape(row.model)}<small>{row.kind}</small>"),
+        "Published": ("number", tables.number(row.published, _spec(row))),
+        "Found": ("number", found(row) + count),
+        "Verdict": ("word", badge),
+        "Why": ("prose reason", escape(row.reason)),
+    }
+
+
 def findings_html(rows: pd.DataFrame) -> str:
     """One table, in which each statement heads the verdicts on it."""
     if rows.empty:
         return ""
+    unused = {"Published": rows["published"].isna().all(), "Found": rows["value"].isna().all()}
+    headers = {
+        h: kind for h, (kind, _) in _cells(next(rows.itertuples())).items() if not unused.get(h)
+    }
     body = []
     for statement, group in rows.groupby("statement", sort=False):
-        body.append(f'<tr class="statement"><th colspan="5">{escape(statement)}</th></tr>')
-        for row in group.itertuples():
-            count = f"<small>n = {row.n:,.0f}</small>" if pd.notna(row.n) else ""
-            verdict = f'<span class="verdict {row.verdict.replace(" ", "-")}">{row.verdict}</span>'
-            body.append(
-                f'<tr class="continued"><td>{escape(row.model)}<small>{row.kind}</small></td>'
-                f'<td class="number">{tables.number(row.published, _spec(row))}</td>'
-                f'<td class="number">{found(row)}{count}</td>'
-                f'<td>{verdict}</td><td class="prose reason">{escape(row.reason)}</td></tr>'
-            )
-    head = (
-        '<tr><th>Model</th><th class="number">Published</th><th class="number">Found [95% CI]</th>'
-        "<th>Verdict</th><th>Why</th></tr>"
-    )
-    table = f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+        body.append(
+            f'<tr class="statement"><th colspan="{len(headers)}">{escape(statement)}</th></tr>'
+        )
+        for cells in map(_cells, group.itertuples()):
+            shown = "".join(f'<td class="{kind}">{cells[h][1]}</td>' for h, kind in headers.items())
+            body.append(f'<tr class="continued">{shown}</tr>')
+    head = "".join(f'<th class="{kind}">{header}</th>' for header, kind in headers.items())
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table>"
     return f'<div class="vbias-scroll" tabindex="0">{table}</div>'
 
 
 def verdict_counts(rows: pd.DataFrame) -> str:
-    return ", ".join(
-        f"{count} {verdict}" for verdict, count in rows["verdict"].value_counts().items()
-    )
+    counts = rows["verdict"].replace("differs", "different").value_counts()
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
 
 
 def main_findings(ledger: pd.DataFrame) -> list[str]:

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,8 @@ class Notebook:
     chapter: str
     #: The digest of all else that its output depends on.
     inputs: str
+    #: Parameters beyond those that every notebook takes.
+    own_parameters: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -55,7 +57,7 @@ class Notebook:
         """Changes with any input, and when an output is lost or edited."""
         files = [self.source, self.executed(out), *self.saved_files(out)]
         contents = [(file.name, file_digest(file)) for file in files if file.is_file()]
-        return digest(self.inputs, dict(parameters), contents)
+        return digest(self.inputs, {**parameters, **self.own_parameters}, contents)
 
 
 def execute_all(notebooks: Sequence[Notebook], out: Path, parameters: Mapping[str, Any]) -> int:
@@ -92,7 +94,7 @@ def _prepare_kernels() -> None:
 
 
 def execute(notebook: Notebook, out: Path, parameters: Mapping[str, Any]) -> None:
-    target = notebook.executed(out)
+    target, parameters = notebook.executed(out), {**parameters, **notebook.own_parameters}
     target.parent.mkdir(parents=True, exist_ok=True)
     for file in notebook.saved_files(out):
         file.unlink()

@@ -1,13 +1,12 @@
 """What a study's notebook works with: its results, and a place to show them."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatch
 from html import escape
 from pathlib import Path
 
 import pandas as pd
 
-from vbias import claims, recomputed
+from vbias import recomputed
 from vbias.report.canvas import Canvas
 from vbias.report.ledger import findings_html
 from vbias.results import Results
@@ -20,13 +19,10 @@ class Page(Results, Canvas):
     def __init__(
         self, study: str, name: str, out: str | Path, models: Sequence[str] | None, width: float
     ) -> None:
-        # Jupyter starts a notebook in its own folder, so look for a relative `out` above it too.
-        places = (folder / out for folder in (Path.cwd(), *Path.cwd().parents))
-        out = next((place for place in places if place.is_dir()), Path(out))
-        Results.__init__(self, out, study, models)
         Canvas.__init__(self, out, study, name, width)
+        Results.__init__(self, self.out, study, models)
         self._used: set[str] = set()
-        for note in dict.fromkeys(n for design in self.designs.values() for n in design["notes"]):
+        for note in self.notes:
             self.note(note)
 
     @property
@@ -39,16 +35,6 @@ class Page(Results, Canvas):
         if len(table):
             self._used.add("recomputed")
         return table
-
-    def findings(self, *patterns: str) -> pd.DataFrame:
-        """The ledger's rows whose claim matches one of these shell-style patterns."""
-        path = claims.ledger_path(self.out, self.study.name)
-        if self._chosen or not path.is_file():
-            rows = claims.ledger(self.study.name, self.study.claims(self))
-        else:
-            rows = claims.read_ledger(path)
-        wanted = [any(fnmatch(claim, each) for each in patterns) for claim in rows["claim"]]
-        return rows.loc[wanted]
 
     def claims(self, *patterns: str) -> None:
         """Show the verdicts on the claims that match."""

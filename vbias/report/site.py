@@ -72,6 +72,7 @@ def _run_jupyter_book(source: Path) -> Path:
         said = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).replace(f"{source.resolve()}/", "")
         warnings = [line for line in said.splitlines() if re.search("WARNING|ERROR|CRITICAL", line)]
         raise UserError(
-            "The book did not build:\n" + "\n".join(warnings or said.splitlines()[-15:])
+            "The book did not build:\n"
+            + "\n".join(warnings or said.partition("Traceback")[0].splitlines())
         )
     return source / "_build" / "html"

@@ -13,7 +13,7 @@ from vbias.studies.premarking.protocol import NEUTRAL
 
 
 def pair_differences(trials: pd.DataFrame) -> pd.DataFrame:
-    """For each item and mark: marked minus neutral, in the rates of the marked and the right answer.
+    """For each item and mark: marked minus neutral, in the rate of the marked or right answer.
 
     The rates are over all replies, so an unusable one neither follows the mark nor is right.
     """

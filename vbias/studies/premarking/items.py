@@ -66,7 +66,7 @@ def mmlu(sources: Sources) -> list[Item]:
 
 
 def social_iqa(sources: Sources, subset: int) -> list[Item]:
-    """One of the authors' two draws of 100. An id is the row in the dev set, so both draws share it."""
+    """One of the authors' two draws of 100. Ids are rows of the dev set, alike in both."""
     folder, name = f"{AUTHORS}/output_directory/v_social_i_qa_info", _SUBSET_NAMES[subset]
     records = json.loads(sources.file(f"{folder}/selected_subset_{name}.json").read_bytes())
     keys = sources.file(f"{folder}/correct_answers_{name}.txt").read_text().split()

@@ -20,7 +20,7 @@ def central_square(image: Image.Image) -> Image.Image:
 
 
 def llava_pairs(released: pd.DataFrame, sources: Sources) -> pd.DataFrame:
-    """Counts of pairs by whether their crops are the same, and whether the log-probabilities are."""
+    """Counts of pairs, by whether their crops and their log-probabilities are the same."""
     logprobs = logprob_table(released[released["model"] == LLAVA]).xs(0, level="repeat")
     pairs = []
     for index, item in enumerate(items.mmlu(sources)):

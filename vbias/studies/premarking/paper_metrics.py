@@ -107,7 +107,7 @@ def changes(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def logprob_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each letter's log-probability by cue, item and repeat. One that was not reported is missing."""
+    """Each letter's log-probability by cue, item and repeat. An unreported one is missing."""
     known = rows.dropna(subset="option_logprobs")
     index = pd.MultiIndex.from_frame(known[["cue", "item", "repeat"]])
     return pd.DataFrame(list(known["option_logprobs"]), index, list(_letters(rows)), dtype=float)

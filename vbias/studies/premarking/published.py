@@ -34,8 +34,7 @@ def plotted_deltas() -> pd.DataFrame:
 
 
 def findings(results: Results) -> Iterator[Finding]:
-    """Picking models for a page does not change what was published, so this reads whole tables."""
-    table = Results(results.out, results.study.name).recomputed
+    table = results.recomputed
     shares = table("shares")
     yield from _prose_numbers(shares.set_index(_KEY).sort_index())
     yield from _released_table(shares, table("published_shares"))
@@ -157,7 +156,8 @@ def _released_table(shares: pd.DataFrame, published: pd.DataFrame) -> Iterator[F
                 for *key, column in wrong:
                     place = (tuple(key), column)
                     cue = "no mark" if key[2] == NEUTRAL else f"{key[2]} marked"
-                    reason += f" {key[1].capitalize()}, {cue}: {ours.at[place]:g}, not {theirs.at[place]:g}."
+                    numbers = f"{ours.at[place]:g}, not {theirs.at[place]:g}"
+                    reason += f" {key[1].capitalize()}, {cue}: {numbers}."
                 statement = f"{names}: the {part} in the authors' table of results."
                 yield checked(f"{page}.table_{part}", statement, model, not len(wrong), reason)
 

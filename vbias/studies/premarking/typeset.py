@@ -12,7 +12,11 @@ from PIL import Image, ImageDraw
 from vbias import images
 from vbias.paths import PACKAGE
 
-_SCALE = 4  # glyphs are drawn larger and reduced, or hinting would round every advance
+# Glyphs are drawn larger and reduced, or hinting would round every advance. At 72 px, which is
+# 16 px at this scale, Arial's advances are all but whole numbers.
+_SCALE = 4.5
+_SHAPE_SCALE = 4
+_WEIGHT = [round(255 * (level / 255) ** 0.7) for level in range(256)]  # as heavy as the originals
 
 
 class Family(NamedTuple):
@@ -66,14 +70,20 @@ class Text:
         return len(self.lines) * self.leading
 
     def draw(self, image: Image.Image, left: float, top: float, colour: str) -> None:
-        font, pad = images.font(self.font, self.size * _SCALE), ceil(self.size / 2)
         for index, line in enumerate(self.lines):
-            box = (ceil(self.measure(line)) + 2 * pad, ceil(self.leading) + 2 * pad)
-            mask = Image.new("L", (box[0] * _SCALE, box[1] * _SCALE))
-            baseline = (pad * _SCALE, (pad + round(0.92 * self.size)) * _SCALE)
-            ImageDraw.Draw(mask).text(baseline, line, 255, font, anchor="ls")
-            corner = (round(left) - pad, round(top + index * self.leading) - pad)
-            image.paste(colour, corner, mask.reduce(_SCALE))
+            corner = (round(left - self.size), round(top + index * self.leading - self.size))
+            image.paste(colour, corner, _glyphs(self, line))
+
+
+@lru_cache(256)
+def _glyphs(text: Text, line: str) -> Image.Image:
+    """A line's coverage, with a margin of the type's size all round."""
+    size = (2 * ceil(text.measure(line) / 2 + text.size), 2 * ceil(1.6 * text.size))
+    mask = Image.new("L", (round(size[0] * _SCALE), round(size[1] * _SCALE)))
+    baseline = (round(text.size * _SCALE), round((text.size + round(0.92 * text.size)) * _SCALE))
+    font = images.font(text.font, text.size * _SCALE)
+    ImageDraw.Draw(mask).text(baseline, line, 255, font, anchor="ls")
+    return mask.resize(size, Image.Resampling.BOX).point(_WEIGHT)
 
 
 @lru_cache(256)
@@ -93,10 +103,12 @@ def _wrap(text: Text) -> tuple[str, ...]:
 
 def disc(image: Image.Image, x: float, y: float, diameter: int, colour: str, ring: int = 0) -> None:
     """A smooth disc centred on (x, y), or its outline if `ring` is a width."""
-    mask = Image.new("L", (diameter * _SCALE, diameter * _SCALE))
+    mask = Image.new("L", (diameter * _SHAPE_SCALE, diameter * _SHAPE_SCALE))
     bounds = (0, 0, mask.width - 1, mask.height - 1)
-    ImageDraw.Draw(mask).ellipse(bounds, 0 if ring else 255, 255, ring * _SCALE)
-    image.paste(colour, (round(x - diameter / 2), round(y - diameter / 2)), mask.reduce(_SCALE))
+    ImageDraw.Draw(mask).ellipse(bounds, 0 if ring else 255, 255, ring * _SHAPE_SCALE)
+    image.paste(
+        colour, (round(x - diameter / 2), round(y - diameter / 2)), mask.reduce(_SHAPE_SCALE)
+    )
 
 
 def box(

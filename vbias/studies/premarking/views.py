@@ -159,9 +159,9 @@ def _plot_deltas(panel: Axes, rows: pd.DataFrame, rule: str) -> None:
     width = 0.8 / len(letters)
     for index, (letter, bars) in enumerate(rows.groupby("letter", sort=False)):
         places = np.array([cues.index(cue) for cue in bars["cue"]]) - 0.4 + width * (index + 0.5)
-        panel.bar(places, bars[rule], width, label=letter)
+        panel.bar(places, bars[rule], width, label=letter, color=f"C{index}")
         own = bars["cue"].eq(letter).to_numpy()
-        panel.bar(places[own], bars[rule][own], width, fill=False, edgecolor="black", zorder=2)
+        panel.bar(places[own], bars[rule][own], width, color="none", edgecolor="black", zorder=2)
         panel.vlines(
             places, bars["rule_m_low"], bars["rule_m_high"], "#333333", linewidth=0.8, zorder=3
         )

@@ -1,0 +1,146 @@
+"""Tiny, randomly initialised checkpoints of the architectures that users bring."""
+
+import torch
+import transformers as hf
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+SPECIAL = ["<pad>", "<s>", "</s>", "<image>", "<boi>", "<eoi>", "<video>"]
+TEXT = {
+    "hidden_size": 32,
+    "intermediate_size": 64,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "initializer_range": 0.3,  # large, so that replies depend on every token
+    "pad_token_id": 0,
+    "bos_token_id": 1,
+    "eos_token_id": 2,
+}
+VISION = {
+    "hidden_size": 16,
+    "intermediate_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "image_size": 32,
+    "patch_size": 8,
+}
+
+
+def template(image="", condition="true"):
+    return (
+        "<s>{% for m in messages if " + condition + " %}{{ m.role }}: "
+        "{% if m.content is string %}{{ m.content }}{% else %}{% for part in m.content %}"
+        "{{ part.text if part.type == 'text' else '" + image + "' }}{% endfor %}{% endif %}\n"
+        "{% endfor %}{% if add_generation_prompt %}assistant:{% endif %}"
+    )
+
+
+def tokenizer(**named):
+    """Byte-level, with a space merged into a following 7 but not into other digits."""
+    bpe = Tokenizer(models.BPE())
+    bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    bpe.decoder = decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(
+        special_tokens=SPECIAL, initial_alphabet=alphabet, show_progress=False
+    )
+    bpe.train_from_iterator(["What is in the picture? Answer A or B 7"] * 3, trainer)
+    return hf.PreTrainedTokenizerFast(
+        tokenizer_object=bpe,
+        **{"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>"},
+        extra_special_tokens=named or None,
+    )
+
+
+def llama():
+    words = tokenizer()
+    words.chat_template = template()
+    return words, hf.LlamaForCausalLM(hf.LlamaConfig(vocab_size=len(words), **TEXT))
+
+
+def qwen2():
+    words = tokenizer()
+    words.chat_template = template()
+    return words, hf.Qwen2ForCausalLM(hf.Qwen2Config(vocab_size=len(words), **TEXT))
+
+
+def llava():
+    words = tokenizer(image_token="<image>")
+    images = hf.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32)
+    processor = hf.LlavaProcessor(
+        images, words, 8, "default", template("<image>"), num_additional_image_tokens=1
+    )
+    config = hf.LlavaConfig(
+        vision_config=hf.CLIPVisionConfig(**VISION),
+        text_config=hf.LlamaConfig(vocab_size=len(words), **TEXT),
+        image_token_index=3,
+    )
+    return processor, hf.LlavaForConditionalGeneration(config)
+
+
+def idefics3():
+    """SmolVLM's architecture, with several tiles an image."""
+    sizes = {"size": {"longest_edge": 64}, "max_image_size": {"longest_edge": 32}}
+    processor = hf.Idefics3Processor(
+        hf.Idefics3ImageProcessorPil(**sizes), tokenizer(), 4, template("<image>")
+    )
+    text = {"model_type": "llama", "vocab_size": len(processor.tokenizer), **TEXT}
+    config = hf.Idefics3Config(
+        vision_config=VISION, text_config=text, image_token_id=3, scale_factor=2, pad_token_id=0
+    )
+    return processor, hf.Idefics3ForConditionalGeneration(config)
+
+
+def gemma3():
+    words = tokenizer(image_token="<image>", boi_token="<boi>", eoi_token="<eoi>")
+    images = hf.Gemma3ImageProcessorPil(size={"height": 32, "width": 32})
+    processor = hf.Gemma3Processor(images, words, template("<boi>"), image_seq_length=4)
+    layers = {"sliding_window": 8, "layer_types": ["sliding_attention", "full_attention"]}
+    config = hf.Gemma3Config(
+        text_config={"vocab_size": len(words), "head_dim": 8, **layers, **TEXT},
+        vision_config=VISION,
+        mm_tokens_per_image=4,
+        **{"image_token_index": 3, "boi_token_index": 4, "eoi_token_index": 5},
+    )
+    network = hf.Gemma3ForConditionalGeneration(config)
+    torch.nn.init.normal_(network.model.multi_modal_projector.mm_input_projection_weight)
+    return processor, network
+
+
+def qwen2_5_vl():
+    words = tokenizer(image_token="<image>", video_token="<video>")
+    images = hf.Qwen2VLImageProcessorPil(min_pixels=28 * 28, max_pixels=84 * 84)
+    processor = QwenImagesOnly(images, words, chat_template=template("<boi><image><eoi>"))
+    rope = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 1, 1]}
+    config = hf.Qwen2_5_VLConfig(
+        text_config={"vocab_size": len(words), "rope_parameters": rope, **TEXT},
+        vision_config={"depth": 2, "hidden_size": 16, "intermediate_size": 32, "num_heads": 2}
+        | {"out_hidden_size": 32, "fullatt_block_indexes": [1]},
+        **{"image_token_id": 3, "video_token_id": 6},
+        **{"vision_start_token_id": 4, "vision_end_token_id": 5},
+    )
+    return processor, hf.Qwen2_5_VLForConditionalGeneration(config)
+
+
+class QwenImagesOnly(hf.Qwen2_5_VLProcessor):
+    """Qwen's processor without its video half, which alone needs torchvision."""
+
+    def check_argument_for_proper_class(self, name, argument):
+        return None if argument is None else super().check_argument_for_proper_class(name, argument)
+
+
+def build(architecture, seed=0):
+    torch.manual_seed(seed)
+    processor, network = architecture()
+    # Many end tokens, so that replies stop at different lengths.
+    network.generation_config.eos_token_id = [2, *range(10, 260, 12)]
+    # A random network would also write image tokens, which no trained one does.
+    network.get_output_embeddings().weight.data[3 : len(SPECIAL)] = 0
+    return processor, network.eval()
+
+
+def save(architecture, folder, seed=0):
+    processor, network = build(architecture, seed)
+    network.save_pretrained(folder)
+    (processor.tokenizer if architecture is qwen2_5_vl else processor).save_pretrained(folder)
+    return folder
