@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 
 from cachetools import LRUCache
@@ -21,18 +22,21 @@ _SURELY_MORE_TOKENS = 100  # characters
 class RemoteBackend:
     def __init__(self, spec: OpenAISpec) -> None:
         self.spec, self._client = spec, Client(spec)
-        self._images: LRUCache[str, str] = LRUCache(2**27, len)
+        self._images: LRUCache[str, Future[str]] = LRUCache(64)
+        self._encoder = ThreadPoolExecutor(1)
+        self._encoding = self._encoder.submit(str)
         self._prompt_sizes: LRUCache[tuple[str, str | None], tuple[int, int]] = LRUCache(10_000)
         self._warned = False
         #: The items of the trials that have failed since the last reply.
         self._failing: list[str] = []
 
     def close(self) -> None:
+        self._encoder.shutdown()
         self._client.close()
 
     def answer(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
         """After a fatal error nothing more is sent, but replies under way are paid for and kept."""
-        tasks: SimpleQueue[tuple[Request, str | None] | None] = SimpleQueue()
+        tasks: SimpleQueue[tuple[Request, Future[str] | None] | None] = SimpleQueue()
         results: SimpleQueue[tuple[Request, Reply | Exception | None]] = SimpleQueue()
         stopped = threading.Event()
 
@@ -73,18 +77,22 @@ class RemoteBackend:
         if fatal:
             raise UserError(f"model '{self.spec.title}': {fatal}")
 
-    def _encoded(self, stimulus: Stimulus) -> str:
+    def _encoded(self, stimulus: Stimulus) -> Future[str]:
+        """Renderers need not be thread-safe. One image is encoded while the next is rendered."""
         if stimulus.recipe not in self._images:
-            self._images[stimulus.recipe] = wire.data_url(stimulus.render())
+            image = stimulus.render()
+            self._encoding.result()
+            self._encoding = self._encoder.submit(wire.data_url, image)
+            self._images[stimulus.recipe] = self._encoding
         return self._images[stimulus.recipe]
 
     def _ask(
-        self, request: Request, image_url: str | None, stopped: threading.Event
+        self, request: Request, image_url: Future[str] | None, stopped: threading.Event
     ) -> Reply | Exception:
         seems_down = len(self._failing) >= self.spec.concurrency  # a whole round waited in vain
         retries = min(self.spec.retries, 1) if seems_down else self.spec.retries
         try:
-            return self._client.ask(request, image_url, retries, stopped)
+            return self._client.ask(request, image_url and image_url.result(), retries, stopped)
         except Exception as error:
             if isinstance(error, faults.Fatal):
                 stopped.set()
