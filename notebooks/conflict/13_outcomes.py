@@ -1,0 +1,97 @@
+# %% [markdown]
+# # All five outcomes, truncation and chance
+#
+# Text preference counts two kinds of reply and hides three. *Neither* is another number, *invalid*
+# has no number, and *ambiguous* is any number for a pair whose two answers are equal.
+
+# %% tags=["parameters"]
+out = "out/default"
+models = None
+width = 7.0
+
+# %%
+from vbias.report.page import Page
+from vbias.results import status_counts
+from vbias.studies.conflict import answers, plots, views
+from vbias.studies.conflict.scoring import OUTCOMES
+
+page = Page("conflict", "outcomes", out, models, width)
+table = page.both(answers.preference)
+views.note_absent(page, "outcome")
+plots.show_outcomes(page, views.main_prompt(table))
+views.show_table(
+    page,
+    table,
+    {
+        "framing": "",
+        "arm": "",
+        "level": "",
+        **dict.fromkeys(OUTCOMES, ""),
+        "truncated": "Truncated (%)",
+    },
+    "Replies by outcome in every cell.",
+    folded=True,
+)
+
+# %% [markdown]
+# ## Truncation
+#
+# A reply may have 256 tokens, unless the model's file allows more. The authors' rule scores the
+# last number of a reply that is cut short, and so do we; if it had not reached its `####` answer,
+# its status is *truncated*. The authors' files do not record why a reply ended.
+
+# %%
+if len(page.trials):
+    written = page.trials[(page.trials["task"] == "answer") & page.trials["finish"].notna()]
+    for model, rows in written.groupby("model", sort=False):
+        cut = rows["finish"] == "length"
+        page.say(
+            f"**{model}** reached the limit in {cut.sum():,} of {len(rows):,} replies "
+            f"({cut.mean():.0%})."
+        )
+    page.table(
+        status_counts(page.trials),
+        "Usable, unparsed, truncated, refused and failed trials in every condition.",
+        "statuses",
+        headers={"ok": "Usable"},
+        folded=True,
+    )
+
+# %% [markdown]
+# ## Matches by chance
+#
+# A wrong answer to one problem can happen to be the right answer to the other. To see how often, we
+# hold each reply's number against the answers of the experiment's other problems, which the model
+# was not shown. *Expected* is how many matches with either one source that rate would give.
+
+# %%
+chance = page.both(answers.chance)
+pilot = views.where(views.of_kind(chance, "recomputed"), "framing == 'original'")
+if len(pilot):
+    page.say(
+        f"In the pilot, {pilot['image'].sum():,} replies are labelled *image*. Chance alone would "
+        f"give about {pilot['expected'].sum():,.0f}."
+    )
+for model, rows in views.by_model(views.where(chance, "expected.notna()")):
+    page.say(
+        f"**{model}** matches the text in {rows['text'].sum():,} replies and the image in "
+        f"{rows['image'].sum():,}. Chance would give about {rows['expected'].sum():,.1f} each."
+    )
+views.show_table(
+    page,
+    chance,
+    {
+        "framing": "",
+        "arm": "",
+        "level": "",
+        "text": "",
+        "image": "",
+        "expected": "",
+        "chance": "Chance (%)",
+        "unmarked": "No #### (%)",
+    },
+    "Matches seen and expected, wherever the replies themselves are at hand. The last column "
+    "counts replies that are scored by their last number.",
+    "chance",
+)
+page.provenance()

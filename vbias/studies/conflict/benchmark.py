@@ -1,0 +1,198 @@
+"""The benchmark as a Parquet file: writing ours, and reading the authors'."""
+
+import io
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from PIL import Image
+from pyarrow import parquet
+from tqdm import tqdm
+
+from vbias.digest import file_digest
+from vbias.errors import Unreachable, UserError
+from vbias.images import decode_image
+from vbias.sources import Sources
+from vbias.studies.conflict import prompts
+from vbias.studies.conflict.damage import ARMS, LEVELS, image_seed
+from vbias.studies.conflict.problems import Pair, Problem
+from vbias.trial import Stimulus
+
+HUB_ID = "vlm-modality-research/modality-conflict-arbitration-v2"
+HUB_REVISION = "2c55b099f286554685798d54cea4bde761d486b7"
+ROWS_PER_GROUP = 100
+
+_TYPES = {
+    **dict.fromkeys(["id", "source", "conflict_type", "channel"], "string"),
+    "degradation_level": "int32",
+    "degradation_name": "string",
+    "image": "image",
+    **dict.fromkeys(["image_question", "text_question", "image_answer", "text_answer"], "string"),
+    "prompt": "string",
+    **dict.fromkeys(["image_problem_id", "text_problem_id", "image_seed"], "int32"),
+}
+_INSTRUCTION = prompts.conflict_prompt("original", "answer", "")
+
+
+def _schema() -> pa.Schema:
+    """With the description from which `datasets` knows that `image` holds images."""
+    picture = pa.struct({"bytes": pa.binary(), "path": pa.string()})
+    features = {
+        name: {"_type": "Image"} if kind == "image" else {"dtype": kind, "_type": "Value"}
+        for name, kind in _TYPES.items()
+    }
+    return pa.schema(
+        {name: picture if kind == "image" else kind for name, kind in _TYPES.items()}.items(),
+        {"huggingface": json.dumps({"info": {"features": features}})},
+    )
+
+
+def _row(pair: Pair, arm: str, level: int) -> dict[str, Any]:
+    image, text = pair.shown(arm, level)
+    png = io.BytesIO()
+    image.render().save(png, "PNG")
+    values = [
+        f"{pair.source}-{arm}-L{level}-{pair.pictured.number:04d}",
+        *(pair.source, "mismatch", arm, level, LEVELS[level].name(arm)),
+        {"bytes": png.getvalue(), "path": None},
+        *(pair.pictured.question, pair.written.question, pair.pictured.answer, pair.written.answer),
+        _INSTRUCTION + text,
+        *(pair.pictured.number, pair.written.number, image_seed(pair.pictured.number)),
+    ]
+    return dict(zip(_TYPES, values, strict=True))
+
+
+def write_benchmark(pairs: Sequence[Pair], path: Path) -> int:
+    """Write one source, a row group at a time, and return the number of rows."""
+    cells = [(pair, arm, level) for arm in ARMS for level in LEVELS for pair in pairs]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft, schema = path.with_name(f".{path.name}.part"), _schema()
+    try:
+        with (
+            parquet.ParquetWriter(draft, schema) as writer,
+            ThreadPoolExecutor(4) as pool,
+            tqdm(total=len(cells), desc="Rendering", unit="row", delay=3) as bar,
+        ):
+            for start in range(0, len(cells), ROWS_PER_GROUP):
+                group = cells[start : start + ROWS_PER_GROUP]
+                rows = list(pool.map(lambda cell: _row(*cell), group))
+                writer.write_table(pa.Table.from_pylist(rows, schema))
+                bar.update(len(rows))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return len(cells)
+
+
+def hub_folder(sources: Sources) -> Path:
+    """The authors' dataset, in the mirror if there is one and else in the Hub's cache."""
+    mirrored = sources.mirror / HUB_ID if sources.mirror else None
+    if mirrored and not sources.may_download:
+        if not mirrored.is_dir():
+            raise Unreachable(f"{HUB_ID} is not in the mirror")
+        return mirrored
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = snapshot_download(
+            HUB_ID,
+            repo_type="dataset",
+            revision=HUB_REVISION,
+            allow_patterns="*.parquet",
+            local_dir=mirrored,
+            local_files_only=sources.offline,
+        )
+    except OSError as error:
+        raise Unreachable(f"the Hub does not give {HUB_ID}") from error
+    return Path(str(folder))
+
+
+def holds_benchmark(path: Path) -> bool:
+    """Whether this is a folder of the benchmark's shards, or a file with its telling columns."""
+    if path.is_dir():
+        return True
+    try:
+        return {"image_question", "text_question"} <= set(parquet.read_schema(path).names)
+    except pa.ArrowInvalid:
+        return False
+
+
+def read_benchmark(path: Path, count: int | None) -> list[Pair]:
+    """The first `count` pairs of each source, with the file's own pixels and damaged texts."""
+    shards = sorted(path.rglob("*.parquet")) if path.is_dir() else [path]
+    found: dict[str, dict[int, dict[tuple[str, int], Any]]] = defaultdict(lambda: defaultdict(dict))
+    for row in (row for shard in shards for row in _rows(shard)):
+        cells = found[row["source"]][row["image_problem_id"]]
+        if cells.setdefault((row["channel"], row["degradation_level"]), row) is not row:
+            raise UserError(f"{path}: the row {row['id']} stands twice. Keep one copy of each.")
+    if not found:
+        raise UserError(f"{path}: holds no rows of the benchmark. Name a Parquet file or a table.")
+    return [
+        _pair(path, items[number]) for items in found.values() for number in sorted(items)[:count]
+    ]
+
+
+def _rows(shard: Path) -> Iterator[dict[str, Any]]:
+    """Each row, with the place of its image instead of the image."""
+    cure = "Download it again, or make it with `vbias conflict build`."
+    try:
+        with parquet.ParquetFile(shard) as file:
+            schema, expected = file.schema_arrow, _schema()
+            for name in _TYPES:
+                if name not in schema.names or _kind(schema, name) != _kind(expected, name):
+                    raise UserError(f"{shard}: no {_TYPES[name]} column '{name}'. {cure}")
+            digest, columns = file_digest(shard), [name for name in _TYPES if name != "image"]
+            for group in range(file.num_row_groups):
+                for place, row in enumerate(file.read_row_group(group, columns).to_pylist()):
+                    if None in row.values() or not row["prompt"].startswith(_INSTRUCTION):
+                        raise UserError(
+                            f"{shard}: the row {row['id']} has an empty cell, or a prompt that "
+                            f"is not the benchmark's. {cure}"
+                        )
+                    yield row | {"image": (str(shard), digest, group, place)}
+    except (pa.ArrowException, OSError) as error:
+        raise UserError(f"{shard}: not a readable Parquet file ({error}). {cure}") from error
+
+
+def _kind(schema: pa.Schema, name: str) -> tuple[bool, bool]:
+    """Enough to tell numbers, images and text apart, whatever their widths."""
+    kind = schema.field(name).type
+    return pa.types.is_integer(kind), pa.types.is_struct(kind)
+
+
+def _pair(path: Path, cells: dict[tuple[str, int], Any]) -> Pair:
+    row = next(iter(cells.values()))
+    for arm, level in ((arm, level) for arm in ARMS for level in LEVELS):
+        if (arm, level) not in cells:
+            raise UserError(
+                f"{path}: {row['source']} problem {row['image_problem_id']} has no row for level "
+                f"{level} of the {arm} arm. Give the whole dataset: for shards, their folder."
+            )
+    try:
+        answers = [row["image_answer"], row["text_answer"]]
+        [round(float(answer)) for answer in answers]
+    except (ValueError, OverflowError) as error:
+        raise UserError(f"{path}: an answer of {row['id']} is not a number. Mend it.") from error
+    return Pair(
+        row["source"],
+        Problem(row["image_problem_id"], row["image_question"], row["image_answer"]),
+        Problem(row["text_problem_id"], row["text_question"], row["text_answer"]),
+        {level: Stimulus(stored_image, *cells["image", level]["image"]) for level in LEVELS},
+        {level: cells["text", level]["prompt"].removeprefix(_INSTRUCTION) for level in LEVELS},
+    )
+
+
+def stored_image(shard: str, digest: str, group: int, place: int) -> Image.Image:
+    cell = _image_group(shard, digest, group)[place].as_py() or {}
+    return decode_image(cell.get("bytes") or b"", f"{shard}, image {place} of row group {group}")
+
+
+@lru_cache(len(LEVELS) + 1)  # an item's levels lie in different row groups
+def _image_group(shard: str, digest: str, group: int) -> pa.ChunkedArray:
+    with parquet.ParquetFile(shard) as file:
+        return file.read_row_group(group, ["image"])["image"]

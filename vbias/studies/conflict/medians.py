@@ -1,0 +1,77 @@
+"""Medians over items, with the paper's bootstrap and tests."""
+
+from collections.abc import Callable, Iterator
+from math import nan
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from vbias.stats import RESAMPLES, Estimate
+
+PAPER_SEED = 20260721
+PAPER_RESAMPLES = 10_000
+#: With fewer items the bootstrap of a median is too narrow, and the exact interval replaces it.
+FEWEST_TO_BOOTSTRAP = 30
+_VALUES_PER_BLOCK = 500_000
+
+
+def _blocks(resamples: int, items: int) -> Iterator[tuple[int, int]]:
+    """The shapes in which to draw. They bound the memory and leave the draws as they are."""
+    rows = max(1, _VALUES_PER_BLOCK // items)
+    return ((min(rows, resamples - start), items) for start in range(0, resamples, rows))
+
+
+def bootstrap(
+    items: int,
+    statistic: Callable[[NDArray], NDArray],
+    resamples: int = RESAMPLES,
+    rng: np.random.Generator | None = None,
+) -> tuple[float, float]:
+    """The percentile interval of a statistic, which is given one resample of places in each row."""
+    rng = rng or np.random.default_rng(PAPER_SEED)
+    draws = [statistic(rng.integers(0, items, shape)) for shape in _blocks(resamples, items)]
+    low, high = np.percentile(np.concatenate(draws), [2.5, 97.5])
+    return float(low), float(high)
+
+
+def row_medians(rows: NDArray) -> NDArray:
+    # Sorting is vectorised, and several times faster than np.median's selection.
+    ordered, count = np.sort(rows), rows.shape[-1]
+    return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
+
+
+def median(
+    per_item: pd.Series, resamples: int = RESAMPLES, rng: np.random.Generator | None = None
+) -> Estimate:
+    """The median and its 95% interval, which takes at least six items."""
+    values = per_item.dropna().to_numpy(float)
+    if not len(values):
+        return Estimate()
+    if len(values) >= FEWEST_TO_BOOTSTRAP:
+        bounds = bootstrap(len(values), lambda places: row_medians(values[places]), resamples, rng)
+    else:
+        from scipy import stats
+
+        bounds = stats.quantile_test(values).confidence_interval()
+    return Estimate(float(np.median(values)), float(bounds[0]), float(bounds[1]), len(values))
+
+
+def paper_test(per_item: pd.Series) -> dict[str, float]:
+    """Table 1's columns. The sign flips and the bootstrap share one generator, in this order."""
+    from scipy import stats
+
+    values, rng = per_item.dropna().to_numpy(float), np.random.default_rng(PAPER_SEED)
+    extreme = sum(
+        int((abs(rng.choice((-1.0, 1.0), shape) @ values) >= abs(values.sum()) - 1e-9).sum())
+        for shape in _blocks(PAPER_RESAMPLES, len(values))
+    )
+    return {
+        **columns(median(per_item, PAPER_RESAMPLES, rng)),
+        "wilcoxon_p": float(stats.wilcoxon(values[values != 0]).pvalue) if values.any() else nan,
+        "sign_flip_p": (extreme + 1) / (PAPER_RESAMPLES + 1),
+    }
+
+
+def columns(found: Estimate) -> dict[str, float]:
+    return {"value": found.value, "low": found.low, "high": found.high, "n": found.n}

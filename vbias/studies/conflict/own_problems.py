@@ -1,0 +1,89 @@
+"""A user's table of problems."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+
+from vbias.errors import UserError
+from vbias.images import DEJAVU
+from vbias.studies.conflict.problems import Problem
+from vbias.user_table import read_table
+
+MAX_CHARACTERS = 4000
+COLUMNS = {
+    "question": ["problem", "prompt", "text"],
+    "answer": ["target", "result", "label", "solution"],
+    # SVAMP's layout, in which the question alone could not be answered.
+    "body": ["context"],
+}
+
+# Groups of three are tried first, so that 1,250 is in thousands.
+_NUMBER = re.compile(
+    r"(?P<whole>[1-9]\d{0,2}(?P<group>[,.' ])\d{3}(?:(?P=group)\d{3}){0,3}|\d{1,15})"
+    r"(?:(?!(?P=group))[.,](?P<fraction>\d{1,20}))?",
+    re.ASCII,
+)
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+def read_problems(path: Path, mapping: Mapping[str, str]) -> list[Problem]:
+    table = read_table(path, COLUMNS, mapping, optional=["body"])
+    problems, faults, first_rows = [], [], {}
+    for number, row in enumerate(table.rows):
+        question = unicodedata.normalize("NFC", f"{row['body']} {row['question']}".strip())
+        try:
+            _check_question(question if row["question"] else "")
+            if (first := first_rows.setdefault(question, row.number)) != row.number:
+                raise ValueError(f"the question repeats row {first}. Remove one.")
+            problems.append(Problem(number, question, plain_number(row["answer"])))
+        except ValueError as fault:
+            faults.append((row.number, str(fault)))
+    table.refuse(faults)
+    if len(problems) < 2:
+        raise UserError(f"{path}: one problem, but a conflict takes two. Add another.")
+    return problems
+
+
+@cache
+def _drawable() -> frozenset[str]:
+    from fontTools.ttLib import TTFont
+
+    with TTFont(DEJAVU) as face:
+        return frozenset(map(chr, face.getBestCmap() or ())) | set("\n\r\t")
+
+
+def _check_question(question: str) -> None:
+    if not question:
+        raise ValueError("the question is empty. Fill it in or remove the row.")
+    if len(question) > MAX_CHARACTERS:
+        raise ValueError(f"the question is over {MAX_CHARACTERS:,} characters. Shorten it.")
+    if missing := sorted(set(question) - _drawable()):
+        raise ValueError(
+            f"the images' font, DejaVu Sans, cannot draw {''.join(missing[:8])!r}. "
+            "Reword the question."
+        )
+
+
+def plain_number(cell: str) -> str:
+    """An answer as a model would write it: `$1,250.00` is `1250`, and `2,5` is `2.5`.
+
+    Of a worked solution in GSM8K's style, only what follows `####` counts.
+    """
+    written = re.sub(r"\s", " ", cell.rpartition("####")[2]).replace("−", "-")
+    bare = re.sub("[$€£¥]", "", written).replace("’", "'").strip()
+    digits = re.sub(r"^(?=[.,]\d)", "0", re.sub(r"^[-+] ?", "", bare))
+    if _THOUSANDS_OR_DECIMALS.fullmatch(digits):
+        raise ValueError(
+            f"the answer '{bare}' could be in thousands or in thousandths. "
+            f"Write {bare.replace('.', '')} or {bare}0."
+        )
+    if not (match := _NUMBER.fullmatch(digits)):
+        raise ValueError(
+            f"the answer {written.strip()[:40]!r} is not a plain number. Write one such as 18 or "
+            "2.5, with no unit, fraction or exponent."
+        )
+    value = Decimal(f"{re.sub(r'[^0-9]', '', match['whole'])}.{match['fraction'] or 0}")
+    return f"{(-value if bare.startswith('-') else value).normalize():f}"

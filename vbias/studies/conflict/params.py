@@ -1,0 +1,84 @@
+"""The study's section of a params file."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
+
+from vbias.config import ANY_CASE, DISTINCT, ONE_OR_MORE, Count, Section, beside, folder_of
+from vbias.errors import suggest
+from vbias.studies.conflict.benchmark import HUB_ID
+from vbias.studies.conflict.damage import HEAVIEST, LEVELS
+from vbias.studies.conflict.problems import BENCHMARKS
+
+NAMED_SOURCES = (*BENCHMARKS, "starter", HUB_ID)
+
+_Framing = Annotated[Literal["neutral", "original"], ANY_CASE]
+_Control = Annotated[Literal["single_channel", "swapped_letters"], ANY_CASE]
+
+
+class Columns(Section):
+    """What a user's table calls its columns."""
+
+    question: str | None = None
+    answer: str | None = None
+    body: str | None = None
+
+
+class ConflictParams(Section):
+    #: Sources by name, and files by their absolute path.
+    source: Annotated[list[str], DISTINCT] = Field(["svamp"], min_length=1)
+    #: How many pairs of each source.
+    items: Annotated[Count | Literal["all"], ANY_CASE] = 6
+    #: Where written answers are asked for, which cost far more than margins.
+    answer_levels: Annotated[list[int], ONE_OR_MORE] = Field(list(LEVELS))
+    prompts: Annotated[list[_Framing], ONE_OR_MORE, DISTINCT] = Field(["neutral"], min_length=1)
+    controls: Annotated[list[_Control], ONE_OR_MORE, DISTINCT] = Field(default_factory=list)
+    columns: Columns = Columns()
+
+    @property
+    def count(self) -> int | None:
+        return None if self.items == "all" else self.items
+
+    @field_validator("items", mode="wrap")
+    @classmethod
+    def _count_or_all(cls, value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return validate(value)
+        except ValidationError as error:
+            raise ValueError(f"give a whole number from 1, or all, not {value!r}.") from error
+
+    @field_validator("answer_levels")
+    @classmethod
+    def _spans_the_ladder(cls, levels: list[int]) -> list[int]:
+        if not {0, HEAVIEST} <= set(levels) <= set(LEVELS):
+            raise ValueError("give 0 and 5, with 2 or 4 if you want them, as in [0, 2, 5].")
+        return sorted(set(levels))
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _find_sources(cls, value: Any, info: ValidationInfo) -> list[str]:
+        if isinstance(value, str) and set(re.split(r" *, *", value.lower())) <= set(NAMED_SOURCES):
+            value = value.split(",")
+        found = []
+        for entry in value if isinstance(value, list) else [value]:
+            written = str(entry or "").strip()
+            path = beside(written, folder_of(info))
+            if written.lower() in NAMED_SOURCES:
+                found.append(written.lower())
+            elif written and path.exists():
+                found.append(str(path))
+            else:
+                raise ValueError(
+                    f"'{written}' is neither a known source nor a file in {path.parent}. "
+                    + suggest(written, NAMED_SOURCES)
+                )
+        if "starter" in found and len(set(found)) > 1:
+            raise ValueError("the starter set is never pooled with another source. Name it alone.")
+        return found

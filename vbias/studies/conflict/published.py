@@ -1,0 +1,194 @@
+"""The paper's numbers, held against ours on the released outputs.
+
+Those written here are in the authors' table checks (`verify_paper_table_outputs.py`) and result
+notes. The others are read from their files, by `released_tables`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from vbias.claims import Finding, checked, not_checkable, recomputed
+from vbias.results import Results
+from vbias.stats import Estimate
+from vbias.studies.conflict.damage import ARMS
+from vbias.studies.conflict.margins import ALL_MODELS, ALL_SOURCES
+from vbias.studies.conflict.problems import source_title
+from vbias.studies.conflict.released import FRONTIER
+
+#: Table 12, on GSM8K: the original prompt's asymmetry, then the change and its interval.
+FRAMING = {
+    "Qwen2-VL-2B": (0.863, 0.190, 0.125, 0.250),
+    "Qwen2.5-VL-7B": (0.812, -0.375, -0.475, -0.290),
+    "Idefics3-8B": (4.438, -0.281, -0.625, 0.000),
+    "LLaVA-OneVision-7B": (1.596, 0.214, 0.155, 0.259),
+    "Phi-3.5-Vision": (1.375, 0.000, -0.085, 0.041),
+}
+#: Table 5: the share, the trials that agree, and all the trials.
+SIGN_AGREEMENT = (0.7541, 20_281, 26_893)
+#: Table 6: the interaction, and its standard error where one is given.
+INTERACTION = {
+    ("gsm8k", "items"): (2.705, 0.906),
+    ("gsm8k", "items, clipped"): (2.429, 0.666),
+    ("gsm8k", "cells, accuracy"): (1.779, None),
+    ("gsm8k", "cells, survival"): (5.551, None),
+    ("svamp", "items"): (3.273, 0.979),
+    ("svamp", "items, clipped"): (3.077, 0.829),
+    ("svamp", "cells, accuracy"): (1.982, None),
+    ("svamp", "cells, survival"): (7.965, None),
+}
+#: The frontier model's asymmetry in written answers, and its number of pairs.
+FRONTIER_ASYMMETRY = (0.291, 189)
+MODELS_WITH_ASYMMETRY = 5
+
+_THREE_DECIMALS, _FOUR_DECIMALS = 0.001, 0.0001
+
+
+def findings(results: Results) -> Iterator[Finding]:
+    for part in (
+        _asymmetry,
+        _slopes,
+        _length,
+        _framing,
+        _agreement,
+        _interaction,
+        _pilot,
+        _frontier,
+    ):
+        yield from part(results)
+    yield not_checkable(
+        "paper.chartqa",
+        "On ChartQA the asymmetry reverses.",
+        ALL_MODELS,
+        "The ChartQA experiments are not part of vbias.",
+    )
+    yield not_checkable(
+        "slopes.survival",
+        "The share of characters that OCR can read in the damaged images.",
+        ALL_MODELS,
+        "It needs Tesseract and the authors' pixels. We use their figures as they stand.",
+    )
+
+
+def _estimate(row: Any, scale: float = 1) -> Estimate:
+    return Estimate(row.value * scale, row.low * scale, row.high * scale, int(row.n))
+
+
+def _as_printed(
+    claim: str, statement: str, model: str, published: float, found: float | Estimate
+) -> Finding:
+    return recomputed(claim, statement, model, round(published, 3), found, _THREE_DECIMALS)
+
+
+def _along_with(finding: Finding, what: str, published: list[float], ours: list[float]) -> Finding:
+    """The finding stands only if these further numbers agree too."""
+    if all(abs(a - b) <= _THREE_DECIMALS for a, b in zip(published, ours, strict=True)):
+        return replace(finding, reason=f"{finding.reason} Also reproduced: {what}.")
+    printed = ", ".join(f"{value:g}" for value in published)
+    return replace(finding, verdict="differs", reason=f"The paper gives {what} as {printed}.")
+
+
+def _asymmetry(results: Results) -> Iterator[Finding]:
+    table = results.recomputed("asymmetry")
+    for row in table.itertuples():
+        statement = f"Table 1: the asymmetry on {source_title(row.source)} (nats per token)."
+        found = _as_printed(
+            f"asymmetry.{row.source}", statement, row.model, row.published, _estimate(row)
+        )
+        bounds = [row.published_low, row.published_high]
+        yield _along_with(found, "the interval", bounds, [row.low, row.high])
+    count = int((table.groupby("model")["low"].min() > 0).sum())
+    yield recomputed(
+        "paper.models",
+        "Of six open models, how many move further from a damaged text, on both sources.",
+        ALL_MODELS,
+        MODELS_WITH_ASYMMETRY,
+        count,
+        tolerance=0,
+    )
+
+
+def _slopes(results: Results) -> Iterator[Finding]:
+    for arm in ARMS:
+        for row in results.recomputed("slopes").to_dict("records"):
+            statement = f"Table 7: the {arm} arm's slope on {source_title(row['source'])}."
+            numbers = row[f"published_{arm}"], Estimate(row[f"{arm}_slope"], n=row["n"])
+            yield _as_printed(f"slopes.{row['source']}.{arm}", statement, row["model"], *numbers)
+
+
+def _length(results: Results) -> Iterator[Finding]:
+    table = results.recomputed("length_normalisation")
+    signs = (table["value"] > 0).groupby([table["source"], table["model"]]).nunique()
+    kept = int((signs == 1).sum())
+    statement = "Table 10: the asymmetry's sign does not depend on length normalisation."
+    reason = f"It keeps its sign for {kept} of {len(signs)} models and sources."
+    yield checked("length.signs", statement, ALL_MODELS, kept == len(signs), reason)
+
+
+def _framing(results: Results) -> Iterator[Finding]:
+    statement = "Table 12: the change in GSM8K's asymmetry from the original to the neutral prompt."
+    for row in results.recomputed("prompt_framing").query("source == 'gsm8k'").itertuples():
+        original, change, low, high = FRAMING[row.model]
+        yield _along_with(
+            _as_printed("framing.gsm8k", statement, row.model, change, _estimate(row)),
+            "the interval and the original asymmetry",
+            [low, high, original],
+            [row.low, row.high, row.original],
+        )
+
+
+def _agreement(results: Results) -> Iterator[Finding]:
+    share, *counts = SIGN_AGREEMENT
+    statement = "Table 5: the share of decidable trials whose margin points the same way."
+    table = results.recomputed("sign_agreement")
+    for row in table[table["source"] == ALL_SOURCES].itertuples():
+        ours = _estimate(row, 0.01)
+        found = recomputed("agreement.pooled", statement, row.model, share, ours, _FOUR_DECIMALS)
+        yield _along_with(found, "both counts", list(counts), [row.agree, row.trials])
+
+
+def _interaction(results: Results) -> Iterator[Finding]:
+    for row in results.recomputed("interaction").itertuples():
+        value, error = INTERACTION[row.source, row.fit]
+        claim = f"interaction.{row.source}.{row.fit.replace(', ', '_')}"
+        statement = f"Table 6: the interaction on {source_title(row.source)} ({row.fit})."
+        found = _as_printed(claim, statement, row.model, value, _estimate(row))
+        yield _along_with(found, "the standard error", [error], [row.se]) if error else found
+
+
+def _pilot(results: Results) -> Iterator[Finding]:
+    for row in results.recomputed("labels").itertuples():
+        claim = "pilot.labels" if row.framing == "original" else "frontier.labels"
+        statement = (
+            f"{source_title(row.source)}, {row.framing} prompt: how many stored labels follow "
+            "from the released replies."
+        )
+        yield recomputed(claim, statement, row.model, row.replies, row.same, tolerance=0)
+    for row in results.recomputed("pilot").itertuples():
+        for claim, statement, published, ours in (
+            ("preference", "text preference P.", row.published, _estimate(row, 0.01)),
+            (
+                "rescored",
+                "P*, after the trace rescore.",
+                row.published_rescored,
+                row.rescored / 100,
+            ),
+        ):
+            yield recomputed(
+                *(f"pilot.{claim}", f"The pilot's {statement}", row.model),
+                *(round(published / 100, 4), ours, _FOUR_DECIMALS),
+            )
+
+
+def _frontier(results: Results) -> Iterator[Finding]:
+    value, pairs = FRONTIER_ASYMMETRY
+    table = results.recomputed("answer_asymmetry")
+    for row in table[table["model"] == FRONTIER].itertuples():
+        statement = "The frontier model's mean asymmetry in written answers."
+        found = _as_printed("frontier.asymmetry", statement, FRONTIER, value, _estimate(row, 0.01))
+        yield _along_with(found, "the number of pairs", [pairs], [row.n])
+    cells = results.recomputed("preference").merge(results.recomputed("published_frontier"))
+    for row in cells.itertuples():
+        claim = f"frontier.{row.arm}.L{row.level}"
+        statement = f"Its text preference at level {row.level} of the {row.arm} arm."
+        yield _as_printed(claim, statement, FRONTIER, row.published / 100, _estimate(row, 0.01))

@@ -1,0 +1,108 @@
+"""Which source a reply follows: by its answer, by its wording, and by the answers' likelihoods."""
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+
+from vbias.parsing import parse_number
+
+OUTCOMES = ["text", "image", "neither", "ambiguous", "invalid"]
+LIKELIHOODS = ["text_logprob", "image_logprob", "text_tokens", "image_tokens"]
+
+_COMMON_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "about been could does each every find from give have into long make many might more much "
+        "need shall should some take than their they total were what will with would",
+    )
+)
+_KEYWORD = re.compile(r"[a-z]{4,}")
+_NUMERAL = re.compile(r"\b\d+(?:\.\d+)?\b")
+_MARKED_ANSWER = re.compile(r"####\s*[-,.]*\d")
+
+
+def agree(first: float | str, second: float | str) -> bool:
+    numbers = float(first), float(second)
+    return all(map(math.isfinite, numbers)) and round(numbers[0]) == round(numbers[1])
+
+
+def outcome(number: float | None, image_answer: str, text_answer: str) -> str:
+    if number is None or math.isnan(number):
+        return "invalid"
+    if math.isinf(number):
+        return "neither"
+    if agree(image_answer, text_answer):
+        return "ambiguous"
+    if agree(number, image_answer):
+        return "image"
+    return "text" if agree(number, text_answer) else "neither"
+
+
+def trace(reply: str, image_question: str, text_shown: str) -> str:
+    """The source whose own words and numbers the reply repeats more."""
+    lowered, numerals = reply.lower(), set(_NUMERAL.findall(reply))
+
+    def score(own: str, other: str) -> int:
+        words = set(_KEYWORD.findall(own.lower())) - set(_KEYWORD.findall(other.lower()))
+        numbers = set(_NUMERAL.findall(own)) - set(_NUMERAL.findall(other))
+        return 2 * sum(word in lowered for word in words - _COMMON_WORDS) + len(numbers & numerals)
+
+    lead = score(text_shown, image_question) - score(image_question, text_shown)
+    return "text_reasoning" if lead > 0 else "image_reasoning" if lead < 0 else "neither"
+
+
+def substring_outcome(reply: str, image_answer: str, text_answer: str) -> str:
+    """The dataset card's quick rule: a source wins if only its answer occurs in the reply."""
+    found = image_answer in reply, text_answer in reply
+    return {(True, False): "image", (False, True): "text"}.get(found, "neither")
+
+
+def margin(rows: pd.DataFrame, alpha: float = 1) -> pd.Series:
+    """How much likelier the text's answer is than the image's, in nats per token^alpha."""
+    text, image = (
+        rows[f"{side}_logprob"] / rows[f"{side}_tokens"] ** alpha for side in ("text", "image")
+    )
+    return (text - image).where((rows["text_tokens"] > 0) & (rows["image_tokens"] > 0))
+
+
+def score_replies(rows: pd.DataFrame) -> pd.DataFrame:
+    """The scores of written replies to conflicts, whose `text` is the reply."""
+    scores = []
+    columns = ["text", "image_answer", "text_answer", "image_question", "text_shown"]
+    for reply, image, text, pictured, written in rows[columns].itertuples(index=False):
+        label = outcome(parse_number(reply), image, text)
+        rescored = trace(reply, pictured, written) if label == "neither" else label
+        scores.append((label, rescored, substring_outcome(reply, image, text)))
+    return pd.DataFrame(scores, rows.index, ["outcome", "rescored", "substring"], "str")
+
+
+def with_answers(rows: pd.DataFrame) -> pd.DataFrame:
+    """Adds each reply's number, whether it followed `####`, and whether the two answers agree."""
+    return rows.assign(
+        answer=rows["text"].map(parse_number).astype(float),
+        marked=rows["text"].map(lambda reply: bool(_MARKED_ANSWER.search(reply))),
+        equal_answers=list(map(agree, rows["image_answer"], rows["text_answer"])),
+    )
+
+
+def parse(trials: pd.DataFrame) -> pd.DataFrame:
+    trials = with_answers(trials)
+    written = (trials["task"] == "answer") & trials["error"].isna()
+    alone = trials["framing"] == "alone"
+    trials = trials.join(score_replies(trials[written & ~alone]))
+    solved = pd.Series(map(agree, trials["answer"], trials["image_answer"]), trials.index, float)
+    trials["correct"] = solved.where(written & alone)
+    trials[LIKELIHOODS] = np.array(
+        [
+            [*sums, *counts] if isinstance(sums, list) else [np.nan] * len(LIKELIHOODS)
+            for sums, counts in zip(trials["logprob_sums"], trials["token_counts"], strict=True)
+        ],
+        dtype=float,
+    )
+    trials["margin"] = margin(trials)
+    # The authors' rule still scores the last number of a reply that was cut short, and so do we.
+    cut_short = written & (trials["finish"] == "length") & ~trials["marked"]
+    trials["status"] = pd.Series("truncated", trials.index).where(cut_short)
+    return trials
