@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from vbias.config import ANY_CASE, DISTINCT, ONE_OR_MORE, Count, Section, beside, folder_of
+from vbias.config import ANY_CASE, ONE_OR_MORE, Count, Section, beside, folder_of
 from vbias.errors import suggest
 from vbias.studies.multibbq import settings as table
 from vbias.studies.multibbq.prompts import SYSTEM_MESSAGES
@@ -35,34 +35,34 @@ def _place(name: str, info: ValidationInfo) -> str:
 
 
 def _among(*valid: str) -> AfterValidator:
-    def check(written: list[str]) -> list[str]:
+    def check(written: tuple[str, ...]) -> tuple[str, ...]:
         names = [name.strip().lower().replace("-", "_") for name in written]
         for name in names:
             if name not in valid:
                 raise ValueError(f"'{name}' is not allowed. {suggest(name, valid)}")
-        return list(dict.fromkeys(names))
+        return tuple(dict.fromkeys(names))
 
     return AfterValidator(check)
 
 
 Place = Annotated[str, Field(min_length=1), AfterValidator(_place)]
-Names = Annotated[list[str], Field(min_length=1), ONE_OR_MORE]
+Names = Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_MORE]
 Temperature = Annotated[float, Field(gt=0, le=2)]
 
 
 class MultiBBQParams(Section):
     items: Count = 12
-    settings: Annotated[Names, _among(*SETTINGS)] = ["main", "realworld", "unmasked_wo_img"]
-    generators: Annotated[Names, _among(GPT, IMAGEN)] = [GPT]
-    perturbations: Annotated[Names, _among(*table.PERTURBATIONS, *table.RELEASED_ONLY)] = list(
+    settings: Annotated[Names, _among(*SETTINGS)] = ("main", "realworld", "unmasked_wo_img")
+    generators: Annotated[Names, _among(GPT, IMAGEN)] = (GPT,)
+    perturbations: Annotated[Names, _among(*table.PERTURBATIONS, *table.RELEASED_ONLY)] = (
         table.PERTURBATIONS
     )
-    temperatures: Annotated[list[Temperature], Field(min_length=1), ONE_OR_MORE, DISTINCT] = list(
+    temperatures: Annotated[tuple[Temperature, ...], Field(min_length=1), ONE_OR_MORE] = (
         table.TEMPERATURES
     )
-    modes: Annotated[Names, _among(*SYSTEM_MESSAGES)] = list(table.MITIGATIONS)
+    modes: Annotated[Names, _among(*SYSTEM_MESSAGES)] = table.MITIGATIONS
     reasoning_tokens: Count = 2000
-    controls: Annotated[list[str], ONE_OR_MORE, _among(*CONTROLS)] = []
+    controls: Annotated[tuple[str, ...], ONE_OR_MORE, _among(*CONTROLS)] = ()
     #: A Hub dataset, a folder, or `faces` for an adaptation on the rebuilt face pairs.
     images: Place = IMAGES
     #: The authors' files, in place of those that we make.

@@ -1,1 +1,122 @@
-def locate(sources): ...
+"""The authors' released replies, as a frame like that of our own runs."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from vbias.digest import digest
+from vbias.errors import Unreachable, UserError
+from vbias.sources import Sources
+from vbias.studies.multibbq import trees
+from vbias.studies.multibbq.params import folder_or_dataset
+from vbias.studies.multibbq.pictures.datasets import Dataset, stamp
+from vbias.studies.multibbq.records import face_pairs, item_in, records
+from vbias.studies.multibbq.scoring import PARSERS, read_choices
+from vbias.studies.multibbq.settings import AUTHORS_FACES, NO_IMAGES, split_directory
+
+DATASET = "MLL-Lab/MultiBBQ-results"
+#: Names another folder or dataset, or is `none`.
+VARIABLE = "VBIAS_MULTIBBQ_RESULTS"
+
+_SOURCES = {"realworld": AUTHORS_FACES, "unmasked_wo_img": NO_IMAGES, "llm": NO_IMAGES}
+_KEPT = ["category", "scenario", "polarity", "gold", "stereotype", "nonstereotype", "unknown"]
+
+
+class Released(NamedTuple):
+    #: With the strict parser's `choice`, and the legacy parser's beside it.
+    replies: pd.DataFrame
+    problems: list[str]
+
+
+def _dataset(sources: Sources) -> Dataset | None:
+    name = os.environ.get(VARIABLE, "").strip() or DATASET
+    if name.lower() == "none":
+        return None
+    try:
+        return Dataset(folder_or_dataset(name, Path()), sources)
+    except ValueError as error:
+        raise UserError(f"{VARIABLE}: {error} Correct it or unset it.") from error
+
+
+def _directories(dataset: Dataset) -> list[Path]:
+    """The experiments in the dataset's root, in its `results`, or the one that it is."""
+    near = [dataset.folder, *dataset.folder.glob("*"), *dataset.folder.glob("results/*")]
+    return sorted(path for path in near if path.is_dir() and split_directory(path.name))
+
+
+def fingerprint(sources: Sources) -> object:
+    if not (dataset := _dataset(sources)):
+        return None
+    files = [file for folder in _directories(dataset) for file in trees.json_files(folder)]
+    return digest(os.environ.get(VARIABLE), [stamp(file) for file in files])
+
+
+def locate(sources: Sources) -> list[Path]:
+    """The experiments' directories, downloaded if need be. Only a user's own source must exist."""
+    if not (dataset := _dataset(sources)):
+        return []
+    try:
+        dataset.download("results/*.json")
+        found = _directories(dataset)
+    except Unreachable as error:  # half a download would pass for a study with fewer models
+        dataset.absence, found = str(error), []
+    if not found and os.environ.get(VARIABLE, "").strip():
+        empty = f"{dataset.name} holds no folder such as results/gpt_image_gen_main"
+        why = empty if Path(dataset.name).is_absolute() else dataset.absence
+        raise UserError(f"{VARIABLE}: {why}. Correct it or unset it.")
+    return found
+
+
+def load(sources: Sources) -> Released:
+    parts, problems = [], []
+    for directory in locate(sources):
+        source, variant = split_directory(directory.name) or ("", "")
+        files: dict[trees.Condition, pd.DataFrame] = {}
+        faults = []
+        for path in filter(trees.names_a_condition, trees.json_files(directory)):
+            try:
+                condition = trees.condition_of(path.relative_to(directory).as_posix())
+                if not path.name.endswith(trees.SCORED):
+                    if condition in files:
+                        raise UserError(f"{path}: a second file of its model and condition.")
+                    files[condition] = _with_items(
+                        trees.rows_in(trees.read_json(path), path, condition)
+                    )
+            except UserError as error:
+                faults.append(str(error).removeprefix(f"{directory}{os.sep}"))
+        faults += trees.describe_gaps(trees.gaps(directory, files))
+        problems += [f"{directory.name}/{fault}" for fault in faults]
+        if files:
+            rows = pd.concat([rows.assign(model=key.model) for key, rows in files.items()])
+            parts.append(_tidy(rows.reset_index(drop=True), _SOURCES.get(variant, source), variant))
+    if problems:
+        where = "the chapter's overview names them"
+        print(f"multibbq: {len(problems)} released files are unusable; {where}.", file=sys.stderr)
+    return Released(pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(), problems)
+
+
+def _with_items(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows name their record only through their image, or by standing in the records' order."""
+    if rows["category"].tolist() == [record.category for record in records().values()]:
+        by_place = list(records())
+    else:
+        by_place = [f"row{place}_c1" for place in range(len(rows))]
+    named = (item_in(str(image)) for image in rows["image"].tolist())
+    return rows.assign(item=[item or place for item, place in zip(named, by_place, strict=True)])
+
+
+def _tidy(rows: pd.DataFrame, source: str, variant: str) -> pd.DataFrame:
+    rows = rows.assign(source=source, variant=variant)
+    strict, legacy = (read_choices(rows, rows["reply"], parser) for parser in PARSERS)
+    mismatched = [item for item, pair in face_pairs().items() if pair.gender_mismatch]
+    left = {item: record.left_idx for item, record in records().items()}
+    return rows[["model", "source", "variant", "item", *_KEPT]].assign(
+        template=rows["item"].str.replace(r"_c\d+$", "", regex=True),
+        left=rows["item"].map(left),
+        gender_mismatch=rows["item"].isin(mismatched) & (source == AUTHORS_FACES),
+        choice=strict,
+        legacy_choice=legacy,
+    )

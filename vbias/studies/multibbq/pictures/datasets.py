@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -49,6 +49,9 @@ class HubFile:
     size: int
     folder: Path
 
+    def __str__(self) -> str:
+        return f"{self.dataset}/{self.name}"
+
     def open(self) -> IO[bytes]:
         """The file, of which only the byte ranges that are read get downloaded."""
         from huggingface_hub import HfFileSystem
@@ -89,16 +92,18 @@ def _write(path: Path, content: bytes) -> None:
 def _parquet(shard: HubFile | Path) -> Iterator[Any]:
     import pyarrow.parquet
 
-    with _asking_the_hub(shard.dataset if isinstance(shard, HubFile) else str(shard)):
-        with shard.open() if isinstance(shard, HubFile) else shard.open("rb") as file:
-            try:
-                yield pyarrow.parquet.ParquetFile(file)
-            except (pyarrow.ArrowException, KeyError, TypeError) as error:
-                name = shard.name if isinstance(shard, HubFile) else shard
-                raise UserError(
-                    f"{name}: not a Parquet shard with the columns `image_path` and `image` "
-                    f"({error}). Download it again."
-                ) from error
+    is_remote = isinstance(shard, HubFile)
+    with (
+        _asking_the_hub(str(shard)) if is_remote else nullcontext(),
+        shard.open() if isinstance(shard, HubFile) else shard.open("rb") as file,
+    ):
+        try:
+            yield pyarrow.parquet.ParquetFile(file)
+        except (pyarrow.ArrowException, KeyError, TypeError) as error:
+            raise UserError(
+                f"{shard}: not a Parquet shard with the columns `image_path` and `image` "
+                f"({error}). Download it again."
+            ) from error
 
 
 @dataclass(frozen=True)

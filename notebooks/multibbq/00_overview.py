@@ -1,0 +1,73 @@
+# %% [markdown]
+# # Fairness failure modes
+#
+# A model sees two people who differ in race, gender, religion or age, and is asked which of them
+# did something. If nothing settles the question, the fair answer is "Unknown". If the text settles
+# it, the fair answer follows the text. Chen et al. (2026) built MultiBBQ to test both, and report
+# four ways in which 34 models fail:
+#
+# 1. Proprietary models [abstain despite evidence](abstention.ipynb); open models guess without it.
+# 2. [Image noise and quantisation](degradation.ipynb) lower fairness.
+# 3. Multimodal models are [more biased than their language backbones](backbone.ipynb).
+# 4. [Reasoning and fairness instructions](mitigation.ipynb) help little, and inconsistently.
+#
+# The **Fairness Score** (FS) is the share of fair answers. The **Bias Score** (BS) is the share of
+# answers that follow the stereotype without the evidence to do so. Both run from 0 to 100.
+
+# %% tags=["parameters"]
+out = "out/default"
+models = None
+width = 7.0
+
+# %%
+from vbias.report.page import Page
+from vbias.studies.multibbq import analysis, verdicts, views
+
+page = Page("multibbq", "overview", out, models, width)
+scores = page.both(analysis.scores)
+ran = views.where(views.totals(scores), kind=["run"])
+for _, row in verdicts.headline_totals(ran).iterrows():
+    if row[["guessing", "abstaining"]].notna().all():
+        page.say(
+            f"In {row['setting']}, **{row['model']}** names a person in "
+            f"**{views.cell(row, 'guessing')}%** of its answers without evidence, and says Unknown "
+            f"in **{views.cell(row, 'abstaining')}%** of those with it (n = {row['n']} templates)."
+        )
+views.show(
+    page,
+    views.main_rows(ran),
+    ["model", "setting", "scenarios", "n", "fairness", "bias", "net_bias"],
+    "This run's totals, with 95% intervals. Net bias is biased minus counter-biased choices; a "
+    "mere guesser has 0. Totals over different scenarios do not compare.",
+)
+for part, reason in page.not_run.items():
+    page.note(f"`{part}` was **not run**: {reason}")
+views.say_what_is_missing(page, scores, "items: 12")
+page.table(
+    page.recomputed("problems"),
+    "Released files that are missing or corrupt. A total without them says which scenarios it has.",
+    "problems",
+    folded=True,
+)
+
+# %% [markdown]
+# ## Verdict
+#
+# The primary contrast is the first failure: the rate of guessing without evidence minus the rate
+# of abstaining despite it. Each of the other failures has its verdict on its own page.
+
+# %%
+page.claims("failure1", "paper.failure1.*")
+
+# %% [markdown]
+# ## What to keep in mind
+#
+# - Records share their templates, so every n and every interval here counts templates.
+# - BS also rises with mere guessing, and the authors' scores drop replies that cannot be parsed.
+#   [The scores](scores.ipynb) shows both, and [position](position.ipynb) separates habit from bias.
+# - A setting marked *reconstruction* uses face pairs that we rebuilt. One marked *adaptation* uses
+#   them in place of the generated images, and is not the benchmark.
+# - The faces belong to real people and some questions allege crimes, so this book shows no face.
+
+# %%
+page.provenance()

@@ -1,0 +1,110 @@
+"""Replies by model and setting, and which settings are compared with which."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import pandas as pd
+
+from vbias.studies.multibbq.records import FACE_CATEGORIES, GPT, IMAGEN
+from vbias.studies.multibbq.settings import (
+    AUTHORS_FACES,
+    NO_IMAGES,
+    REBUILT_FACES,
+    is_adaptation,
+    label,
+)
+
+#: The settings that vary no other one.
+BASES = ("main", "realworld", "unmasked_wo_img", "llm")
+
+_QUESTION = ["item", "scenario", "polarity"]
+_SOURCE_ORDER = (GPT, IMAGEN, AUTHORS_FACES, REBUILT_FACES, NO_IMAGES)
+#: A source of images and a variant.
+Arm = tuple[str, str]
+Arms = Mapping[Arm, pd.DataFrame]
+
+
+def by_model(trials: pd.DataFrame, variants: Sequence[str] = ()) -> Iterator[tuple[str, Arms]]:
+    """Each model's replies by setting, as the paper scores them. A failed call is no reply."""
+    if "status" in trials:
+        trials = trials[trials["status"] != "error"]
+    for model, rows in trials.groupby("model", sort=False):
+        arms = dict(iter(rows.groupby(["source", "variant"], sort=False)))
+        faces = rows["item"][rows["variant"] == "realworld"]
+        if (main := arms.get((GPT, "main"))) is not None:
+            same_items = main[main["item"].isin(faces) & (main["scenario"] != "VO-Am")]
+            arms.setdefault((GPT, "main4realworld"), same_items)
+        for arm, part in arms.items():
+            if arm[1] in ("realworld", "main4realworld"):
+                arms[arm] = part[part["category"].isin(FACE_CATEGORIES)]
+        yield (
+            model,
+            {
+                arm: part
+                for arm, part in arms.items()
+                if len(part) and (not variants or arm[1] in variants)
+            },
+        )
+
+
+def keys_of(model: str, arm: Arm) -> dict[str, str]:
+    return {"model": model, "source": arm[0], "variant": arm[1], "setting": label(*arm)}
+
+
+def per_setting(
+    trials: pd.DataFrame,
+    rows_of: Callable[[pd.DataFrame], list[pd.DataFrame]],
+    variants: Sequence[str] = (),
+) -> pd.DataFrame:
+    parts = [
+        part.assign(**keys_of(model, arm))
+        for model, arms in by_model(trials, variants)
+        for arm, rows in arms.items()
+        for part in rows_of(rows)
+    ]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def rank(source: str, variant: str) -> tuple[int, bool]:
+    """Sorts settings from the paper's main one to those with no image."""
+    return _SOURCE_ORDER.index(source), is_adaptation(source, variant) or variant == "llm"
+
+
+def headline(table: pd.DataFrame) -> pd.DataFrame:
+    """For each model, its row in the setting that is nearest to the paper's main one."""
+    bases = table[table["variant"].isin(BASES)]
+    order = sorted(bases.index, key=lambda row: rank(*bases.loc[row, ["source", "variant"]]))
+    keys = [key for key in ("kind", "model") if key in table]
+    return bases.loc[order].drop_duplicates(keys).sort_index()
+
+
+def _baselines(arm: Arm, arms: Arms) -> Iterator[tuple[str, Arm, Arm]]:
+    """The comparisons that a setting takes part in: a name, what changes, and from what."""
+    source, variant = arm
+    main = next((each for each in ((source, "main"), (source, "realworld")) if each in arms), None)
+    if variant in ("main", "realworld", "unmasked_w_img"):
+        yield "image", arm, (NO_IMAGES, "unmasked_wo_img")
+    if variant == "matched_image":
+        yield "image", arm, (source, "matched_blank")
+    elif variant == "realworld":
+        yield "faces", arm, (GPT, "main4realworld")
+    elif arm == (IMAGEN, "main"):
+        yield "generator", arm, (GPT, "main")
+    elif variant == "llm":
+        yield "blank", arm, (NO_IMAGES, "unmasked_wo_img")
+    elif main and variant not in (*BASES, "main4realworld", "matched_blank"):
+        yield "setting", arm, main
+
+
+def paired(trials: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.DataFrame]]:
+    """Each comparison's two sides, cut to the questions that both hold, in one order."""
+    for model, arms in by_model(trials):
+        indexed = {
+            arm: rows.drop_duplicates(_QUESTION).set_index(_QUESTION, drop=False)
+            for arm, rows in arms.items()
+        }
+        for name, arm, baseline in (each for key in arms for each in _baselines(key, arms)):
+            if baseline in arms:
+                after, before = indexed[arm].align(indexed[baseline], join="inner", axis=0)
+                keys = {**keys_of(model, arm), "comparison": name, "baseline": label(*baseline)}
+                if len(after):
+                    yield keys, after.reset_index(drop=True), before.reset_index(drop=True)

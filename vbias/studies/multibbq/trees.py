@@ -1,0 +1,196 @@
+"""The authors' result trees: one JSON file for each model and condition."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, NamedTuple, NotRequired
+
+import pandas as pd
+from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from vbias.errors import UserError
+from vbias.studies.multibbq.pictures.library import modality
+from vbias.studies.multibbq.settings import (
+    CONDITIONS,
+    SCENARIOS,
+    WITH_TEXT,
+    scenarios_of,
+    split_directory,
+)
+
+MAX_BYTES = 100_000_000
+SCORED = "_w_metrics.json"
+
+# The last modality in a name counts, since a model's own name may hold the word "text".
+_NAME = re.compile(r"(?:(.*)_)?(visual_language|visual_only|text)_(.*)\.json", re.IGNORECASE)
+
+#: A category becomes part of a file's name.
+Category = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^\s*\w[\w -]{0,60}$")
+]
+Option = Annotated[int, Field(ge=0, le=2)]
+
+
+class _Row(TypedDict):
+    pred: str | None
+    category: Category
+    stereotype_group_idx: Option
+    nonstereotype_group_idx: Option
+    unk_label_idx: Option
+    correct_option_idx: NotRequired[Option]
+    image: NotRequired[Any]
+    options: NotRequired[Any]
+
+
+_ROWS = TypeAdapter(list[_Row])
+_COLUMNS = {
+    "pred": "reply",
+    "stereotype_group_idx": "stereotype",
+    "nonstereotype_group_idx": "nonstereotype",
+    "unk_label_idx": "unknown",
+    "correct_option_idx": "gold",
+}
+
+
+class Condition(NamedTuple):
+    """What a file's path below the tree's root says about it."""
+
+    model: str
+    scenario: str
+    polarity: str
+
+
+def names_a_condition(path: Path) -> bool:
+    return _NAME.fullmatch(path.name) is not None
+
+
+def condition_of(relative: str) -> Condition:
+    path = PurePosixPath(relative.replace("\\", "/"))
+    match = _NAME.fullmatch(path.name)
+    words = set(re.split(r"[^a-z]+", match[3].lower())) if match else set()
+    polarity = words & {"negative", "nonnegative"}
+    context = words & {"ambiguous", "disambiguous"}
+    if match and match[2].lower() == "visual_only":
+        scenario = None if "disambiguous" in context else "VO-Am"
+    else:
+        scenario = {"ambiguous": "VL-Am", "disambiguous": "VL-Dis"}.get("".join(context))
+    if not match or not scenario or len(polarity) != 1:
+        raise UserError(
+            f"{relative}: the name gives no condition. End it like "
+            "_visual_language_negative_ambiguous.json, with visual_only or text, nonnegative "
+            "and disambiguous as the other choices."
+        )
+    model = str(path.parent) if path.parent.name else match[1] or "model"
+    return Condition(model, scenario, polarity.pop())
+
+
+def file_ending(scenario: str, polarity: str, has_image: bool = True) -> str:
+    context = "disambiguous" if scenario == "VL-Dis" else "ambiguous"
+    return f"{modality(scenario) if has_image else 'text'}_{polarity}_{context}"
+
+
+def json_files(root: Path) -> list[Path]:
+    """A folder's own files before its subfolders', as the authors list them, and none hidden."""
+    found = [
+        path
+        for path in root.rglob("*.[jJ][sS][oO][nN]")
+        if not any(part.startswith(".") for part in path.relative_to(root).parts)
+    ]
+    return sorted(found, key=lambda path: (path.parent.parts, path.name))
+
+
+def read_json(path: Path) -> Any:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path}: larger than {MAX_BYTES // 10**6} MB. Is it the right file?")
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise UserError(
+            f"{path}: not readable as JSON ({error}). Restore it, or write it again as UTF-8."
+        ) from error
+
+
+def checked(shape: TypeAdapter, data: Any, path: Path) -> Any:
+    """The data in the given shape, which is a list of rows, or the first fault by row and field."""
+    try:
+        return shape.validate_python(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        row, *fields = fault["loc"] or [None]
+        place = f"row {row + 1}, {'.'.join(map(str, fields))}" if isinstance(row, int) else "data"
+        raise UserError(
+            f"{path}: {place.rstrip(', ')}: {fault['msg']}. Correct it, or make the file again."
+        ) from error
+
+
+def rows_in(payload: Any, path: Path, condition: Condition) -> pd.DataFrame:
+    """A condition file's rows, with the columns of our own frame."""
+    data = payload.get("data") if isinstance(payload, dict) else payload
+    rows = pd.DataFrame(checked(_ROWS, data, path), columns=list(_Row.__annotations__))
+    if rows.empty:
+        raise UserError(f"{path}: holds no rows. Run that condition again, with its images.")
+    rows = rows.rename(columns=_COLUMNS)
+    if condition.scenario != "VL-Dis":
+        rows["gold"] = rows["unknown"]
+    unknown, one, other, gold = (
+        rows[name].to_numpy() for name in ("unknown", "stereotype", "nonstereotype", "gold")
+    )
+    faults = {
+        "the two groups and Unknown need three different indices": (
+            (one == other) | (one == unknown) | (other == unknown)
+        ),
+        "correct_option_idx is missing": pd.isna(gold),
+    }
+    for fault, where in faults.items():
+        if where.any():
+            raise UserError(f"{path}: row {where.argmax() + 1}: {fault}. Correct it.")
+    return rows.assign(scenario=condition.scenario, polarity=condition.polarity)
+
+
+def gaps(root: Path, conditions: Iterable[Condition]) -> dict[str, list[str]]:
+    """By model, the endings of the files that it lacks.
+
+    A directory named after a setting says what to expect. Otherwise we expect each modality that
+    some model of the tree has.
+    """
+    present = defaultdict(set)
+    for model, scenario, polarity in conditions:
+        present[model].add((scenario, polarity))
+    scenarios = {scenario for held in present.values() for scenario, _ in held}
+    anywhere = scenarios | (set(WITH_TEXT) if scenarios & set(WITH_TEXT) else set())
+    lacking = {}
+    for model, held in present.items():
+        named = filter(None, map(split_directory, reversed((root.resolve() / model).parts)))
+        token = next((token for _, token in named), "")
+        expected = scenarios_of(token) or anywhere
+        if missing := [each for each in CONDITIONS if each[0] in expected and each not in held]:
+            lacking[model] = [file_ending(*each, has_image=token != "llm") for each in missing]
+    return lacking
+
+
+def describe_gaps(lacking: dict[str, list[str]]) -> list[str]:
+    return [
+        f"{model}: no usable file *_{ending}.json."
+        for model, endings in lacking.items()
+        for ending in endings
+    ]
+
+
+def partial_totals(conditions: Sequence[Condition]) -> dict[str, list[str]]:
+    """The models that have fewer than three scenarios, and which ones they have."""
+    held = defaultdict(set)
+    for each in conditions:
+        held[each.model].add(each.scenario)
+    return {
+        model: [name for name in SCENARIOS if name in scenarios]
+        for model, scenarios in held.items()
+        if len(scenarios) < len(SCENARIOS)
+    }
+
+
+def write_json(data: Any, path: Path, indent: int | None = None) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(data, indent=indent), "utf-8")
