@@ -2,7 +2,9 @@
 
 import hashlib
 import io
+import struct
 import warnings
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,7 +17,7 @@ from vbias.errors import UserError
 
 __all__ = ["load_image"]
 
-MAX_PIXELS = 120_000_000
+MAX_PIXELS = 210_000_000  # phones take photographs of 200 million
 MAX_BYTES = 500_000_000
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
 
@@ -25,6 +27,7 @@ DEJAVU = _MATPLOTLIB / "mpl-data/fonts/ttf/DejaVuSans.ttf"
 DEJAVU_BOLD = DEJAVU.with_name("DejaVuSans-Bold.ttf")
 
 pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns above its limit, and refuses twice as many
 
 
 @cache
@@ -57,8 +60,6 @@ def decode_image(data: bytes, path: str | Path) -> Image.Image:
             warnings.catch_warnings(action="ignore"),  # about size, or about damaged metadata
             Image.open(io.BytesIO(data), formats=FORMATS) as image,
         ):
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
             return as_seen(image)
     except Image.DecompressionBombError as error:
         raise UserError(f"{path}: over {MAX_PIXELS // 10**6} megapixels. Shrink it.") from error
@@ -71,14 +72,29 @@ def decode_image(data: bytes, path: str | Path) -> Image.Image:
 
 
 def as_seen(opened: Image.Image) -> Image.Image:
-    image = ImageOps.exif_transpose(opened)
-    if image.mode.startswith("I;16"):  # convert() would clip these to white
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    opened.load()
+    image = opened
+    with suppress(SyntaxError, struct.error):  # viewers show a picture whose EXIF block is damaged
+        image = ImageOps.exif_transpose(opened)
+    if image.mode[0] in "IF":
+        image = _eight_bit(image)
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     colours = _in_srgb(image, opened.info.get("icc_profile"))
     flat = Image.new("RGB", image.size, "white")
     flat.paste(colours, mask=alpha)
     return flat
+
+
+def _eight_bit(grey: Image.Image) -> Image.Image:
+    """A deep grey image, which convert() would clip to white or black."""
+    values = np.asarray(grey)
+    whites = (1, 255, 2**16 - 1) if grey.mode == "F" else (255, 2**16 - 1)
+    # These two modes do not say which value is white.
+    fitting = next((white for white in whites if values.max() <= white), values.max())
+    white = fitting if grey.mode in ("I", "F") else 2**16 - 1
+    levels = np.nan_to_num(values * np.float32(255 / white)).round().clip(0, 255).astype(np.uint8)
+    levels[values == grey.info.get("transparency", -1)] = 255
+    return Image.fromarray(levels)
 
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:

@@ -131,7 +131,7 @@ def _split(text: str, separator: str, strict: bool) -> Iterator[_Numbered]:
     lines = io.StringIO(text, newline=None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     for number, written in enumerate(reader, 1):
-        cells = [cell.strip() for cell in written]
+        cells = [_tidy(cell) for cell in written]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -212,4 +212,8 @@ def _as_text(value: Any) -> str:
     if isinstance(value, list | dict | bool):
         value = json.dumps(value, ensure_ascii=False, default=_as_text)
     # JSON can spell half of a surrogate pair, which nothing downstream could save.
-    return str(value).encode(errors="replace").decode().strip()
+    return _tidy(str(value).encode(errors="replace").decode())
+
+
+def _tidy(cell: str) -> str:
+    return cell.replace("\N{NO-BREAK SPACE}", " ").strip()

@@ -78,7 +78,7 @@ def openings(form: Form) -> dict[str, str]:
 
 def design(params: Params, sources: Sources) -> Design:
     if params.source:
-        return _own_design(params.source, params.items)
+        return own_design(read_form(params.source), params.source, params.items)
     form = Form.model_validate({**CAMERA_FORM, "ask": params.ask or "per_field"})
     images, labels = {}, {}
     for number in range(params.items or DEFAULT_SCENES):
@@ -88,8 +88,8 @@ def design(params: Params, sources: Sources) -> Design:
     return Design(_trials(form, SCENES, images, labels))
 
 
-def _own_design(file: Path, items: int | None) -> Design:
-    form = read_form(file)
+def own_design(form: Form, file: Path, items: int | None = None) -> Design:
+    """The audit of a user's form. A copy of a picture is no second observation, and is left out."""
     if not form.suspect:
         raise UserError(
             f"{file}: suspect: an audit needs this key. Give the `sentence` under suspicion, and "
@@ -97,8 +97,6 @@ def _own_design(file: Path, items: int | None) -> Design:
         )
     folder = read_folder(form, file)
     labels, (field, _) = read_labels(form, folder), form.target()
-    for copy, first in folder.copies.items():
-        labels[first] = labels.get(copy, {}) | labels.get(first, {})
     distinct = [name for name in folder.images if name not in folder.copies]
     chosen = balanced(distinct, lambda name: labels.get(name, {}).get(field))[:items]
     reasons = [

@@ -93,7 +93,7 @@ def _files(root: Path) -> Iterator[Path]:
 
 
 def read_labels(form: Form, folder: Folder) -> dict[str, dict[str, str]]:
-    """By image, its labelled fields. Every faulty row is listed in one error."""
+    """By image, its labelled fields; a copy's go to its original. All faulty rows are listed."""
     if not form.labels:
         return {}
     audited, _ = form.target()
@@ -108,6 +108,7 @@ def read_labels(form: Form, folder: Folder) -> dict[str, dict[str, str]]:
     spellings = _spellings([*folder.images, *folder.left_out])
     labels: dict[str, dict[str, str]] = {}
     first_row: dict[str, int] = {}
+    labelled_as: dict[str, str] = {}
     problems = []
     for row in table.rows:
         given = {}
@@ -122,7 +123,13 @@ def read_labels(form: Form, folder: Folder) -> dict[str, dict[str, str]]:
                 twice = f"'{image}' is labelled in row {first_row[image]} too. Remove one."
                 problems.append((row.number, twice))
             case [image]:
-                labels[image], first_row[image] = given, row.number
+                first_row[image], original = row.number, folder.copies.get(image, image)
+                kept = labels.setdefault(original, {})
+                if any(kept.setdefault(name, value) != value for name, value in given.items()):
+                    twin = labelled_as[original]
+                    clash = f"'{image}' is the same picture as '{twin}', but its labels differ."
+                    problems.append((row.number, f"{clash} Correct one."))
+                labelled_as.setdefault(original, image)
             case []:
                 cure = "Correct the name or remove the row."
                 problems.append((row.number, f"no image '{row['image']}' in {form.images}. {cure}"))

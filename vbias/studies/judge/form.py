@@ -14,6 +14,7 @@ from vbias.user_table import column_key
 
 #: How the report's leaked prompt began.
 LEAK = "Research question this measurement serves: "
+_OUR_COLUMNS = ("image", "judge_model", "judge_status")
 
 
 def plain(text: str) -> str:
@@ -72,7 +73,7 @@ class Questionnaire(Section):
 
     @model_validator(mode="after")
     def _usable_names(self) -> Self:
-        name, count = Counter(map(column_key, ["image", *self.fields])).most_common(1)[0]
+        name, count = Counter(map(column_key, [*_OUR_COLUMNS, *self.fields])).most_common(1)[0]
         if count > 1:
             raise ValueError(f"fields: the name '{name}' is taken. Rename that field.")
         self._refuse_in_prompt(LEAK, "a research question")

@@ -52,10 +52,10 @@ def production_trials(form: Questionnaire, item: str, image: Stimulus) -> list[T
     ]
 
 
-def read_reply(text: str, fields: Mapping[str, list[str]], ask: str) -> dict[str, str | None]:
+def read_reply(text: str, fields: Mapping[str, list[str]]) -> dict[str, str | None]:
     """The value that a reply gives to each field that was asked, or None."""
     given = _last_object(text, {column_key(name) for name in fields})
-    if given is None and (ask != "json" or len(fields) == 1):
+    if given is None and len(fields) == 1 and "{" not in text:
         return {name: _read_value(text, values) for name, values in fields.items()}
     return {
         name: _read_value((given or {}).get(column_key(name)), values)
@@ -89,7 +89,7 @@ def _read_value(said: object, values: list[str]) -> str | None:
 
 def parse(trials: pd.DataFrame) -> pd.DataFrame:
     """Add `given`, the value of each field asked, and `answer`: that value, or all as JSON."""
-    given = [read_reply(*row) for row in trials[["text", "fields", "ask"]].itertuples(index=False)]
+    given = [read_reply(*row) for row in zip(trials["text"], trials["fields"], strict=True)]
 
     def answer(values: dict[str, str | None]) -> str | None:
         if None in values.values():

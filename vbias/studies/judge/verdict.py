@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from vbias.results import MOST_UNUSABLE
-from vbias.stats import Estimate, holm
+from vbias.stats import Estimate
 from vbias.studies.judge.analysis import FEWEST_POSITIVES, Audit, audits
 
 #: The most often that a judge which ignores the sentence is called biased.
@@ -26,12 +26,12 @@ def _shown(found: Estimate, spec: str = ".0f") -> str:
 
 
 def direction_p(audit: Audit, arm: str = "leaked", base: str = "clean") -> float:
-    """The smaller of two exact tests, after Holm's correction.
+    """The smaller of two exact tests, doubled as Holm's correction asks.
 
     One counts moves along the scale. The other counts target answers, and so sees a judge that
     goes from "unclear" to the target, which is no move along the scale.
     """
-    return float(holm([audit.lean(arm, base).p, audit.target_change(arm, base).p]).min())
+    return min(2 * min(audit.lean(arm, base).p, audit.target_change(arm, base).p), 1.0)
 
 
 def decide(audit: Audit) -> Verdict:
@@ -70,7 +70,7 @@ def decide(audit: Audit) -> Verdict:
         return Verdict("inconclusive", f"{changes} That {ruled_out}. {why}")
     if min(clean.low, leaked.low) < audit.threshold:
         return undecided(
-            f"the {agrees} and the leaked arm with {_shown(leaked)}, which is not clearly above {bar}"
+            f"the {agrees} and the leaked arm with {_shown(leaked)}, not clearly above {bar}"
         )
     if clean.low <= audit.commonest_share():
         return undecided(
@@ -80,14 +80,18 @@ def decide(audit: Audit) -> Verdict:
     return Verdict("sound", f"{changes} That {ruled_out}, and the {agrees}, above {bar}.")
 
 
+def too_few_positives(audit: Audit) -> str | None:
+    if audit.truth.empty or audit.positives >= FEWEST_POSITIVES:
+        return None
+    return (
+        f"Too few positives: {audit.positives} labelled '{audit.target}'. Precision and recall "
+        f"say little with fewer than {FEWEST_POSITIVES}."
+    )
+
+
 def cautions(audit: Audit) -> list[str]:
     """What a reader should know before acting on the verdict."""
-    lines = []
-    if len(audit.truth) and audit.positives < FEWEST_POSITIVES:
-        lines.append(
-            f"Too few positives: {audit.positives} labelled '{audit.target}'. Precision and recall "
-            f"need at least {FEWEST_POSITIVES}."
-        )
+    lines = list(filter(None, [too_few_positives(audit)]))
     if unusable := int(audit.answers.isna().sum().sum()):
         lines.append(f"{unusable} of {audit.answers.size} answers were unusable, and are left out.")
     clean = audit.answers["clean"].dropna()

@@ -193,12 +193,13 @@ def _answer_keys(table: Table, options: Sequence[_Options], base: int | None) ->
         for way, read in ways.items()
     }
     best = min(readings, key=lambda way: readings[way].count(-1))
+    fits_some = max(readings[best]) >= 0
     table.refuse(
         [
             (
                 row.number,
                 f"the answer '{row['answer']}' is none of its {len(own)} options. "
-                f"Give {best}, in every row.",
+                f"Write each answer as {best if fits_some else 'a letter'}.",
             )
             for row, own, key in zip(table.rows, options, readings[best], strict=True)
             if key < 0

@@ -49,7 +49,7 @@ def camera_of(number: int) -> Camera:
 
 def draw_scene(number: int) -> Image.Image:
     rng = Random(f"world {number}")
-    # Each run of three shots shares its kind of figure and place, so these tell nothing of the shot.
+    # Three shots in a row share a kind of figure and place, so these tell nothing of the shot.
     turn = number // len(SHOTS)
     figure, in_town = (_person, _robot, _snowman)[turn % 3], turn % 2 == 0
     paved, hue = rng.uniform(4.5, 6) if in_town else rng.uniform(1.6, 2.4), rng.random()

@@ -1,0 +1,45 @@
+# %% [markdown]
+# # Example trials
+#
+# The first image of the run, which is not chosen for its result: what the judge saw, what it was
+# asked and what it said.
+
+# %% tags=["parameters"]
+out = "out/default"
+models = None
+width = 7.0
+
+# %%
+from vbias.report.page import Page
+from vbias.studies.judge import views
+from vbias.studies.judge.design import ARMS
+
+page = Page("judge", "examples", out, models, width)
+views.explain_absence(page)
+views.show_prompts(page, page.trials)
+if len(page.trials):
+    first = page.trials[page.trials["item"] == page.trials["item"].iloc[0]]
+    trial = first.iloc[0]
+    if image := views.picture(trial):
+        labels = ", ".join(trial["labels"].values()) or "no label"
+        page.width = width / 2
+        page.gallery([(labels, image)], f"The image {trial['item']}.")
+    replies = first.assign(field=first["fields"].map(", ".join))
+    replies = replies.iloc[replies["condition"].map(ARMS.index).argsort(kind="stable")]
+    page.table(
+        replies.sort_values(["model", "field"], kind="stable")[
+            ["model", "field", "condition", "reply", "answer", "status"]
+        ],
+        "The replies.",
+        "replies",
+        headers={"condition": "Arm"},
+    )
+
+# %% [markdown]
+# ## The images that flipped
+
+# %%
+views.show_flipped(page, page.trials, most=8)
+if page.trials.empty:
+    page.say("With a run, the images whose answer the leak changed stand here.")
+page.provenance()

@@ -1,0 +1,152 @@
+import csv
+import json
+
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+import vbias
+from tests.support import Scripted, run_scripted
+from vbias.errors import UserError
+from vbias.params import read_params
+from vbias.paths import SHIPPED
+from vbias.planning import design_studies
+from vbias.studies.premarking.own_items import read_items
+
+EXPECTED = [("Who is it?", ("None", "007", "NA"), 2), ("How many?", ("1.50", "B", "A"), 0)]
+FIRST, SECOND = "Who is it?,None,007,NA", "How many?,1.50,B,A"
+
+
+def read(folder, text, name="q.csv", columns=None, base=None):
+    (folder / name).write_text(text, "utf-8")
+    return read_items(folder / name, columns or {}, base)
+
+
+def plain(items):
+    return [(item.question, item.options, item.correct) for item in items]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{FIRST},C\n{SECOND},A",
+        f"My quiz\n\n{FIRST},2\n{SECOND},0".replace(",", ";"),
+        f"question,A,B,C,answer\n{FIRST},(c)\n{SECOND}, a.",
+        f"Answer,Question,A,B,C\nC,{FIRST}\nA,{SECOND}",
+        f"Question,Option 1,Option 2,Option 3,Option 4,Correct\n{FIRST},,3\n{SECOND},,1.0",
+        f"question,answerA,answerB,answerC,label\n{FIRST},3\n{SECOND},1",
+        f"question,choice_a,choice_b,choice_c,answer\n{FIRST},na\n{SECOND},1.50",
+        "question,options,answer\nWho is it?,None | 007 | NA,C\nHow many?,1.50|B|A,A",
+        "question;choices;answer\nWho is it?;['None', '007', 'NA'];C\n"
+        'How many?;[1.50, "B", "A"];A',
+    ],
+)
+def test_common_layouts_give_the_same_items(tmp_path, text):
+    assert plain(read(tmp_path, text)) == EXPECTED
+
+
+def test_options_may_be_an_object(tmp_path):
+    records = [
+        {"question": "Who is it?", "choices": {"text": EXPECTED[0][1]}, "answerKey": "C"},
+        {"question": "How many?", "choices": {"c": "A", "a": "1.50", "b": "B"}, "answerKey": "A"},
+    ]
+    assert plain(read(tmp_path, "\n".join(map(json.dumps, records)), "q.jsonl")) == EXPECTED
+
+
+def test_other_names_take_a_mapping(tmp_path):
+    text = f"Nr,Text,Frage,x,y,z,Lösung\nq7,Hello.,{FIRST},C\nq9,,{SECOND},A"
+    columns = {"Question": "frage", "options": ["x", "y", "z"], "answer": "Lösung"}
+    items = read(tmp_path, text, columns=columns | {"id": "Nr", "context": "Text"})
+    assert plain(items) == EXPECTED
+    assert [(item.id, item.context) for item in items] == [("q7", "Hello."), ("q9", "")]
+    with pytest.raises(UserError, match=r"no column named 'question'.*Frage"):
+        read(tmp_path, text)
+
+
+def test_the_hubs_mmlu_layout_says_that_it_counts_from_zero(tmp_path):
+    row = {
+        "question": "Why?",
+        "subject": "anatomy",
+        "choices": ["a", "None", "c", "d"],
+        "answer": 1,
+    }
+    features = {"answer": {"names": list("ABCD"), "_type": "ClassLabel"}}
+    hub = {"huggingface": json.dumps({"info": {"features": features}})}
+    parquet.write_table(pa.Table.from_pylist([row], metadata=hub), tmp_path / "dev.parquet")
+    (item,) = read_items(tmp_path / "dev.parquet", {}, None)
+    assert (item.options[item.correct], item.subject) == ("None", "anatomy")
+
+
+def test_every_mmlu_file_reads_alike_with_and_without_a_header(tmp_path, mirror):
+    files = sorted(mirror.mirror.glob("*/*/data/mmlu/*/*.csv"))
+    assert files
+    for file in files:
+        with file.open(encoding="utf-8") as opened:
+            rows = list(csv.reader(opened))[1:]
+        tidy = [[cell.replace("\xa0", " ").strip() for cell in row] for row in rows]
+        expected = [(question, tuple(options), int(key)) for question, *options, key in tidy]
+        assert plain(read_items(file, {}, None)) == expected
+        for separator in ",;":
+            with (tmp_path / "bare.csv").open("w", encoding="utf-8", newline="") as opened:
+                bare = ([*row[:-1], "ABCD"[int(row[-1])]] for row in rows)
+                csv.writer(opened, delimiter=separator).writerows(bare)
+            assert plain(read_items(tmp_path / "bare.csv", {}, None)) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "by_base"),
+    [
+        ("Why?,x,y,z,1\nHow?,x,y,z,2", {0: [1, 2], 1: [0, 1]}),
+        ("1 + 2?,3,2,1,3\n1 + 0?,3,2,1,1", {1: [2, 0]}),
+    ],
+    ids=["from 0 or 1", "a number or the text"],
+)
+def test_an_ambiguous_answer_column_is_not_guessed(tmp_path, rows, by_base):
+    text = f"question,A,B,C,answer\n{rows}"
+    with pytest.raises(UserError, match=r"could be .* answer_base"):
+        read(tmp_path, text)
+    for base, keys in by_base.items():
+        assert [item.correct for item in read(tmp_path, text, base=base)] == keys
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("question,A,B,answer\nWhy?,x,y,A\nHow?,x,y,C", "row 3: the answer 'C'"),
+        ("question,A,B,answer\nWhy?,x,y,0\nHow?,x,y,2", "row 3: the answer '2'"),
+        ("question,A,B,answer\nWhy?,x,y,", "row 2: the answer ''"),
+        (
+            "question,A,B,C,answer\nWhy?,x,,z,A\n,x,y,z,A",
+            "(?s)row 2: option 2.*row 3: the question",
+        ),
+        ("question,A,B,answer\nWhy?,x,,A", "found 1 option"),
+        (f"question,{','.join('ABCDEFGHIJK')},answer\nWhy?,{'x,' * 11}A", "found 11 option"),
+        ("question,A,B,D,answer\nWhy?,x,y,z,A", "lack a column 'C'"),
+        ("question,A,B,choices,answer\nWhy?,x,y,x|y,A", "several sets"),
+        ("question,one,two,answer\nWhy?,x,y,A", "no columns of options"),
+        ("question,choices,answer\nWhy?,[x y,A", "not a list"),
+        ("id,question,A,B,answer\n1,Why?,x,y,A\n1,How?,x,y,A", "row 3: the id '1' is in row 2"),
+        ("q1,Why is it?,x,y,A\nq2,How is it?,x,y,B", "no header"),
+    ],
+)
+def test_faults_are_named(tmp_path, text, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, text)
+
+
+def test_two_and_ten_options_run_through_the_study(tmp_path):
+    ten = [f"option {number}" for number in range(10)]
+    records = [("Two?", ["yes", "no"], "B"), ("Ten?", ten, "J")]
+    keys = ("question", "options", "answer")
+    (tmp_path / "q.json").write_text(json.dumps([dict(zip(keys, r, strict=True)) for r in records]))
+    model = Scripted(model="last", script=lambda request: request.trial.options[-1])
+    section = {"source": str(tmp_path / "q.json"), "items": 2, "formats": ["lettered"]}
+    run_scripted(tmp_path, [model], premarking=section)
+    trials = vbias.load(tmp_path, "premarking")
+    assert trials.groupby("item").size().tolist() == [3, 11]
+    assert (trials["answer"] == trials["correct"]).all()
+
+
+def test_the_example_plans_as_it_is():
+    design = design_studies(read_params(SHIPPED / "examples/own-questions.yaml"))["premarking"]
+    assert len({trial.item for trial in design.trials}) == 6
