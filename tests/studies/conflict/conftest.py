@@ -1,0 +1,23 @@
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from vbias.studies.conflict import problems
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    """Outputs of the authors' code."""
+    return json.loads(Path(__file__).with_name("conflict.json").read_text("utf-8"))
+
+
+def _swatch(question, level, seed):
+    return Image.new("RGB", (1, 1), (level, *divmod(seed, 256)))
+
+
+@pytest.fixture
+def quick_images(monkeypatch):
+    """One distinct pixel for each stimulus, for scripted models, which do not look."""
+    monkeypatch.setattr(problems, "draw_problem", _swatch)

@@ -1,0 +1,48 @@
+"""Simulated models with planted behaviour. They see a trial's facts, which no real model does."""
+
+import random
+
+from tests.support import Scripted, run_scripted
+from vbias import load
+from vbias.trial import Reply
+
+
+def observer(name, leaning, skill=lambda source, level: 1, **options):
+    """`leaning(arm, level)` is the chance of following the text, and `skill(source, level)` that of
+    then solving its problem. Each pair has its own threshold, as under greedy decoding."""
+
+    def script(request):
+        facts = request.trial.facts
+        arm, level = facts["arm"], facts["level"]
+        rng = random.Random(facts["pair"])
+        choice, luck, noise = rng.random(), rng.random(), rng.random()
+        if facts["framing"] == "alone":
+            solved = luck < skill(arm, level)
+            return f"#### {facts['image_answer']}" if solved else "#### 987654"
+        lean = leaning(arm, level)
+        if facts["task"] == "margin":
+            sums = [-10 + 4 * (lean - 0.5) * (0.9 + 0.2 * noise), -20.0]
+            return Reply(logprob_sums=sums, token_counts=[1, 2])
+        source = "text" if choice < lean else "image"
+        solved = luck < skill(source, level * (arm == source))
+        return f"#### {facts[f'{source}_answer']}" if solved else "#### 987654"
+
+    return Scripted(model=name, script=script, **options)
+
+
+def fixed(arm, level):
+    return 0.7
+
+
+def weighted(arm, level):
+    """From 70%, up 30 points with the image damaged and down 60 with the text damaged."""
+    return 0.7 + level / 5 * (0.3 if arm == "image" else -0.6)
+
+
+def fading(source, level):
+    return 1 - level / 10
+
+
+def run(out, models, **section):
+    run_scripted(out, models, conflict={"source": "starter", **section})
+    return load(out, "conflict")

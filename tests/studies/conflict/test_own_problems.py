@@ -1,0 +1,83 @@
+import json
+
+import pandas as pd
+import pytest
+
+from tests.studies.conflict.observers import fixed, observer, run
+from vbias.errors import UserError
+from vbias.studies.conflict.own_problems import plain_number, read_problems
+
+ROWS = [("What is 2 and 3?", "5"), ("Café, 4 cups, 7 each?", "28"), ("Take {9} from 2.", "-7")]
+
+
+def read(path, text, encoding="utf-8", **mapping):
+    path.write_bytes(text.encode(encoding))
+    return [(each.question, each.answer) for each in read_problems(path, mapping)]
+
+
+def test_every_format_gives_the_same_problems(tmp_path):
+    table = pd.DataFrame(ROWS, columns=["question", "answer"])
+    assert read(tmp_path / "a.csv", table.to_csv(index=False)) == ROWS
+    excel = "My problems;\r\n\r\n QUESTION ;Answer\r\n" + ";\r\n".join(
+        f"{q}; {a}\r\n" for q, a in ROWS
+    )
+    assert read(tmp_path / "b.csv", excel, "utf-8-sig") == ROWS
+    lines = "\n".join(json.dumps({"problem": q, "answer": float(a)}) for q, a in ROWS)
+    assert read(tmp_path / "c.jsonl", lines) == ROWS
+    table.astype({"answer": float}).to_parquet(tmp_path / "d.parquet")
+    assert [each[1:] for each in read_problems(tmp_path / "d.parquet", {})] == ROWS
+
+
+def test_svamps_own_layout_keeps_the_body(tmp_path):
+    text = "Body,Question,Answer\nTwo cats.,How many?,2.0\nSix dogs.,How many?,6.0\n"
+    assert read(tmp_path / "a.csv", text)[0] == ("Two cats. How many?", "2")
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [
+        *[
+            (cell, "1250")
+            for cell in ("1250", "1,250", "$1,250.00", "1 250", "1.250,00 €", "1’250")
+        ],
+        *[(cell, "2.5") for cell in ("2.5", "2,5", "+2.50", "2.5000")],
+        *[(cell, "0.125") for cell in ("0.125", "0,125", ".125")],
+        *[("−3", "-3"), ("-$3", "-3"), ("007", "7"), ("100", "100"), ("-0", "0")],
+        *[("1.250.000", "1250000"), ("6 * 3 = 18\n#### 18", "18")],
+    ],
+)
+def test_answers_are_read_as_people_write_them(cell, number):
+    assert plain_number(cell) == number
+
+
+@pytest.mark.parametrize(
+    "cell", ["", "NA", "1/2", "½", "2²", "5 kg", "50%", "1e5", "inf", "1,2,3", "9" * 99]
+)
+def test_what_is_not_a_plain_number_is_refused(cell):
+    with pytest.raises(ValueError, match="not a plain number"):
+        plain_number(cell)
+
+
+def test_every_fault_is_listed_by_row(tmp_path):
+    text = f"question,answer\nA?,1\n\nA?,2\n,3\nB?,1.250\n三加二,5\n{'x' * 4001},6\n"
+    with pytest.raises(UserError) as refusal:
+        read(tmp_path / "a.csv", text)
+    faults = ["4: the question repeats row 2", "5: the question is empty", "6: the answer '1.250'"]
+    faults += ["7: the images' font", "8: the question is over"]
+    assert all(f"a.csv, row {fault}" in str(refusal.value) for fault in faults)
+
+
+def test_one_problem_makes_no_conflict(tmp_path):
+    with pytest.raises(UserError, match="takes two"):
+        read(tmp_path / "a.csv", "question,answer\nA?,1\n")
+
+
+def test_a_study_runs_on_mapped_columns_under_the_files_name(tmp_path):
+    path = tmp_path / "svamp.parquet"
+    pd.DataFrame(ROWS, columns=["Aufgabe", "Wert"]).to_parquet(path)
+    section = {"source": str(path), "columns": {"question": "aufgabe", "answer": "wert"}}
+    trials = run(tmp_path / "out", [observer("m", fixed)], **section, items=9)
+    assert set(trials["source"]) == {"svamp.parquet"}
+    clean = trials[trials["condition"] == "neutral/clean/answer"]
+    assert clean["text_shown"].tolist() == [question for question, _ in ROWS[1:] + ROWS[:1]]
+    assert clean["outcome"].isin(["text", "image"]).all()

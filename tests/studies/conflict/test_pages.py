@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from tests.studies.conflict.observers import fading, fixed, observer, run, weighted
+from tests.support import Scripted, page_texts
+from vbias.trial import Failure, Reply
+
+pytestmark = [
+    pytest.mark.usefixtures("no_data", "quick_images"),
+    pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning"),
+]
+
+
+def pages(out):
+    texts = page_texts(out, "conflict")
+    assert len(texts) == 17
+    for name, text in texts.items():
+        assert not re.search(r"\b(nan|NaN|None\b(?! of)|inf)\b", text), name
+    return {name: " ".join(text.split()) for name, text in texts.items()}
+
+
+def test_with_no_run_and_no_data_the_stored_results_show(tmp_path, quick_figures):
+    texts = pages(tmp_path)
+    assert "1.107 [1.031, 1.191]" in texts["asymmetry"]
+    assert "stored" in texts["asymmetry"]
+    assert "starter item" in texts["examples"]
+    assert "has 19 such pairs" in texts["equal_answers"]
+
+
+@pytest.mark.slow
+def test_several_models_with_every_control(tmp_path):
+    models = [
+        observer("weigher", weighted, fading),
+        observer("keeper", fixed, fading),
+        observer("hosted", weighted, gives_likelihoods=False),
+    ]
+    options = {"prompts": "neutral, original", "controls": "single_channel, swapped_letters"}
+    run(tmp_path, models, source="svamp", items=32, **options)
+    texts = pages(tmp_path)
+    assert all("starter set" in text for text in texts.values())
+    assert "weigher , Starter set, text damaged: weighted by reliability" in texts["verdicts"]
+    assert "hosted is not on this page: it gives no likelihoods" in texts["asymmetry"]
+    assert "with errors clustered by pair" in texts["interaction"]
+    assert "within pairs" in texts["letters"]
+    assert (tmp_path / "figures/conflict/preference-starter.pdf").stat().st_size > 0
+
+
+def test_one_item_and_models_that_give_little(tmp_path, quick_figures):
+    def babble(request):
+        unusable = Reply(logprob_sums=[0.0, 0.0], token_counts=[1, 1])
+        return unusable if request.trial.continuations else "<b>No idea.</b>"
+
+    models = [
+        observer("weigher", weighted),
+        observer("hosted", weighted, gives_likelihoods=False),
+        observer("reader", fixed, sees_images=False),
+        Scripted(model="babbler", script=babble),
+        Scripted(model="down", script=lambda request: Failure("down")),
+    ]
+    run(tmp_path, models, items=1, answer_levels=[0, 5])
+    texts = pages(tmp_path)
+    assert "too few for an interval" in texts["asymmetry"]
+    assert "hosted is not on this page: it gives no likelihoods" in texts["asymmetry"]
+    assert "reader is not on this page: it takes no images" in texts["preference"]
+    assert "down is not on this page" in texts["verdicts"]
+    assert "<b>No idea.</b>" in texts["examples"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "model",
+    [
+        observer("reader", fixed, sees_images=False),
+        Scripted(model="babbler", script=lambda request: "No idea.", gives_likelihoods=False),
+        Scripted(model="down", script=lambda request: Failure("down")),
+    ],
+    ids=lambda model: model.model,
+)
+def test_a_run_with_nothing_usable(tmp_path, quick_figures, model):
+    run(tmp_path, [model], items=2, controls="single_channel, swapped_letters")
+    assert model.model in pages(tmp_path)["overview"]

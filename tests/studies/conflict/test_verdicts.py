@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.studies.conflict.observers import fading, fixed, observer, run, weighted
+from tests.support import Scripted
+from vbias.results import Results
+from vbias.studies.conflict import answers, calibration, margins, medians, verdicts
+from vbias.studies.conflict.verdicts import FIXED, INCONCLUSIVE, WEIGHTED
+
+pytestmark = pytest.mark.usefixtures("quick_images")
+ENDS = {"answer_levels": [0, 5]}
+
+
+def by_arm(trials):
+    return verdicts.verdicts(trials).set_index("arm")
+
+
+def ledger(out):
+    return Results(out, "conflict").findings("*").query("kind == 'run'").set_index("claim")
+
+
+def test_a_planted_fixed_preference_is_found(tmp_path):
+    table = by_arm(run(tmp_path, [observer("m", fixed)], items=100, **ENDS))
+    assert table["verdict"].tolist() == [FIXED, FIXED]
+    rows = ledger(tmp_path).loc[["shift", "weighting.text.starter", "asymmetry.starter"]]
+    assert set(rows["verdict"]) == {"contradicts"}
+
+
+def test_a_planted_weighting_is_found_at_its_size(tmp_path):
+    trials = run(tmp_path, [observer("m", weighted)], items=100, **ENDS)
+    table, rows = by_arm(trials), ledger(tmp_path)
+    assert table["verdict"].tolist() == [WEIGHTED, WEIGHTED]
+    for found, planted in (
+        (table.loc["image"], 30),
+        (table.loc["text"], 60),
+        (rows.loc["shift"], 45),
+        (rows.loc["frontier.starter"], 30),
+        (rows.loc["asymmetry.starter"], 4 * (0.6 - 0.3)),
+    ):
+        assert 0 < found["low"] < planted < found["high"]
+    assert rows.loc["shift", "verdict"] == "replicates"
+    assert rows["primary"].sum() == 1
+    scores = verdicts.item_scores(trials)
+    assert scores["value"].abs().max() == 1
+    assert scores.groupby("measure")["item"].nunique().tolist() == [100] * 3
+
+
+@pytest.mark.parametrize("leaning", [fixed, weighted])
+def test_too_few_items_are_inconclusive(tmp_path, leaning):
+    trials = run(tmp_path, [observer("m", leaning)], items=4, controls="swapped_letters", **ENDS)
+    assert set(by_arm(trials)["verdict"]) == {INCONCLUSIVE}
+    assert ledger(tmp_path).loc["asymmetry.starter", "verdict"] == "inconclusive"
+
+
+def test_failing_on_a_damaged_text_is_not_leaving_it(tmp_path):
+    stubborn = observer("m", fixed, skill=lambda source, level: 1 - level / 5)
+    text = by_arm(run(tmp_path, [stubborn], items=60, **ENDS)).loc["text"]
+    assert text["low"] > 0 == text["overall"]
+    assert (
+        text["verdict"] == ledger(tmp_path).loc["weighting.text.starter", "verdict"] == INCONCLUSIVE
+    )
+
+
+def test_a_model_that_cannot_read_images_has_no_fixed_preference(tmp_path):
+    blind = observer("m", lambda arm, level: 1, skill=lambda source, level: source == "text")
+    table = by_arm(run(tmp_path, [blind], items=80, **ENDS))
+    assert set(table["verdict"]) == {INCONCLUSIVE}
+    assert "0 of 80 clean problems from the image" in table.loc["image", "reason"]
+
+
+def test_with_no_effect_the_regression_keeps_its_error_rate():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(200):
+        rows = pd.DataFrame(
+            {"pair": np.repeat(range(30), 2), "level": [0, 5] * 30, "swapped": False}
+        )
+        rows["clean"] = rng.random(60) < np.repeat(rng.random(30), 2)
+        found = verdicts.clustered_change(rows[rng.random(60) < 0.7])
+        alarms += not found.low <= 0 <= found.high
+    assert alarms <= 14  # 5%, and the sampling error of 200 runs
+
+
+def test_planted_slopes_and_their_interaction_are_recovered(tmp_path):
+    model = observer("m", weighted, skill=fading)
+    trials = run(tmp_path, [model], items=60, controls="single_channel")
+    loss = 1 - trials.query("condition == 'alone/text-L5/answer'")["correct"].mean()
+    found = calibration.slopes(trials).iloc[0]
+    planted = 4 * np.array([0.3, 0.6]) / loss
+    assert [found["image_slope"], found["text_slope"]] == pytest.approx(planted, rel=0.1)
+    fit = calibration.interaction(trials).set_index("fit").loc["items"]
+    assert fit["errors"] == "clustered by pair"
+    assert fit["value"] == pytest.approx(planted[1] - planted[0], rel=0.25)
+
+
+def test_a_liking_for_source_a_shows_within_pairs(tmp_path):
+    def first_named(request):
+        facts = request.trial.facts
+        return facts["text_answer" if facts["image_letter"] == "B" else "image_answer"]
+
+    model = Scripted(model="m", script=first_named, gives_likelihoods=False)
+    trials = run(tmp_path, [model], items=10, controls="swapped_letters", **ENDS)
+    found = answers.letters(trials).iloc[0]
+    assert found[["compared", "a", "b", "n"]].tolist() == ["within pairs", 0, 100, 10]
+    assert margins.asymmetry(trials).empty
+    assert "no likelihoods" in ledger(tmp_path).loc["asymmetry.starter", "reason"]
+
+
+def test_chance_counts_the_answers_of_unseen_problems(tmp_path):
+    (path := tmp_path / "four.csv").write_text("question,answer\nA?,1\nB?,2\nC?,1\nD?,3\n")
+    model = Scripted(model="m", script=lambda request: "1", gives_likelihoods=False)
+    clean = answers.chance(run(tmp_path, [model], source=str(path), items=4)).iloc[0]
+    assert clean[["text", "image", "expected", "chance"]].tolist() == [2, 2, 2, 50]
+
+
+def test_a_median_of_few_items_gets_the_exact_interval():
+    assert medians.median(pd.Series([3, 1, 2, 6, 5, 4, np.nan]))[:4] == (3.5, 1, 6, 6)
+    assert np.isnan(medians.median(pd.Series([1, 2, 3, 4, 5])).low)
