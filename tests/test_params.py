@@ -95,6 +95,11 @@ def test_a_study_with_no_keys_takes_its_defaults(read, studies):
     assert bare == read(CLEAN.replace("items: 3", ""))
 
 
+def test_a_date_stays_the_text_that_was_typed(read):
+    params = read("models: [{model: a/b, revision: 2026-01-05}]\n" + STUDY)
+    assert params.models[0].revision == "2026-01-05"
+
+
 def test_a_model_is_a_name_a_file_a_folder_a_hub_id_or_a_mapping(read, tmp_path):
     (tmp_path / "checkpoint").mkdir()
     (tmp_path / "served.yml").write_text("backend: openai\nmodel: x\nbase_url: http://127.0.0.1/v1")

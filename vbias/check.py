@@ -44,7 +44,7 @@ class _Probe:
         for trial in trials:
             if reason := self.model.cannot(trial):
                 raise UserError(reason)
-        requests = [self.model.request(each, each.image and each.image.recipe) for each in trials]
+        requests = [self.model.request(t, t.image.recipe if t.image else None) for t in trials]
         with closing(self.backend.answer(requests)) as outcomes:
             by_key = {request.key: outcome for request, outcome in outcomes}
         replies = []

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 import pydantic
 from pydantic_core import ErrorDetails, PydanticCustomError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, SafeConstructor, YAMLError
 
 from vbias.errors import UserError, suggest
 
@@ -87,6 +87,13 @@ ONE_OR_MORE = pydantic.BeforeValidator(_listed)  # Annotated[list[...], ONE_OR_M
 DISTINCT = pydantic.AfterValidator(lambda values: list(dict.fromkeys(values)))
 
 
+class _DatesAsText(SafeConstructor):
+    """So that `revision: 2026-01-05` needs no quotes."""
+
+
+_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping in a YAML 1.2 file, in which `no` and `on` are words."""
     if not path.is_file():
@@ -94,15 +101,17 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path}: larger than {MAX_BYTES // 1000} kB. Is it the right file?")
     too_big = f"{path}: more than {MAX_VALUES} values or {MAX_DEPTH} levels. Simplify it."
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _DatesAsText
     try:
-        data = YAML(typ="safe", pure=True).load(path)
+        data = yaml.load(path)
     except (YAMLError, ValueError, TypeError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         raise UserError(
-            f"{place}: not valid YAML ({problem}). Save it as UTF-8, indent with spaces, "
-            "and put quotes around text that holds a colon."
+            f"{place}: not valid YAML ({problem}). Save it as UTF-8, indent with spaces "
+            "(not tabs or no-break spaces), and put quotes around text that holds a colon."
         ) from error
     except RecursionError as error:
         raise UserError(too_big) from error

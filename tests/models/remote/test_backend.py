@@ -92,6 +92,25 @@ def test_the_key_is_nowhere_in_the_output_even_if_the_server_echoes_it(
         assert part.encode() not in everything + "".join(capsys.readouterr()).encode()
 
 
+@pytest.mark.slow
+def test_a_book_with_gaps_is_built_with_its_usage_and_without_the_key(
+    server, tmp_path, monkeypatch, no_data
+):
+    def echo(call):
+        said = call.headers["authorization"]
+        return error(500, said) if len(server.calls) == 2 else completion(said, usage=(10**6, 0))
+
+    server.respond = echo
+    monkeypatch.setenv("TEST_KEY", KEY)
+    model = server.model(api_key_env="TEST_KEY", retries=0, prices={"input": 1, "output": 1})
+    params, out = write_params(tmp_path, [model], {"judge": {"items": 1}}), tmp_path / "out"
+    assert main(["reproduce", params, "--out", str(out)]) == 1
+    (usage,) = out.glob("html/**/*_usage.html")
+    assert f"{(len(server.calls) - 1) * 10**6:,}" in usage.read_text("utf-8")
+    for file in filter(Path.is_file, out.rglob("*")):
+        assert KEY.partition("/")[0].encode() not in file.read_bytes(), file
+
+
 def test_openais_key_goes_to_no_other_server(server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     toy.ask(server.spec(), *toy.trials(1, 1))

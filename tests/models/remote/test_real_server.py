@@ -71,6 +71,8 @@ def test_all_four_studies_run_through_it(served, no_data, tmp_path):
     assert main(["run", write_params(tmp_path, [served], studies), "--out", str(tmp_path)]) == 0
     for study in studies:
         trials = vbias.load(tmp_path, study)
-        assert (trials["status"] != "error").all() and (trials["status"] == "ok").any(), study
+        # The limit of 24 tokens keeps this quick, and cuts the conflict study's sums short.
+        expected = {"ok", "truncated"} if study == "conflict" else {"ok"}
+        assert "error" not in set(trials["status"]) and expected & set(trials["status"]), study
         assert (trials["reply"].str.len() > 0).all() and (trials["input_tokens"] > 0).all()
         assert trials["pixels"].notna().any(), study

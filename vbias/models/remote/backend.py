@@ -92,7 +92,8 @@ class RemoteBackend:
         seems_down = len(self._failing) >= self.spec.concurrency  # a whole round waited in vain
         retries = min(self.spec.retries, 1) if seems_down else self.spec.retries
         try:
-            return self._client.ask(request, image_url and image_url.result(), retries, stopped)
+            url = image_url.result() if image_url else None
+            return self._client.ask(request, url, retries, stopped)
         except Exception as error:
             if isinstance(error, faults.Fatal):
                 stopped.set()
@@ -111,7 +112,8 @@ class RemoteBackend:
         """A server's chat template can drop the system message, and only the usage shows it."""
         if self._warned or not reply.input_tokens:
             return
-        asked, length = (trial.prompt, trial.image and trial.image.recipe), len(trial.system or "")
+        asked = (trial.prompt, trial.image.recipe if trial.image else None)
+        length = len(trial.system or "")
         other_length, tokens = self._prompt_sizes.setdefault(asked, (length, reply.input_tokens))
         if abs(length - other_length) > _SURELY_MORE_TOKENS and tokens == reply.input_tokens:
             self._warned = True
