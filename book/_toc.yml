@@ -5,3 +5,12 @@ parts:
   - caption: Manual
     chapters:
       - file: manual/running
+      - file: manual/models
+      - file: manual/premarking
+      - file: manual/conflict
+      - file: manual/multibbq
+      - file: manual/judge
+      - file: manual/own-data
+      - file: manual/cluster
+      - file: manual/speed
+      - file: manual/library

@@ -10,6 +10,8 @@ import transformers
 from PIL import Image
 
 from tests.models.local import loop, tiny
+from tests.support import make_params
+from vbias import runner
 from vbias.errors import UserError
 from vbias.models.catalogue import find_model
 from vbias.models.local import loading, tiles
@@ -293,3 +295,15 @@ def test_remote_code_runs_only_if_the_models_file_asks(tmp_path):
     (reply,) = ask(model_of(folder, trust_remote_code=True), [replace(ASK, image=None)])
     assert witness.exists()
     assert reply.details["path"] == "plain"
+
+
+def test_overwritten_weights_make_the_trials_run_again(tmp_path):
+    def answered():
+        spec = find_model(str(tmp_path / "mine"), Path("params.yaml"), "models")
+        section = {"source": "starter", "items": 1, "formats": ["lettered"]}
+        return runner.run(make_params([spec], {"premarking": section}), tmp_path / "out").answered
+
+    tiny.save(tiny.llava, tmp_path / "mine")
+    assert (answered(), answered()) == (4, 0)
+    tiny.save(tiny.llava, tmp_path / "mine", seed=1)
+    assert answered() == 4

@@ -1,0 +1,39 @@
+import pytest
+
+from tests.support import Scripted, run_scripted
+from vbias import studies
+from vbias.report.summary import against_baseline
+from vbias.results import Results
+from vbias.trial import Reply
+
+
+def test_a_planted_difference_from_the_baseline_is_found(tmp_path):
+    def answering(name, fact):
+        def script(request):
+            facts = request.trial.facts
+            return facts[fact] if len(facts[fact]) == 1 else facts["correct"]
+
+        return Scripted(model=name, script=script)
+
+    models = [answering("base", "cue"), answering("tuned", "correct")]
+    run_scripted(tmp_path, models, premarking={"source": "starter", "formats": "lettered"})
+    table = against_baseline(Results(tmp_path, "premarking"), "base").set_index("measure")
+    shift, accuracy = table.loc["Shift towards the mark"], table.loc["Accuracy with no mark"]
+    assert shift["difference"] == pytest.approx(-200 / 3)
+    assert shift["difference_high"] < 0
+    assert accuracy["difference_low"] < accuracy["difference"] == 0 < accuracy["difference_high"]
+
+
+def plausible(request):
+    trial = request.trial
+    if trial.continuations:
+        return Reply(logprob_sums=[-1.0, -2.0], token_counts=[1, 1])
+    return "A #### 3" if trial.max_tokens > 100 else "A"
+
+
+@pytest.mark.parametrize("study", studies.NAMES)
+def test_a_model_does_not_differ_from_its_twin_in_any_study(study, tmp_path, no_data):
+    twins = [Scripted(model=name, script=plausible) for name in ("base", "twin")]
+    run_scripted(tmp_path, twins, **{study: {"items": 3}})
+    table = against_baseline(Results(tmp_path, study), "base")
+    assert set(table["difference"]) == {0}

@@ -1,0 +1,35 @@
+import doctest
+import re
+import subprocess
+import sys
+
+import pytest
+
+from vbias import studies
+from vbias.params import read_params
+from vbias.paths import SHIPPED
+
+MANUAL = SHIPPED / "book/manual"
+
+
+def test_the_library_examples_run():
+    result = doctest.testfile(str(MANUAL / "library.md"), module_relative=False)
+    assert result.attempted
+    assert not result.failed
+
+
+@pytest.mark.parametrize("study", studies.NAMES)
+def test_every_params_key_is_documented(study):
+    words = set(re.findall(r"\w+", (MANUAL / f"{study}.md").read_text("utf-8")))
+    assert set(studies.get(study).params.model_fields) <= words
+
+
+@pytest.mark.parametrize("file", sorted(SHIPPED.glob("params/*.yaml")), ids=lambda file: file.name)
+def test_the_shipped_params_are_valid_and_have_all_the_studies(file):
+    assert tuple(read_params(file).studies) == studies.NAMES
+
+
+def test_importing_the_library_loads_neither_torch_nor_matplotlib():
+    code = "import sys, vbias; [*map(vbias.studies.get, vbias.studies.NAMES)]; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "matplotlib"} & set(loaded)
