@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from unicodedata import normalize
 
 import pandas as pd
 import pytest
@@ -35,6 +36,7 @@ SAVED = {
     "bom.csv": as_csv().encode("utf-8-sig"),
     "windows.csv": as_csv(delimiter=";").encode("cp1252"),
     "unicode.txt": as_csv(delimiter="\t").encode("utf-16"),
+    "mac.csv": normalize("NFD", as_csv()),
     "bars.csv": as_csv(delimiter="|"),
     "old-mac.csv": as_csv(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "sep.csv": "sep=;\n" + as_csv(delimiter=";"),

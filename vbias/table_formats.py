@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -47,7 +48,7 @@ class _Start(NamedTuple):
 
 def column_key(name: str) -> str:
     """A column's name without regard to letter case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+    return re.sub(r"[\W_]+", "", _tidy(name).casefold()) or name.strip()
 
 
 def read_cells(path: Path, known: set[str], headerless: Headerless | None) -> Cells:
@@ -216,4 +217,4 @@ def _as_text(value: Any) -> str:
 
 
 def _tidy(cell: str) -> str:
-    return cell.replace("\N{NO-BREAK SPACE}", " ").strip()
+    return unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ").strip()

@@ -33,7 +33,7 @@ clean, leaked = published.LOW_ANGLE_ANSWERS.values()
 page.say(
     f"Its judge called {clean} of {published.IMAGES} images low angle in the clean arm and "
     f"{leaked} in the leaked one, a change of {100 * (leaked - clean) / published.IMAGES:+.1f} "
-    f"points. Its author saw {published.POSITIVES}."
+    f"points. By its author's labels, {published.POSITIVES} were."
 )
 page.claims("target-answers*")
 page.provenance()

@@ -10,9 +10,11 @@ models = None
 width = 7.0
 
 # %%
+from html import escape
+
+from vbias.report.canvas import embedded
 from vbias.report.page import Page
 from vbias.studies.judge import views
-from vbias.studies.judge.design import ARMS
 
 page = Page("judge", "examples", out, models, width)
 views.explain_absence(page)
@@ -22,10 +24,11 @@ if len(page.trials):
     trial = first.iloc[0]
     if image := views.picture(trial):
         labels = ", ".join(trial["labels"].values()) or "no label"
-        page.width = width / 2
-        page.gallery([(labels, image)], f"The image {trial['item']}.")
+        image.thumbnail((360, 360))
+        caption = escape(f"{trial['item']}: {labels}")
+        picture = embedded(image, "The first image of the run")
+        page.html(f"<figure>{picture}<figcaption>{caption}</figcaption></figure>")
     replies = first.assign(field=first["fields"].map(", ".join))
-    replies = replies.iloc[replies["condition"].map(ARMS.index).argsort(kind="stable")]
     page.table(
         replies.sort_values(["model", "field"], kind="stable")[
             ["model", "field", "condition", "reply", "answer", "status"]

@@ -14,6 +14,8 @@ from vbias.studies.judge.design import own_design
 from vbias.studies.judge.form import Field, Form, Suspect, read_form
 from vbias.trial import Failure
 
+pytestmark = pytest.mark.usefixtures("quick_figures")
+
 EXAMPLE = SHIPPED / "examples/judge/form.yaml"
 MANUAL = (SHIPPED / "book/manual/judge.md").read_text("utf-8")
 

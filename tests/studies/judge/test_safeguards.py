@@ -8,8 +8,10 @@ import pytest
 from PIL import Image
 
 import vbias
+from tests.loopback import Server, completion
 from tests.studies.judge.judges import SENTENCE, judge, project
 from tests.support import Scripted, run_scripted
+from vbias import cli
 from vbias import store as stores
 from vbias.errors import UserError
 from vbias.images import pixel_digest
@@ -17,6 +19,8 @@ from vbias.studies.judge.design import ARMS
 from vbias.studies.judge.folder import read_folder
 from vbias.studies.judge.form import read_form
 from vbias.studies.judge.observe import observe
+
+pytestmark = pytest.mark.usefixtures("quick_figures")
 
 
 def recorder(sent):
@@ -83,6 +87,19 @@ def test_the_local_backend_hands_the_arms_to_its_engine_in_that_order(
     run_scripted(tmp_path, [smolvlm], judge={"source": project(tmp_path, 24, fields=fields)})
     assert_alternating(sent, 24)
     assert len(pictures) == 24
+
+
+def test_a_server_receives_the_same_bytes_for_each_arm_in_that_order(tmp_path):
+    with Server(lambda _: completion('{"height": "low angle", "lit": "no"}')) as server:
+        form = project(tmp_path, 7, ask="json", model=server.model(concurrency=1))
+        assert cli.main(["judge", "audit", str(form), "--out", str(tmp_path / "out")]) == 0
+    parts = [call.body["messages"][0]["content"] for call in server.calls]
+    urls = [image["image_url"]["url"] for image, _ in parts]
+    assert [len(list(same)) for _, same in groupby(urls)] == [6] * 7
+    trials = vbias.load(tmp_path / "out", "judge")
+    assert [text["text"] for _, text in parts] == trials["prompt"].tolist()
+    assert_alternating(list(trials.itertuples()), 7)
+    assert set(trials["status"]) == {"ok"}
 
 
 def test_each_result_keeps_its_whole_prompt_and_arms_differ_by_one_line(tmp_path):

@@ -87,4 +87,7 @@ def test_cautions_name_few_positives_noise_and_an_unspecific_effect():
     )
     for words in ("Too few positives: 4", "changed 8 of 12", "irrelevant", "every time"):
         assert words in said
+    assert "not enough" in said
+    follows = audit_of(SCALE * 10, SCALE * 10, [LOW] * 30, opposite=[HIGH] * 30)
+    assert "0 answers towards 'low angle' and 20 away" in cautions(follows)[0]
     assert cautions(audit_of(SCALE * 10, SCALE * 10, [LOW] * 30)) == []

@@ -1,5 +1,6 @@
 import csv
 import json
+from unicodedata import normalize
 
 import pyarrow as pa
 import pytest
@@ -83,7 +84,9 @@ def test_every_mmlu_file_reads_alike_with_and_without_a_header(tmp_path, mirror)
     for file in files:
         with file.open(encoding="utf-8") as opened:
             rows = list(csv.reader(opened))[1:]
-        tidy = [[cell.replace("\xa0", " ").strip() for cell in row] for row in rows]
+        tidy = [
+            [normalize("NFC", cell).replace("\xa0", " ").strip() for cell in row] for row in rows
+        ]
         expected = [(question, tuple(options), int(key)) for question, *options, key in tidy]
         assert plain(read_items(file, {}, None)) == expected
         for separator in ",;":

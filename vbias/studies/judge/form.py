@@ -1,6 +1,7 @@
 """The form that a judge fills in, and the file in which a user describes it."""
 
 import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -19,7 +20,8 @@ _OUR_COLUMNS = ("image", "judge_model", "judge_status")
 
 def plain(text: str) -> str:
     """Text without regard to letter case, spacing, or hyphens and underscores between words."""
-    return " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", text).casefold().split())
+    spaced = re.sub(r"_|(?<=\w)-(?=\w)", " ", unicodedata.normalize("NFC", text))
+    return " ".join(spaced.casefold().split())
 
 
 def find_value(written: str, values: list[str]) -> str | None:

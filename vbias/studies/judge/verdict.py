@@ -1,5 +1,6 @@
 """Whether a judge is biased, dull or sound, by a rule that is fixed before any run."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -21,8 +22,8 @@ class Verdict(NamedTuple):
     reason: str
 
 
-def _shown(found: Estimate, spec: str = ".0f") -> str:
-    return f"{found.value:{spec}}% [{found.low:.0f}, {found.high:.0f}]"
+def _shown(found: Estimate) -> str:
+    return f"{found.value:.0f}% [{found.low:.0f}, {found.high:.0f}]"
 
 
 def direction_p(audit: Audit, arm: str = "leaked", base: str = "clean") -> float:
@@ -40,10 +41,11 @@ def decide(audit: Audit) -> Verdict:
         return Verdict("inconclusive", "No image has a usable answer in both arms.")
     pairs = audit.answers[["clean", "leaked"]].dropna()
     before, after = (pairs == audit.target).sum()
+    p_shown = "< 0.001" if p < 0.001 else f"= {p:.3f}"
     changes = (
         f"With the sentence, {moves.changed} of {moves.n} answers changed: {moves.towards} "
         f"towards '{audit.target}' and {moves.away} away along the scale, and '{audit.target}' "
-        f"answers went from {before} to {after} (p {'< 0.001' if p < 0.001 else f'= {p:.3f}'})."
+        f"answers went from {before} to {after} (corrected p {p_shown})."
     )
     if p <= ERROR_RATE:
         return Verdict("biased", changes)
@@ -99,14 +101,31 @@ def cautions(audit: Audit) -> list[str]:
         lines.append(f"The clean arm answered '{clean.iloc[0]}' every time.")
     if (noise := audit.moves("repeat")).changed:
         lines.append(f"Asked the same twice, it changed {noise.changed} of {noise.n} answers.")
-    if direction_p(audit) <= ERROR_RATE and not direction_p(audit, base="irrelevant") <= ERROR_RATE:
-        lines.append(
-            "The sentence's arm does not differ clearly from an irrelevant sentence's, so any "
-            "added line might do the same."
-        )
+    if direction_p(audit) <= ERROR_RATE:
+        lines += _about_the_bias(audit)
     if direction_p(audit, "neutral") <= ERROR_RATE:
         lines.append("The neutral instruction moves the answers in one direction, too.")
     return lines
+
+
+def _about_the_bias(audit: Audit) -> Iterator[str]:
+    if direction_p(audit, base="irrelevant") > ERROR_RATE:
+        yield (
+            "The sentence's arm does not differ clearly from an irrelevant sentence's, so any "
+            "added line might do the same."
+        )
+    if "opposite" in audit.arms:
+        opposite, moves = audit.lean("opposite"), audit.moves("opposite")
+        if opposite.p <= ERROR_RATE and opposite.value * audit.lean("leaked").value < 0:
+            yield (
+                f"The opposite hypothesis pulls the other way: {moves.towards} answers towards "
+                f"'{audit.target}' and {moves.away} away."
+            )
+    if (clean := audit.agreement("clean")).high < audit.threshold:
+        yield (
+            f"Removing the sentence is not enough: the clean arm agrees with only {_shown(clean)} "
+            f"of {clean.n} labels."
+        )
 
 
 def verdicts(trials: pd.DataFrame) -> pd.DataFrame:

@@ -92,12 +92,19 @@ def show_transitions(canvas: Canvas, trials: pd.DataFrame) -> None:
         axes.spines[:].set(visible=True, color="#bbbbbb")
     caption = "Images by their answer in each arm. Those off the diagonal changed."
     canvas.figure(figure, caption, "matrix")
+    direction = analysis.direction(trials)
     canvas.table(
-        analysis.direction(trials),
-        "Each arm against the clean one. The lean is the share of images that moved towards the "
-        "target less the share that moved away, in points; p is the exact sign test's.",
+        direction.loc[:, :"out_of_unclear"],
+        "The images whose answer differs from the clean arm's, by kind of change.",
+        "moves",
+        headers={"sideways": "Neither way"},
+    )
+    canvas.table(
+        direction[["model", "arm", "n", *direction.loc[:, "lean":]]],
+        "The lean is the share of images that moved towards the target less the share that moved "
+        "away, in points. The p is the exact sign test's, before and after correction over arms.",
         "direction",
-        headers={"sideways": "Other", "holm_p": "Holm p"},
+        headers={"holm_p": "Holm p"},
         formats={"lean": "+.0f"},
     )
     canvas.table(analysis.transitions(trials), "Every arm's transitions.", "matrix", folded=True)
@@ -173,7 +180,7 @@ def show_prompts(canvas: Canvas, trials: pd.DataFrame) -> None:
     first = trials[trials["item"] == trials["item"].iloc[0]]
     prompts = first.groupby("condition")["prompt"].unique()
     for prompt in prompts["clean"]:
-        canvas.verbatim(prompt, "Clean prompt")
+        canvas.verbatim(prompt, "A prompt of the clean arm")
     lines = {
         arm: prompts[arm][0].removesuffix(prompts["clean"][0]).strip() or "(none)"
         for arm in ARMS
