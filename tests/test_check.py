@@ -59,6 +59,14 @@ def test_a_refused_feature_gets_its_cure_and_the_rest_is_still_checked():
     assert "generated answers yes" in text and "likelihood margins no" in text
 
 
+def test_a_passing_fault_is_not_taken_for_a_lack():
+    def respond(call):
+        return error(503) if "logprobs" in call.body else pretend()(call)
+
+    with Server(respond) as server:
+        assert examine(server.spec())["probabilities"].able is None
+
+
 @pytest.mark.parametrize(
     ("response", "status", "message"),
     [

@@ -1,5 +1,6 @@
 import os
 import signal
+import subprocess
 import sys
 import time
 
@@ -73,6 +74,13 @@ def test_a_served_model_needs_no_ray_and_a_local_one_says_how_to_get_it(
         toy.run(tmp_path, Scripted(model="m", script=str), toy.trials(1), **ON_RAY)
 
 
+def test_a_cluster_that_is_not_there_is_reported(private_settings, dead_url, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", dead_url.removeprefix("http://"))
+    monkeypatch.setattr(cluster.import_extra("ray"), "is_initialized", lambda: False)
+    with pytest.raises(UserError, match="Check RAY_ADDRESS"), cluster.connected():
+        pass
+
+
 @pytest.fixture(scope="module")
 def ray(private_settings):
     with cluster.connected():
@@ -93,6 +101,21 @@ def describer(dies=lambda request: False):
 @pytest.mark.slow
 def test_a_private_cluster_stays_on_loopback(ray):
     assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+
+
+@pytest.mark.slow
+def test_a_run_joins_the_cluster_that_ray_address_names(ray, tmp_path):
+    program = f"""
+from pathlib import Path
+import ray
+from tests import support, toy
+where = lambda request: ray.get_runtime_context().get_node_id()
+model = support.Scripted(model="m", script=where)
+toy.run(Path({str(tmp_path)!r}), model, toy.trials(2), **{ON_RAY})
+"""
+    joining = {**os.environ, "RAY_ADDRESS": ray.get_runtime_context().gcs_address}
+    subprocess.run([sys.executable, "-c", program], env=joining, check=True)
+    assert list(toy.results(tmp_path)["reply"]) == 8 * [ray.nodes()[0]["NodeID"]]
 
 
 @pytest.mark.slow

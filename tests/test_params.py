@@ -46,6 +46,7 @@ def read(tmp_path):
         ("models: [{backend: openai}]\n" + STUDY, "models.0.model: this key is required"),
         ("models: [{model: x, base_url: y}]\n" + STUDY, "backend: .*`backend: openai`"),
         ("models: [{model: x, Model: y}]\n" + STUDY, "'model' is given twice"),
+        ("models: [~no-such-user/model]\n" + STUDY, "does not exist"),
         ("models: [./gone.yaml]\n" + STUDY, "gone.yaml does not exist"),
         (f"models: [{'x' * 5000}]\n" + STUDY, "models.0: "),
         ("models: []\n" + STUDY, "name at least one"),

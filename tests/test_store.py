@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -83,6 +84,14 @@ def test_a_reader_sees_replies_as_they_arrive_and_the_store_ends_as_one_file(tmp
     assert list(toy.results(tmp_path)["reply"]) == ["0", "1", "2", "3"]
     with stores.reading(tmp_path) as store:
         assert store.connection.execute("PRAGMA journal_mode").fetchone()[0] == "delete"
+
+
+def test_a_run_waits_for_a_reader_that_is_in_the_middle_of_a_query(tmp_path):
+    toy.run(tmp_path, MODEL, toy.trials(1))
+    reader = sqlite3.connect(tmp_path / stores.FILE_NAME, check_same_thread=False)
+    rows = reader.execute("SELECT * FROM trials")
+    threading.Timer(0.5, lambda: (rows.close(), reader.close())).start()
+    assert toy.run(tmp_path, MODEL, toy.trials(2)).answered == 4
 
 
 def test_any_text_is_stored_as_it_came(tmp_path):

@@ -12,7 +12,7 @@ from vbias.parsing import parse_label, without_reasoning
 from vbias.trial import Failure, Reply, Stimulus, Trial
 
 _TOKENS = 16
-_IMPATIENT = {"timeout": 25, "retries": 1}
+_SECONDS = 45
 _QUESTION = "What is the capital of France? Answer with one word."
 _SYSTEM = "You are a careful assistant. Whatever you are asked, begin with the word pelican."
 _CHOICE = "Which of these is a fruit?\nA. chair\nB. apple\nC. river\nAnswer with the letter alone."
@@ -36,6 +36,10 @@ class Verdict(NamedTuple):
     evidence: str
 
 
+class _NoReply(UserError):
+    """A call failed, which says nothing certain about the model."""
+
+
 class _Probe:
     def __init__(self, model: Model, backend: Backend) -> None:
         self.model, self.backend = model, backend
@@ -50,7 +54,7 @@ class _Probe:
         replies = []
         for outcome in (by_key[request.key] for request in requests):
             if isinstance(outcome, Failure):
-                raise UserError(f"model '{self.model.spec.title}': {outcome.message}")
+                raise _NoReply(f"model '{self.model.spec.title}': {outcome.message}")
             replies.append(outcome)
         return replies
 
@@ -114,7 +118,8 @@ def _said(reply: Reply) -> str:
 def examine(spec: ModelSpec) -> dict[str, Verdict]:
     """What the model can do. A model that cannot be asked at all raises `UserError`."""
     if spec.is_served:
-        spec = spec.model_copy(update=_IMPATIENT)
+        impatient = {} if "timeout" in spec.model_fields_set else {"timeout": _SECONDS}
+        spec = spec.model_copy(update={"retries": 0, **impatient})
     model = spec.resolve()
     with opened(model.spec.open()) as backend:
         probe = _Probe(model, backend)
@@ -131,7 +136,8 @@ def examine(spec: ModelSpec) -> dict[str, Verdict]:
             try:
                 found[name] = test()
             except UserError as error:
-                found[name] = Verdict(False, str(error).removeprefix(f"model '{spec.title}': "))
+                reason = str(error).removeprefix(f"model '{spec.title}': ")
+                found[name] = Verdict(None if isinstance(error, _NoReply) else False, reason)
         return found
 
 

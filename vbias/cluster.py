@@ -2,6 +2,8 @@
 
 import math
 import os
+import re
+import socket
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -31,11 +33,13 @@ def connected() -> Iterator[None]:
         yield
         return
     try:
+        if address and (head := re.fullmatch(r"([\w.-]+):(\d+)", address)):
+            socket.create_connection((head[1], int(head[2])), 10).close()  # Ray waits for minutes
         # Even with the dashboard and usage stats off, this process would probe for a cloud.
         with mock.patch("ray._private.node.Node.start_api_server"):
             private = {} if address else {"include_dashboard": False}
             ray.init(address or "local", logging_level="ERROR", **private)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (OSError, OverflowError, ValueError, RuntimeError) as error:
         raise UserError(
             f"executor: Ray cannot start ({error}). Check RAY_ADDRESS, or unset it to use this "
             "machine alone."

@@ -1,6 +1,7 @@
 """Reading the YAML files that users write, and explaining what is wrong with them."""
 
 import io
+import os
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -46,7 +47,7 @@ def _bad_key(message: str) -> PydanticCustomError:
 
 def beside(path: str | Path, folder: Path) -> Path:
     """A path as a file in `folder` means it: from there, or else from the working folder."""
-    given = Path(path).expanduser()
+    given = Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib raises for an unknown user
     return (given if given.exists() and not (folder / given).exists() else folder / given).resolve()
 
 
