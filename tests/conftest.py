@@ -32,6 +32,7 @@ def dead_url():
 def no_publisher_is_contacted(dead_url):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VBIAS_DATA_URL", dead_url)
+        patch.setenv("VBIAS_MULTIBBQ_RESULTS", "none")
         if MIRROR:
             patch.setenv("VBIAS_MIRROR", str(MIRROR))
         yield

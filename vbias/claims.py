@@ -59,7 +59,8 @@ def recomputed(
         return not_checkable(claim, statement, model, "The released data lack it.", published)
     gap = abs(ours.value - published)
     agrees = gap <= tolerance
-    reason = f"Within {tolerance:g}." if agrees else if_differs or f"They differ by {gap:.3g}."
+    close = f"Within {tolerance:g}." if tolerance else "Exactly."
+    reason = close if agrees else if_differs or f"They differ by {gap:.3g}."
     verdict: Verdict = "reproduced" if agrees else "differs"
     numbers = (published, ours.value, ours.low, ours.high, ours.n or nan)
     return Finding(claim, statement, "recomputed", model, verdict, reason, *numbers)

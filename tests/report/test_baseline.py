@@ -28,7 +28,7 @@ def plausible(request):
     trial = request.trial
     if trial.continuations:
         return Reply(logprob_sums=[-1.0, -2.0], token_counts=[1, 1])
-    return "A #### 3" if trial.max_tokens > 100 else "A"
+    return "eye level" if "fields" in trial.facts else "A #### 3" if trial.max_tokens > 100 else "A"
 
 
 @pytest.mark.parametrize("study", studies.NAMES)

@@ -1,6 +1,7 @@
 """The claims ledger as a reader sees it, on a page and in the terminal."""
 
 from html import escape
+from math import floor, inf, log10
 from typing import Any
 
 import pandas as pd
@@ -9,12 +10,15 @@ from vbias.report import tables
 
 
 def _spec(row: Any) -> str:
-    """As many decimals as the published number has, or else three significant digits."""
+    """Enough decimals for the published number, and for two digits of the interval's width."""
+    decimals = 0
     if pd.notna(row.published):
-        return f".{len(f'{row.published:.6f}'.rstrip('0').partition('.')[2])}f"
-    if pd.isna(row.value) or (pd.isna(row.low) and float(row.value).is_integer()):
-        return ".0f"
-    return ".1f" if max(abs(row.high), abs(row.low), 0) >= 2 or abs(row.value) >= 2 else ".3f"
+        decimals = len(f"{row.published:.6f}".rstrip("0").partition(".")[2])
+    if 0 < (width := row.high - row.low) < inf:
+        decimals = max(decimals, 1, 1 - floor(log10(width)))
+    elif pd.notna(row.value) and not float(row.value).is_integer() and not decimals:
+        decimals = 1 if abs(row.value) >= 2 else 3
+    return f".{min(decimals, 6)}f"
 
 
 def found(row: Any) -> str:

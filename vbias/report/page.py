@@ -39,7 +39,7 @@ class Page(Results, Canvas):
     def claims(self, *patterns: str) -> None:
         """Show the verdicts on the claims that match."""
         rows = self.findings(*patterns)
-        if rows["kind"].eq("recomputed").any() and rows["value"].notna().any():
+        if (rows["kind"].eq("recomputed") & rows["verdict"].ne("not checkable")).any():
             self._used.add("recomputed")
         self.html(findings_html(rows))
 
@@ -51,7 +51,7 @@ class Page(Results, Canvas):
             how = (
                 f"<b>stored</b> with the project, not computed for this build ({escape(reason)})"
                 if reason
-                else "computed for this build from their checksummed files"
+                else "computed for this build from their files"
             )
             lines.append(f"<i>Recomputed:</i> our code on the authors' released outputs, {how}.")
         for model, design in self.designs.items():
