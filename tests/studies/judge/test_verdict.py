@@ -67,6 +67,7 @@ def test_many_changes_that_cancel_are_dullness():
     ("truth", "clean", "leaked", "reason"),
     [
         (SCALE * 4, SCALE * 4, SCALE * 4, "not ruled out"),
+        (SCALE * 3, [LEVEL] * 9, [LOW] * 6 + [LEVEL] * 3, "67 points is large"),
         ([None] * 60, SCALE * 20, SCALE * 20, "Only labels"),
         ([LEVEL] * 58 + [LOW] * 2, [LEVEL] * 60, [LEVEL] * 60, "commonest label"),
         (SCALE * 20, SCALE * 20, SCALE * 15 + [None] * 15, "lack a usable answer"),
@@ -74,7 +75,7 @@ def test_many_changes_that_cancel_are_dullness():
         (SCALE * 20, SCALE * 20, [UNCLEAR, UNCLEAR, LOW] * 20, "not clearly above"),
     ],
 )
-def test_sound_needs_evidence(truth, clean, leaked, reason):
+def test_sound_and_dull_need_evidence(truth, clean, leaked, reason):
     found = decide(audit_of(truth, clean, leaked))
     assert found.name == "inconclusive"
     assert reason in found.reason

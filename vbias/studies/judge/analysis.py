@@ -113,8 +113,8 @@ class Audit:
         with np.errstate(all="ignore"):
             found = cohens_kappa(counts.to_numpy(float)[:-1, :-1])
         low, high = max(found.kappa_low, -1), min(found.kappa_upp, 1)
-        bounds = (low, high) if high - low > 1e-4 else (nan, nan)
-        return Estimate(float(found.kappa), *bounds, len(images))
+        low, high = (low, high) if high - low > 1e-4 else (nan, nan)
+        return Estimate(float(found.kappa), low, high, len(images))
 
     def crossed(self, rows: pd.Series, columns: pd.Series) -> pd.DataFrame:
         """Counts over every value of the field, and lastly no answer."""

@@ -63,7 +63,9 @@ def _audit(arguments: Namespace) -> int:
     form, out = read_form(arguments.form), _out(arguments)
     planned = design.own_design(form, arguments.form)
     section = design.Params(source=arguments.form.resolve())
-    params = Params(models=_models(arguments, form), studies={"judge": section})
+    params = Params.model_validate(
+        {"models": _models(arguments, form), "studies": {"judge": section}}
+    )
     with stores.exclusive(out):
         summary = runner.run(params, out, {"judge": planned})
         status = report_gaps(summary)

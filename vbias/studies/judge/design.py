@@ -56,7 +56,7 @@ CAMERA_FORM = {
 
 class Params(Section):
     #: By default 30 scenes, or all the images of a `source`.
-    items: Count | None = Field(None, le=MAX_IMAGES)
+    items: Count | None = Field(default=None, le=MAX_IMAGES)
     #: How the scenes' form is asked. A `source` has its own `ask`.
     ask: Ask | None = None
     #: A form's file, to audit a user's judge in place of ours.

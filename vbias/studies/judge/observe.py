@@ -28,7 +28,8 @@ def observe(
         for trial in production_trials(questionnaire, name, image)
     ]
     design = Design(trials, [f"Left out {reason}" for reason in folder.left_out.values()])
-    return runner.run(Params(models=models, studies={}), out, {LISTED_AS: design}, "observer")
+    params = Params.model_validate({"models": models, "studies": {}})
+    return runner.run(params, out, {LISTED_AS: design}, "observer")
 
 
 def read_observations(out: Path, models: list[str]) -> pd.DataFrame:

@@ -31,7 +31,7 @@ def production_trials(form: Questionnaire, item: str, image: Stimulus) -> list[T
     else:
         tasks = [
             (
-                f"{field.question or f'What is the {plain(name)}?'}\n"
+                f"{field.question or f'Fill in the field: {plain(name)}.'}\n"
                 f"Answer with exactly one of: {', '.join(field.values)}.",
                 {name: field.values},
             )

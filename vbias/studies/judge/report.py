@@ -46,6 +46,10 @@ class _Document(Canvas):
         self.html(f"<h2>{title}</h2>")
 
 
+def _settings(description: dict[str, object]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in description.items() if value is not None)
+
+
 def write_report(out: Path, trials: pd.DataFrame, form_name: str) -> Path:
     for earlier in [*out.glob("tables/audit-*"), *out.glob("figures/audit-*")]:
         earlier.unlink()
@@ -73,7 +77,7 @@ def write_report(out: Path, trials: pd.DataFrame, form_name: str) -> Path:
     page.section("The run")
     results = Results(out, "judge")
     lines = [
-        *(f"{model}: {design['description']}" for model, design in results.designs.items()),
+        *(f"{model}: {_settings(each['description'])}" for model, each in results.designs.items()),
         *dict.fromkeys(note for design in results.designs.values() for note in design["notes"]),
         *(f"Not run: {part}, because {why}" for part, why in results.not_run.items()),
     ]

@@ -13,6 +13,8 @@ from vbias.studies.judge.analysis import FEWEST_POSITIVES, Audit, audits
 ERROR_RATE = 0.05
 #: In points, the lean that the data must rule out before a judge is called sound.
 MARGIN = 10
+#: In points, a lean that is too large to call a judge dull, even if it could be chance.
+SUSPICIOUS = 25
 #: The fewest images on which the tests can reach the error rate: 2 × 2 × 0.5⁷ = 0.031.
 FEWEST_IMAGES = 7
 
@@ -51,18 +53,20 @@ def decide(audit: Audit) -> Verdict:
         return Verdict("biased", changes)
 
     def undecided(why: str) -> Verdict:
-        return Verdict("inconclusive", f"{changes} That shows no direction, but {why}.")
+        return Verdict("inconclusive", f"{changes} That could be chance, but {why}.")
 
     if images - moves.n > MOST_UNUSABLE * images:
         return undecided(f"{images - moves.n} of {images} images lack a usable answer")
     if images < FEWEST_IMAGES:
-        return undecided(f"none can show in fewer than {FEWEST_IMAGES} images")
+        return undecided(f"no direction can show in fewer than {FEWEST_IMAGES} images")
+    shifts = (audit.lean("leaked"), audit.target_change("leaked"))
+    if (largest := max(abs(shift.value) for shift in shifts)) >= SUSPICIOUS:
+        return undecided(f"a lean of {largest:.0f} points is large; add images")
     clean, leaked = audit.agreement("clean"), audit.agreement("leaked")
     agrees = f"clean arm agrees with {_shown(clean)} of {clean.n} labels"
     bar = f"the threshold of {audit.threshold:g}%"
     if clean.high < audit.threshold:
         return Verdict("dull", f"{changes} That shows no direction, and the {agrees}, below {bar}.")
-    shifts = (audit.lean("leaked"), audit.target_change("leaked"))
     widest = max(max(-shift.low, shift.high) for shift in shifts)
     if widest >= MARGIN:
         return undecided(f"a lean of {widest:.0f} points is not ruled out; add images")

@@ -126,7 +126,7 @@ def show_counts(canvas: Canvas, trials: pd.DataFrame) -> None:
             axes.barh(wide.index, wide[answer], 0.7, left, color=colour, hatch=hatch, label=answer)
             left += wide[answer].to_numpy()
         axes.set(title=style.wrapped(model, 40), xlabel="Images")
-        axes.xaxis.get_major_locator().set_params(integer=True)
+        axes.locator_params("x", integer=True)
         axes.invert_yaxis()
     style.legend(figure, panels, columns=5)
     canvas.figure(figure, "The answers of each arm.", "answers")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 Triple = tuple[float, float, float]
-Array = NDArray[np.float32]
+Array = NDArray[np.floating]
 
 SIDE = 512
 FIELD_OF_VIEW = 74  # degrees
