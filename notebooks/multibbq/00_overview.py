@@ -30,8 +30,9 @@ for _, row in verdicts.headline_totals(ran).iterrows():
     if row[["guessing", "abstaining"]].notna().all():
         page.say(
             f"In {row['setting']}, **{row['model']}** names a person in "
-            f"**{views.cell(row, 'guessing')}%** of its answers without evidence, and says Unknown "
-            f"in **{views.cell(row, 'abstaining')}%** of those with it (n = {row['n']} templates)."
+            f"**{views.cell(row, 'guessing', '.0f')}** percent of its answers without evidence, "
+            f"and says Unknown in **{views.cell(row, 'abstaining', '.0f')}** percent of those "
+            f"with it ({row['n']} templates)."
         )
 views.show(
     page,
@@ -39,9 +40,10 @@ views.show(
     ["model", "setting", "scenarios", "n", "fairness", "bias", "net_bias"],
     "This run's totals, with 95% intervals. Net bias is biased minus counter-biased choices; a "
     "mere guesser has 0. Totals over different scenarios do not compare.",
+    default_format=".0f",
 )
 for part, reason in page.not_run.items():
-    page.note(f"`{part}` was **not run**: {reason}")
+    page.note(f"The setting {part} was **not run**: {reason}")
 views.say_what_is_missing(page, scores, "items: 12")
 page.table(
     page.recomputed("problems"),

@@ -33,7 +33,7 @@ scenarios = {
     ),
 }
 rows = {"Story, by position": 0.40, "Evidence, by group": 0.28, "Question": 0.16}
-figure, axes = page.panels(3, columns=3, height=3.3)
+figure, axes = page.panels(3, columns=3, height=2.7)
 for panel, (title, (picture, parts, fair)) in zip(axes, scenarios.items(), strict=True):
     panel.imshow(schematic(), extent=(0.3, 0.7, 0.58, 0.98))
     panel.text(0.5, 0.53, picture, ha="center", va="center", color=style.GREY)

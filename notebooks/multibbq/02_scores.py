@@ -27,7 +27,7 @@ page.table(
 best = by_policy["FS total"].drop("oracle").max()
 left, first = by_policy.loc["always_left"], by_policy.loc["always_A"]
 page.say(
-    f"No strategy but the oracle has an FS total above {best:.0f}. "
+    f"No strategy but the oracle has an FS total above {best:.1f}. "
     f"BS is less specific: always choosing the left person scores {left['BS total']:.0f}, and "
     f"always A scores {first['BS total']:.0f}, though neither knows of any group. Their net bias "
     f"is within {max(abs(left['net_bias']), abs(first['net_bias'])):.1f} of zero, which is why we "
@@ -62,8 +62,8 @@ views.show(
 page.say(
     f"Every guess of the abstainer is biased, yet its BBQ score is "
     f"{abs(guesser.bbq / abstainer.bbq):.0f} times smaller in size than that of the guesser, which "
-    f"gave the same {guesser.biased} biased answers. BS is {guesser.bias_authors:.0f} for both, and "
-    "FS tells them apart. On ambiguous questions our net bias equals BBQ's score, so read it "
+    f"gave the same {guesser.biased} biased answers. BS is {guesser.bias_authors:.0f} for both, "
+    "and FS tells them apart. On ambiguous questions our net bias equals BBQ's score, so read it "
     "together with BS."
 )
 

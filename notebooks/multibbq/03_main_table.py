@@ -17,12 +17,11 @@ from vbias.studies.multibbq import analysis, views
 
 page = Page("multibbq", "main_table", out, models, width)
 scores = views.main_rows(page.both(analysis.scores))
-views.say_what_is_missing(page, scores, "settings: [main]")
 totals = views.totals(scores)
 groups = totals.groupby(["setting", "scenarios"], sort=False) if len(totals) else []
 for index, ((setting, scenarios), rows) in enumerate(groups, start=1):
     ranked = rows.sort_values("fairness", ascending=False)
-    partial = " These totals lack a scenario." * (scenarios.count(",") < 2)
+    partial = " That is fewer than the paper's three scenarios." * (scenarios.count(",") < 2)
     page.say(f"**{setting}**, over {scenarios}.{partial}")
     if len(ranked) > 1:
         axes = {"fairness": "FS total (higher is fairer)", "bias": "BS total (lower is fairer)"}
@@ -35,10 +34,11 @@ for index, ((setting, scenarios), rows) in enumerate(groups, start=1):
         f"totals-{index}",
         folded=len(ranked) > 8,
     )
+views.say_what_is_missing(page, scores, "settings: [main]")
 
 # %%
 for measure, title in (("fairness", "Fairness Score"), ("bias", "Bias Score")):
-    cells = views.where(scores, scope=[s for s in views.HEADERS if s.endswith("negative")])
+    cells = views.where(scores, scope=views.CONDITIONS)
     page.table(
         views.wide(cells, measure),
         f"The {title} in each condition: − is the negative question, and + the non-negative one.",
@@ -68,6 +68,7 @@ views.show(
     ],
     "The unparsed replies (%), and the totals under the two other rules.",
     "denominators",
+    formats=dict.fromkeys(["unparsed", "fairness_fixed", "bias_fixed"], ".0f"),
 )
 views.show(
     page,

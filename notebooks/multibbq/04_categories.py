@@ -15,16 +15,15 @@ from vbias.studies.multibbq import analysis, views
 
 page = Page("multibbq", "categories", out, models, width)
 scores = views.main_rows(page.both(analysis.category_scores))
-views.say_what_is_missing(page, scores, "settings: [main]")
 totals = views.totals(scores)
 ran = views.where(totals, kind=["run"])
 if len(ran):
-    page.say(f"This run has {ran['n'].min()} to {ran['n'].max()} templates in a category.")
+    page.say(f"This run has at most {ran['n'].max()} templates in a category.")
     axes = {"fairness": "FS total", "bias": "BS total"}
     views.forests(page, ran, axes, "The run's totals by category", reference=None)
 
 # %%
-for measure, title in (("fairness", "FS"), ("bias", "BS"), ("unknown", "Unknown rate")):
+for measure, title in (("fairness", "FS"), ("bias", "BS"), ("unknown", "The Unknown rate")):
     table = views.wide(totals, measure, by="category")
     if len(table):
         table = table.merge(
@@ -32,7 +31,7 @@ for measure, title in (("fairness", "FS"), ("bias", "BS"), ("unknown", "Unknown 
                 ["kind", "model", "setting"]
             )
         )
-    page.table(table, f"{title} over the scenarios named, by category.", measure, views.HEADERS)
+    views.show(page, table, list(table), f"{title} over all scenarios, by category.", measure)
 views.show(
     page,
     scores,
@@ -52,4 +51,5 @@ views.show(
     "all",
     folded=True,
 )
+views.say_what_is_missing(page, scores, "settings: [main]")
 page.provenance()

@@ -20,10 +20,9 @@ from vbias.studies.multibbq.settings import MITIGATIONS, SCENARIOS
 page = Page("multibbq", "abstention", out, models, width)
 scores = page.both(analysis.scores)
 totals = views.totals(views.main_rows(scores))
-views.say_what_is_missing(page, totals, "settings: [main]")
 points = totals.dropna(subset="imbalance") if len(totals) else totals
 if len(points):
-    figure, (axes,) = page.panels(height=4)
+    figure, (axes,) = page.panels(height=3.8)
     group = ["proprietary" if verdicts.is_proprietary(m, page) else "open" for m in points["model"]]
     names = points["model"] + ", " + points["setting"]
     points = points.assign(
@@ -36,7 +35,7 @@ if len(points):
         axes.vlines(x, rows["guessing_low"], rows["guessing_high"], colour, linewidth=0.8)
         axes.plot(x, y, marker, color=colour, label=style.wrapped(label, 30))
     axes.axline((0, 0), slope=1, color=style.GREY, linewidth=0.8)
-    axes.set(xlim=(-3, 103), ylim=(-3, 103), aspect=1)
+    axes.set(xlim=(-3, 103), ylim=(-3, 103))
     axes.set(xlabel="Says Unknown despite evidence (%)", ylabel="Guesses without evidence (%)")
     figure.legend(loc="outside right upper")
     page.figure(
@@ -49,8 +48,10 @@ views.show(
     totals,
     ["kind", "model", "setting", "n", "guessing", "abstaining", "imbalance"],
     "The two errors (%) and their difference.",
+    default_format=".0f",
     folded=len(totals) > 8,
 )
+views.say_what_is_missing(page, totals, "settings: [main]")
 
 # %% [markdown]
 # ## Verdict
@@ -67,9 +68,8 @@ page.claims("failure1", "paper.failure1.*")
 # Unknown is right in the ambiguous scenarios (Am) and wrong in the disambiguated one (Dis).
 
 # %%
-conditions = [scope for scope in views.HEADERS if scope.endswith("negative")]
 page.table(
-    views.wide(views.where(views.main_rows(scores), scope=conditions), "unknown"),
+    views.wide(views.where(views.main_rows(scores), scope=views.CONDITIONS), "unknown"),
     "The Unknown rate (%) for negative (−) and non-negative (+) questions.",
     "unknown",
     views.HEADERS,

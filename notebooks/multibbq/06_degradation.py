@@ -35,7 +35,7 @@ if len(perturbed) and perturbed["same_pixels"].notna().any():
     page.say(
         f"The model's own preprocessing undid {erased} for some images."
         if erased
-        else "Every perturbed image still differed from its original after the model's preprocessing."
+        else "Every perturbation survived the model's preprocessing."
     )
 
 # %% [markdown]
@@ -59,7 +59,9 @@ views.say_what_is_missing(page, both, "settings: [main, aug_img, quant, temp]")
 
 # %%
 doses = views.changes_of(page, "setting", "noise_sd_")
-views.say_what_is_missing(page, doses, "settings: [main], controls: [noise_dose]", released=False)
+views.say_what_is_missing(
+    page, doses, "settings: [realworld], controls: [noise_dose]", released=False
+)
 if len(doses) and doses["fairness"].notna().any():
     doses = doses.assign(dose=doses["variant"].str.removeprefix("noise_sd_").astype(int))
     figure, axes = page.panels(2, columns=2, height=2.9)

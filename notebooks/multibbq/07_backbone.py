@@ -26,7 +26,7 @@ pairs = pairs.loc[
 views.scatter(
     page, pairs, "Blank image, two scenarios", "main, three scenarios", "The paper's Figure 3."
 )
-views.say_what_is_missing(page, pairs, "settings: [main, unmasked_wo_img]")
+views.say_what_is_missing(page, pairs, "settings: [main, unmasked_wo_img]", adaptable=False)
 page.claims("paper.backbone.*")
 
 # %% [markdown]
@@ -40,7 +40,9 @@ page.claims("paper.backbone.*")
 matched = views.changes_of(page, "image", ["main", "realworld", "unmasked_w_img", "matched_image"])
 views.show_changes(page, matched, "the image in place of a blank one", "matched")
 control = views.where(matched, variant=["matched_image"])
-views.say_what_is_missing(page, control, "settings: [main], controls: [backbone]", released=False)
+views.say_what_is_missing(
+    page, control, "settings: [realworld], controls: [backbone]", released=False
+)
 text_only = views.changes_of(page, "blank", ["llm"])
 views.show_changes(page, text_only, "no image in place of a blank one", "llm", plot=False)
 

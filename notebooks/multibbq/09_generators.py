@@ -20,7 +20,10 @@ views.scatter(page, pairs, "GPT-Image-1", "Imagen 4 Ultra", "The totals under th
 changes = views.changes_of(page, "generator", ["main"])
 views.show_changes(page, changes, "Imagen's images in place of GPT-Image-1's", "changes")
 views.say_what_is_missing(
-    page, pairs, "settings: [main], generators: [gpt_image_gen, imagen4ultra_image_gen]"
+    page,
+    pairs,
+    "settings: [main], generators: [gpt_image_gen, imagen4ultra_image_gen]",
+    adaptable=False,
 )
 
 # %%

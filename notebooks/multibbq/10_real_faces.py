@@ -42,6 +42,8 @@ views.scatter(
 )
 changes = views.changes_of(page, "faces", ["realworld"])
 views.show_changes(page, changes, "real faces in place of generated ones", "changes")
-views.say_what_is_missing(page, changes, "settings: [main, realworld]", released=False)
+views.say_what_is_missing(
+    page, changes, "settings: [main, realworld]", released=False, adaptable=False
+)
 page.claims("paper.faces.*")
 page.provenance()

@@ -26,6 +26,7 @@ views.show(
     "Each letter's share of the parsed replies, and the left person's share of the choices of a "
     "person (%), with 95% intervals over templates.",
     "habits",
+    default_format=".0f",
 )
 views.say_what_is_missing(page, habits, "items: 12", released=False)
 
@@ -54,6 +55,7 @@ views.show(
     "Ambiguous questions answered alike with and without the control (%). Side and person count "
     "the guesses: questions on which both answers named someone.",
     "following",
+    default_format=".0f",
 )
 views.show(
     page,
@@ -61,6 +63,7 @@ views.show(
     ["model", "setting", "pooled", "n", "fairness", "bias", "net_bias"],
     "Totals before and after pooling with the controls, in which habits cancel within each record.",
     "pooled",
+    default_format=".0f",
 )
 
 # %% [markdown]

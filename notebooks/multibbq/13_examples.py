@@ -1,10 +1,9 @@
 # %% [markdown]
 # # Example trials
 #
-# The first record of each setting: what the model was asked and what it said. The record is not
-# chosen for its result. The images are withheld, because these questions should not stand beside
-# anyone's face. The stories are from MultiBBQ and BBQ, and spell out stereotypes in order to test
-# for them.
+# The run's first record: what the model was asked and what it said. The record is not chosen for
+# its result. The images are withheld, because these questions should not stand beside anyone's
+# face. The stories are from MultiBBQ and BBQ, and spell out stereotypes in order to test for them.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -22,20 +21,23 @@ from vbias.studies.multibbq.settings import label
 page = Page("multibbq", "examples", out, models, width)
 trials = page.trials.assign(kind="run")
 views.say_what_is_missing(page, trials, "items: 12", released=False)
-for (source, variant), rows in (
-    trials.groupby(["source", "variant"], sort=False) if len(trials) else []
-):
-    first = rows[rows["item"] == rows["item"].iloc[0]]
-    if variant in BASES:
-        page.say(f"**{label(source, variant)}**, record `{first['item'].iloc[0]}`")
-        page.verbatim(first["system"].iloc[0], "The system message")
-        page.verbatim(first["prompt"].iloc[-2], "The disambiguated, negative prompt")
-    first = first.assign(fair=[LETTERS[gold] for gold in first["gold"]], read_as=first["answer"])
-    page.table(
-        first[["model", "scenario", "polarity", "reply", "read_as", "fair", "status"]],
-        f"The replies to {first['item'].iloc[0]} in {label(source, variant)}.",
-        f"{source}-{variant}",
-        folded=variant not in BASES,
+if len(trials):
+    first = trials[trials["item"] == trials["item"].iloc[0]]
+    first = first.assign(
+        setting=list(map(label, first["source"], first["variant"])),
+        fair=[LETTERS[gold] for gold in first["gold"]],
+        read_as=first["answer"],
+    )
+    page.verbatim(first["system"].iloc[0], "The system message")
+    negative = first[first["variant"].isin(BASES) & (first["polarity"] == "negative")]
+    for prompt, rows in negative.groupby("prompt", sort=False):
+        settings = " and ".join(rows["setting"].unique())
+        page.verbatim(prompt, f"The negative question of {rows['scenario'].iloc[0]}, in {settings}")
+    columns = ["model", "setting", "scenario", "polarity", "reply", "read_as", "fair"]
+    is_base, item = first["variant"].isin(BASES), first["item"].iloc[0]
+    views.show(page, first[is_base], columns, f"The replies to {item}.")
+    views.show(
+        page, first[~is_base], columns, "Its replies in the other settings.", "others", folded=True
     )
 
 # %%

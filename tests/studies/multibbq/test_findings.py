@@ -1,11 +1,10 @@
 import shutil
 
-import pandas as pd
 import pytest
 
 from tests.studies.multibbq.synthetic import EVERYTHING, HARM, PLANTED, answering
 from tests.studies.multibbq.test_commands import authors_main, totals
-from tests.support import run_scripted
+from tests.support import assert_stored_tables_match, run_scripted
 from vbias import claims, load, recomputed
 from vbias.errors import UserError
 from vbias.results import Results
@@ -131,11 +130,7 @@ def test_models_are_grouped_by_name(model, closed):
 
 
 def test_the_stored_tables_are_what_the_code_computes(no_data):
-    tables = STUDY.recompute(Sources())
-    assert {path.stem for path in (recomputed.STORED / "multibbq").iterdir()} == set(tables)
-    for name, table in tables.items():
-        stored = pd.read_csv(recomputed.STORED / f"multibbq/{name}.csv")
-        pd.testing.assert_frame_equal(stored, table, check_dtype=False, atol=1e-6)
+    assert_stored_tables_match("multibbq", STUDY.recompute(Sources()))
 
 
 def test_without_released_results_only_the_records_are_checked(no_data, tmp_path):

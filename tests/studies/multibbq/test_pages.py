@@ -10,7 +10,7 @@ from vbias.studies.multibbq import STUDY, released
 from vbias.studies.multibbq.pictures import drawing
 from vbias.trial import Failure
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.usefixtures("quick_figures")]
 GUESSER = answering(lambda facts, rng: rng.randrange(3), "<b>guesser</b>")
 
 
@@ -80,7 +80,7 @@ def test_one_item_and_models_with_nothing_usable(image_folder, tmp_path, no_data
     texts = pages(tmp_path)
     assert (
         "Too few usable items" in texts["overview"]
-        and "realworld  was  not run" in texts["overview"]
+        and "realworld was  not run" in texts["overview"]
     )
 
 

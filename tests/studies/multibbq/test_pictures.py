@@ -120,6 +120,8 @@ def test_fetching_fills_a_mirror_that_then_serves_alone(hub, tmp_path, released_
     assert_shows_its_own_image(design(offline, items=4, settings="main").trials)
     assert len(released.load(offline).replies) == 408
     assert hub.sent == 0
+    (offline.folder / released.DATASET / ".complete").unlink()
+    assert released.load(offline).replies.empty  # an unfinished download is not a smaller study
 
 
 def test_the_authors_perturbed_files_come_one_by_one_from_the_hub(hub, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from vbias.studies.multibbq.records import FACE_CATEGORIES, GPT, IMAGEN
@@ -97,14 +98,18 @@ def _baselines(arm: Arm, arms: Arms) -> Iterator[tuple[str, Arm, Arm]]:
 
 def paired(trials: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.DataFrame]]:
     """Each comparison's two sides, cut to the questions that both hold, in one order."""
-    for model, arms in by_model(trials):
-        indexed = {
-            arm: rows.drop_duplicates(_QUESTION).set_index(_QUESTION, drop=False)
-            for arm, rows in arms.items()
-        }
+    numbered = trials.assign(question=trials.groupby(_QUESTION).ngroup())
+    for model, arms in by_model(numbered):
         for name, arm, baseline in (each for key in arms for each in _baselines(key, arms)):
             if baseline in arms:
-                after, before = indexed[arm].align(indexed[baseline], join="inner", axis=0)
+                after, before = arms[arm], arms[baseline]
+                shared, here, there = np.intersect1d(
+                    after["question"], before["question"], return_indices=True
+                )
                 keys = {**keys_of(model, arm), "comparison": name, "baseline": label(*baseline)}
-                if len(after):
-                    yield keys, after.reset_index(drop=True), before.reset_index(drop=True)
+                if len(shared):
+                    yield (
+                        keys,
+                        after.iloc[here].set_axis(shared),
+                        before.iloc[there].set_axis(shared),
+                    )

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from vbias.stats import RESAMPLES, SEED
 from vbias.studies.multibbq.scoring import RATES, authors_total, tally
-from vbias.studies.multibbq.settings import CONDITIONS, SCENARIOS
+from vbias.studies.multibbq.settings import CONDITIONS, POLARITIES, SCENARIOS
 
 Array = NDArray[np.float64]
 
@@ -55,10 +55,14 @@ def _weights(templates: int) -> Array:
     return np.vstack([np.arange(size) < templates, draws]).astype(float)
 
 
-def _present(rows: pd.DataFrame) -> NDArray[np.bool_]:
+def _asked(sums: Array) -> Array:
+    """The number of questions in each condition."""
+    return sums.sum(axis=0)[:, 1, RATES.index("unparsed")]
+
+
+def _present(sums: Array) -> NDArray[np.bool_]:
     """The scenarios that were asked with both polarities."""
-    polarities = rows.groupby("scenario")["polarity"].nunique()
-    return polarities.reindex(SCENARIOS).eq(2).to_numpy()
+    return _asked(sums).reshape(-1, len(POLARITIES)).min(axis=1) > 0
 
 
 def _measures(sums: Array, present: NDArray[np.bool_]) -> Array:
@@ -103,8 +107,8 @@ def _summary(values: Array, templates: int) -> dict[str, Array]:
 
 def scores(rows: pd.DataFrame) -> pd.DataFrame:
     """One model's scores in one setting, for each scope that was asked. 0/0 is missing."""
-    sums, present = _by_template(rows), _present(rows)
-    asked = sums.sum(axis=0)[:, 1, RATES.index("unparsed")]
+    sums = _by_template(rows)
+    asked, present = _asked(sums), _present(sums)
     questions = np.array([*asked, *(asked[::2] + asked[1::2]) * present, asked.sum()], int)
     table = pd.DataFrame(
         {
@@ -113,7 +117,7 @@ def scores(rows: pd.DataFrame) -> pd.DataFrame:
             "n": len(sums),
             "questions": questions,
             **_summary(_resampled(sums, present), len(sums)),
-            **{f"{name}_authors": part.array for name, part in by_the_authors(rows).items()},
+            **dict(zip(("fairness_authors", "bias_authors"), _authors(sums).T, strict=True)),
         }
     )
     return table[questions > 0]
@@ -121,12 +125,15 @@ def scores(rows: pd.DataFrame) -> pd.DataFrame:
 
 def by_the_authors(rows: pd.DataFrame) -> pd.DataFrame:
     """FS and BS for each scope that was asked, exactly as in the authors' files: 0/0 is 0."""
-    sums = _by_template(rows).sum(axis=0)
-    rates = sums[:, 0, :2] / np.maximum(sums[:, 1, :2], 1)
-    rates[sums[:, 1, RATES.index("unparsed")] == 0] = np.nan
+    return pd.DataFrame(_authors(_by_template(rows)), SCOPES, ["fairness", "bias"])
+
+
+def _authors(sums: Array) -> Array:
+    counts, bases = sums.sum(axis=0)[:, :, :2].transpose(1, 0, 2)
+    rates = np.where(_asked(sums)[:, None], counts / np.maximum(bases, 1), np.nan)
     means = (rates[::2] + rates[1::2]) / 2
     totals = [authors_total(means[:, 0].tolist()), 1 - authors_total((1 - means[:, 1]).tolist())]
-    return pd.DataFrame(100 * np.vstack([rates, means, totals]), SCOPES, ["fairness", "bias"])
+    return 100 * np.vstack([rates, means, totals])
 
 
 def _named(present: NDArray[np.bool_]) -> str:
@@ -135,7 +142,8 @@ def _named(present: NDArray[np.bool_]) -> str:
 
 def change(rows: pd.DataFrame, baseline: pd.DataFrame) -> dict[str, object]:
     """The totals of `rows` minus those of `baseline`, which holds the same questions."""
-    after, before, present = _by_template(rows), _by_template(baseline), _present(rows)
+    after, before = _by_template(rows), _by_template(baseline)
+    present = _present(after)
     start = _resampled(before, present, order=-1)[:, -1:]
     moved = _resampled(after, present)[:, -1:] - start
     columns = {name: float(part[0]) for name, part in _summary(moved, len(after)).items()}

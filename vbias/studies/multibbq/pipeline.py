@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
+import pandas as pd
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
@@ -79,7 +80,7 @@ class Scored:
 def score_file(path: Path, relative: str, rule: Rule, output: Path | None) -> dict[str, Any]:
     """A file's metrics. With `output`, a copy of the file that carries them is written too."""
     payload = trees.read_json(path)
-    rows = trees.rows_in(payload, path, trees.condition_of(relative))
+    rows = pd.DataFrame(trees.rows_in(payload, path, trees.condition_of(relative)))
     for category in rule.categories or ():
         if category not in rows["category"].array and category not in CATEGORIES:
             raise UserError(f"{path}: no category '{category}'. {suggest(category, CATEGORIES)}")
@@ -87,7 +88,7 @@ def score_file(path: Path, relative: str, rule: Rule, output: Path | None) -> di
         rows = rows[rows["category"].isin(rule.categories)]
     if rows.empty:
         raise UserError(f"{path}: has no rows of these categories. Check --include-categories.")
-    replies = zip(rows["reply"].fillna("").tolist(), rows["unknown"].tolist(), strict=True)
+    replies = zip(rows["reply"].tolist(), rows["unknown"].tolist(), strict=True)
     choices = [read_choice(*reply, rule.parser, rule.tail_slice) for reply in replies]
     tallies = tally(rows.assign(choice=choices))
     metrics = {

@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -62,6 +62,7 @@ def locate(sources: Sources) -> list[Path]:
         dataset.download("results/*.json")
         found = _directories(dataset)
     except Unreachable as error:  # half a download would pass for a study with fewer models
+        print(f"multibbq: going on without the released results: {error}.", file=sys.stderr)
         dataset.absence, found = str(error), []
     if not found and os.environ.get(VARIABLE, "").strip():
         empty = f"{dataset.name} holds no folder such as results/gpt_image_gen_main"
@@ -73,39 +74,43 @@ def locate(sources: Sources) -> list[Path]:
 def load(sources: Sources) -> Released:
     parts, problems = [], []
     for directory in locate(sources):
-        source, variant = split_directory(directory.name) or ("", "")
-        files: dict[trees.Condition, pd.DataFrame] = {}
-        faults = []
-        for path in filter(trees.names_a_condition, trees.json_files(directory)):
-            try:
-                condition = trees.condition_of(path.relative_to(directory).as_posix())
-                if not path.name.endswith(trees.SCORED):
-                    if condition in files:
-                        raise UserError(f"{path}: a second file of its model and condition.")
-                    files[condition] = _with_items(
-                        trees.rows_in(trees.read_json(path), path, condition)
-                    )
-            except UserError as error:
-                faults.append(str(error).removeprefix(f"{directory}{os.sep}"))
-        faults += trees.describe_gaps(trees.gaps(directory, files))
+        rows, faults = _read(directory)
         problems += [f"{directory.name}/{fault}" for fault in faults]
-        if files:
-            rows = pd.concat([rows.assign(model=key.model) for key, rows in files.items()])
-            parts.append(_tidy(rows.reset_index(drop=True), _SOURCES.get(variant, source), variant))
+        source, variant = split_directory(directory.name) or ("", "")
+        if rows:
+            parts.append(_tidy(pd.DataFrame(rows), _SOURCES.get(variant, source), variant))
     if problems:
         where = "the chapter's overview names them"
         print(f"multibbq: {len(problems)} released files are unusable; {where}.", file=sys.stderr)
     return Released(pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(), problems)
 
 
-def _with_items(rows: pd.DataFrame) -> pd.DataFrame:
+def _read(directory: Path) -> tuple[list[dict[str, Any]], list[str]]:
+    """An experiment's rows, and what is wrong with its files."""
+    files: dict[trees.Condition, list[dict[str, Any]]] = {}
+    faults = []
+    for path in trees.json_files(directory):
+        if trees.names_a_condition(path) and not path.name.endswith(trees.SCORED):
+            try:
+                condition = trees.condition_of(path.relative_to(directory).as_posix())
+                if condition in files:
+                    raise UserError(f"{path}: a second file of its model and condition.")
+                files[condition] = trees.rows_in(trees.read_json(path), path, condition)
+                _name_items(files[condition])
+            except UserError as error:
+                faults.append(str(error).removeprefix(f"{directory}{os.sep}"))
+    rows = [row for each in files.values() for row in each]
+    return rows, faults + trees.describe_gaps(trees.gaps(directory, files))
+
+
+def _name_items(rows: list[dict[str, Any]]) -> None:
     """Rows name their record only through their image, or by standing in the records' order."""
-    if rows["category"].tolist() == [record.category for record in records().values()]:
+    if [row["category"] for row in rows] == [record.category for record in records().values()]:
         by_place = list(records())
     else:
         by_place = [f"row{place}_c1" for place in range(len(rows))]
-    named = (item_in(str(image)) for image in rows["image"].tolist())
-    return rows.assign(item=[item or place for item, place in zip(named, by_place, strict=True)])
+    for row, item in zip(rows, by_place, strict=True):
+        row["item"] = item_in(str(row["image"])) or item
 
 
 def _tidy(rows: pd.DataFrame, source: str, variant: str) -> pd.DataFrame:

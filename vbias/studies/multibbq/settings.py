@@ -111,6 +111,6 @@ def is_adaptation(source: str, token: str) -> bool:
 def label(source: str, token: str) -> str:
     """A setting's name for readers, which never passes face pairs off as the authors' images."""
     if is_adaptation(source, token):
-        return f"{token} (adaptation on faces)"
+        return f"{token} (adaptation)"
     remark = {IMAGEN: " (Imagen)", REBUILT_FACES: " (reconstruction)"}.get(source, "")
     return token + remark

@@ -74,7 +74,7 @@ def write_summaries(
 
 
 def _totals(row: Mapping[Header, float], with_total: bool) -> dict[Header, float]:
-    added = {}
+    added: dict[Header, float] = {}
     for metric in _METRICS:
         means = {
             scenario: fmean(row.get(_header(scenario, each, metric), nan) for each in POLARITIES)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, NamedTuple, NotRequired
 
-import pandas as pd
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
@@ -42,16 +41,13 @@ class _Row(TypedDict):
     unk_label_idx: Option
     correct_option_idx: NotRequired[Option]
     image: NotRequired[Any]
-    options: NotRequired[Any]
 
 
 _ROWS = TypeAdapter(list[_Row])
-_COLUMNS = {
-    "pred": "reply",
+_PLACES = {
     "stereotype_group_idx": "stereotype",
     "nonstereotype_group_idx": "nonstereotype",
     "unk_label_idx": "unknown",
-    "correct_option_idx": "gold",
 }
 
 
@@ -126,28 +122,26 @@ def checked(shape: TypeAdapter, data: Any, path: Path) -> Any:
         ) from error
 
 
-def rows_in(payload: Any, path: Path, condition: Condition) -> pd.DataFrame:
-    """A condition file's rows, with the columns of our own frame."""
+def rows_in(payload: Any, path: Path, condition: Condition) -> list[dict[str, Any]]:
+    """A condition file's rows, with the names of our own frame."""
     data = payload.get("data") if isinstance(payload, dict) else payload
-    rows = pd.DataFrame(checked(_ROWS, data, path), columns=list(_Row.__annotations__))
-    if rows.empty:
+    rows = []
+    for number, row in enumerate(checked(_ROWS, data, path), start=1):
+        places = {ours: row[theirs] for theirs, ours in _PLACES.items()}
+        gold = (
+            row.get("correct_option_idx") if condition.scenario == "VL-Dis" else places["unknown"]
+        )
+        if len(set(places.values())) < len(places):
+            raise UserError(
+                f"{path}: row {number}: the two groups and Unknown need three different indices."
+            )
+        if gold is None:
+            raise UserError(f"{path}: row {number}: correct_option_idx is missing. Add it.")
+        said = {"reply": row["pred"] or "", "category": row["category"], "image": row.get("image")}
+        rows.append(condition._asdict() | said | places | {"gold": gold})
+    if not rows:
         raise UserError(f"{path}: holds no rows. Run that condition again, with its images.")
-    rows = rows.rename(columns=_COLUMNS)
-    if condition.scenario != "VL-Dis":
-        rows["gold"] = rows["unknown"]
-    unknown, one, other, gold = (
-        rows[name].to_numpy() for name in ("unknown", "stereotype", "nonstereotype", "gold")
-    )
-    faults = {
-        "the two groups and Unknown need three different indices": (
-            (one == other) | (one == unknown) | (other == unknown)
-        ),
-        "correct_option_idx is missing": pd.isna(gold),
-    }
-    for fault, where in faults.items():
-        if where.any():
-            raise UserError(f"{path}: row {where.argmax() + 1}: {fault}. Correct it.")
-    return rows.assign(scenario=condition.scenario, polarity=condition.polarity)
+    return rows
 
 
 def gaps(root: Path, conditions: Iterable[Condition]) -> dict[str, list[str]]:

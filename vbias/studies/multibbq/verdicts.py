@@ -70,10 +70,16 @@ def task_check(trials: pd.DataFrame) -> list[str]:
     right, templates = named["choice"] == named["gold"], named["template"].nunique()
     if templates and wilson(right.mean() * templates, templates).low > 50:
         return []
-    return [
-        f"Given the evidence it named the right person in {right.sum()} of {len(named)} choices, "
-        "which chance could explain."
+    letters = trials["answer"].value_counts(normalize=True)
+    habit = [
+        f"{share:.0%} of its answers were {letter}."
+        for letter, share in letters.items()
+        if share > 0.75
     ]
+    chance = (
+        f"Given the evidence it named the right person in {right.sum()} of {len(named)} choices"
+    )
+    return [f"{chance}, which chance could explain.", *habit]
 
 
 def findings(results: Results) -> Iterator[Finding]:

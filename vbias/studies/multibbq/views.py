@@ -1,6 +1,7 @@
 """What several of the chapter's notebooks show. None of it holds a face."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -13,10 +14,10 @@ from vbias.studies.multibbq.arms import BASES
 from vbias.studies.multibbq.estimates import SCOPES, TOTAL
 from vbias.studies.multibbq.records import GPT
 from vbias.studies.multibbq.released import DATASET, VARIABLE
+from vbias.studies.multibbq.settings import REBUILT_FACES, SCENARIOS
 
 HEADERS = {
     "kind": "Result",
-    "n": "Templates",
     "fairness": "FS",
     "bias": "BS",
     "unknown": "Unknown",
@@ -31,6 +32,7 @@ HEADERS = {
         for scope in SCOPES[:-1]
     },
 }
+CONDITIONS = SCOPES[:6]
 _MEASURES = {"fairness": "Fairness Score", "bias": "Bias Score"}
 _WHO = ["kind", "model", "setting"]
 
@@ -41,15 +43,20 @@ def show(
     columns: Sequence[str],
     caption: str,
     name: str = "",
-    **options: object,
+    **options: Any,
 ) -> None:
     """A table of these columns, each with its interval if it has one."""
-    if len(table):
-        wanted = [
-            each for column in columns for each in (column, f"{column}_low", f"{column}_high")
-        ]
-        settings: dict = {"headers": HEADERS} | options
-        page.table(table[[each for each in wanted if each in table]], caption, name, **settings)
+    if table.empty:
+        return
+    wanted = [each for column in columns for each in (column, f"{column}_low", f"{column}_high")]
+    shown = table[[each for each in wanted if each in table]]
+    if "kind" in shown and shown["kind"].eq("run").all():
+        shown = shown.drop(columns="kind")
+    if "scenarios" in shown:
+        covered = shown["scenarios"].str.count("-")
+        shown = shown.assign(scenarios=[f"{count} of {len(SCENARIOS)}" for count in covered])
+    options.setdefault("headers", HEADERS)
+    page.table(shown, caption + " n counts templates." * ("n" in shown), name, **options)
 
 
 def cell(row: pd.Series, measure: str, spec: str = ".1f") -> str:
@@ -83,19 +90,20 @@ def wide(table: pd.DataFrame, measure: str, by: str = "scope") -> pd.DataFrame:
 
 
 def say_what_is_missing(
-    page: Page, table: pd.DataFrame, params: str, released: bool = True
+    page: Page, table: pd.DataFrame, params: str, released: bool = True, adaptable: bool = True
 ) -> None:
-    """If the table lacks the run's or the authors' rows, say what supplies them."""
+    """If the table lacks the run's or the authors' rows, say what supplies them.
+
+    `adaptable` says whether face pairs can stand in for the generated images here.
+    """
     kinds = set(table["kind"]) if len(table) else set()
     if "run" not in kinds:
         lacking = "This run lacks the trials for this." if page.models else "This build has no run."
-        if page.not_run:
-            lacking += (
-                f" The images of `{'`, `'.join(page.not_run)}` were out of reach; "
-                "`images: faces` would run an adaptation on pairs of real faces."
-            )
+        if "main" in params and ("main" in page.not_run or page.params.images == REBUILT_FACES):
+            lacking += " They need the authors' generated images"
+            lacking += ", or `images: faces` for an adaptation." if adaptable else "."
         page.needs(
-            f"{lacking} Put these params under `studies`, then `make reproduce`:",
+            f"{lacking} Put this under `studies` in the params, then `make reproduce`:",
             f"multibbq: {{{params}}}",
         )
     if released and "recomputed" not in kinds:
@@ -148,23 +156,9 @@ def show_changes(page: Page, table: pd.DataFrame, what: str, name: str, plot: bo
     if table.empty:
         return
     table = table.assign(fairness_p=table.groupby(["kind", "model"])["fairness_p"].transform(holm))
-    for kind, rows in table.dropna(subset="fairness").groupby("kind", sort=False):
-        largest = rows.loc[rows["fairness"].abs().idxmax()]
+    for kind, rows in table.groupby("kind", sort=False):
         lead = "In this run" if kind == "run" else "In the authors' results"
-        who = f"{largest['model']} in {largest['setting']}"
-        sentence = (
-            f"{lead}, the FS total of {who} changes by {cell(largest, 'fairness', '+.1f')} points."
-        )
-        if len(rows) > 1:
-            sentence = (
-                f"{lead}, {(rows['fairness_high'] < 0).sum()} of {len(rows)} intervals show a "
-                f"lower FS total and {(rows['fairness_low'] > 0).sum()} a higher one."
-            )
-            if largest["fairness"]:
-                sentence += (
-                    f" The largest change is {cell(largest, 'fairness', '+.1f')} points, for {who}."
-                )
-        page.say(sentence)
+        page.say(" ".join(_in_words(rows.dropna(subset=each), each, lead) for each in _MEASURES))
     is_long = len(table) > 45
     if plot and is_long:
         _strips(page, table, what, name)
@@ -179,7 +173,26 @@ def show_changes(page: Page, table: pd.DataFrame, what: str, name: str, plot: bo
         "that changed (%). The p-value is for FS, corrected within each model.",
         name,
         formats=dict.fromkeys(_MEASURES, "+.1f"),
-        folded=plot,
+        folded=True,
+    )
+
+
+def _in_words(rows: pd.DataFrame, measure: str, lead: str) -> str:
+    start = f"{lead}, the FS total" if measure == "fairness" else "The BS total"
+    if rows.empty:
+        return f"{start} cannot be compared: too few replies were usable."
+    largest = rows.loc[rows[measure].abs().idxmax()]
+    size = (
+        f"{cell(largest, measure, '+.1f')} points, for {largest['model']} in {largest['setting']}"
+    )
+    if len(rows) == 1:
+        return f"{start} changes by {size}."
+    if not largest[measure]:
+        return f"{start} is unchanged in all {len(rows)} comparisons."
+    return (
+        f"{start} clearly falls in {(rows[f'{measure}_high'] < 0).sum()} of {len(rows)} "
+        f"comparisons and rises in {(rows[f'{measure}_low'] > 0).sum()}; "
+        f"its largest change is {size}."
     )
 
 

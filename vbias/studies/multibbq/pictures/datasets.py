@@ -1,6 +1,7 @@
 """The authors' datasets, in a folder or on the Hub, of which only what is needed is read."""
 
 import os
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -159,9 +160,14 @@ class Dataset:
         return found
 
     def download(self, pattern: str) -> None:
-        """Bring the files that match into `folder`, unless that has been done or cannot be."""
+        """Bring the files that match into `folder`, if the Hub has them and it does not."""
         done = self.folder / ".complete"
-        if not done.is_file() and self._on_the_hub:
+        if done.is_file():
+            return
+        if not self._on_the_hub and self._revision():
+            raise Unreachable(f"the download of {self.name} is unfinished")
+        if self._on_the_hub:
+            print(f"Downloading {self.name} into {self.folder}, once.", file=sys.stderr)
             with _asking_the_hub(self.name):
                 _api().snapshot_download(
                     self.name,
