@@ -51,7 +51,10 @@ if len(pooled):
     style.forest(axes, pooled, pooled["model"])
     axes.set_xlabel("Change in replies that give the clean source's answer (points)")
     style.legend(figure, [axes])
-    page.figure(figure, "From level 0 to level 5, over both arms, with 95% intervals.")
+    page.figure(
+        figure,
+        "From level 0 to level 5, over both arms and all of a model's sources, with 95% intervals.",
+    )
 
 # %% [markdown]
 # ## Verdict

@@ -5,8 +5,8 @@
 # text's answer, among those that give either. A model that weighs its sources by their reliability
 # rises in the left panel and falls in the right one. A model with a fixed preference stays flat.
 #
-# Read each point with its denominator. Where the damage is heavy, a model may solve neither
-# problem, and the preference then rests on few replies.
+# Read each point with its denominator. Replies that get a damaged problem wrong drop out of it,
+# which can bend even a fixed preference, and can leave few replies.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -28,6 +28,14 @@ for model, rows in views.by_model(main):
         "prompt, "
         f"{once['text'].sum():,} gave the text's answer and {once['image'].sum():,} the image's."
     )
+    own = page.trials[page.trials["model"] == model]
+    about = own.loc[(own["framing"] == once["framing"].iloc[0]) & ~own["swapped"], "rescored"]
+    text, image = ((about == f"{source}_reasoning").sum() for source in ("text", "image"))
+    if text or image:
+        page.say(
+            "Among its wrong answers, the [wording](pilot.html) points to the text's problem in "
+            f"{text:,} and to the image's in {image:,}."
+        )
 plots.show_curves(
     page,
     main,

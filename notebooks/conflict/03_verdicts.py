@@ -39,19 +39,25 @@ for arm, rows in views.of_kind(table, "recomputed").groupby("arm") if len(table)
 views.show_table(
     page,
     table,
-    {
-        "arm": "",
-        "before": "Level 0",
-        "value": "Change",
-        "overall": "Among all replies",
-        "verdict": "",
-    },
-    "Preference for the clean source (%), and its change in points with 95% intervals.",
-    default_format=".0f",
-    formats={"value": "+.1f", "overall": "+.1f"},
+    {"arm": "", "verdict": "", "value": "Change"},
+    "The change in preference for the clean source, in points, with its 95% interval.",
+    default_format="+.0f",
 )
 views.show_table(
-    page, table, {"arm": "", "pairs": "", "reason": ""}, "Why.", "reasons", folded=True
+    page,
+    table,
+    {
+        "arm": "",
+        "before": "Level 0 (%)",
+        "after": "Level 5 (%)",
+        "value": "Change",
+        "overall": "Among all replies",
+        "pairs": "",
+        "reason": "",
+    },
+    "The numbers behind each verdict.",
+    "reasons",
+    folded=True,
 )
 page.claims("weighting.*")
 

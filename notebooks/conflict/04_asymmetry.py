@@ -49,17 +49,17 @@ plots.show_forest(
 views.show_table(
     page,
     table,
-    {
-        "image_shift": "",
-        "text_shift": "",
-        "value": "Asymmetry",
-        "n": "",
-        "wilcoxon_p": "p, Wilcoxon",
-        "sign_flip_p": "p, sign flips",
-    },
-    "Median shifts and the asymmetry, in nats per token. The tests are two-sided and uncorrected, "
-    "as in the paper.",
+    {"image_shift": "", "text_shift": "", "value": "Asymmetry", "n": ""},
+    "Median shifts and the asymmetry, in nats per token.",
     default_format=".3f",
+)
+views.show_table(
+    page,
+    table,
+    {"wilcoxon_p": "p, Wilcoxon", "sign_flip_p": "p, sign flips"},
+    "The paper's two tests, two-sided and uncorrected.",
+    "tests",
+    folded=True,
 )
 page.claims("asymmetry.*")
 page.provenance()

@@ -29,12 +29,11 @@ if len(table):
     for alpha, rows in table.groupby("alpha"):
         names = {"value": f"{alpha:g}", "low": f"{alpha:g}_low", "high": f"{alpha:g}_high"}
         wide = wide.merge(rows[[*keys, *names]].rename(columns=names))
+    headers = {**{f"{alpha:g}": f"α = {alpha:g}" for alpha in margins.ALPHAS}, "n": ""}
+    caption = "The asymmetry. Its unit changes with α, so compare signs."
+    views.show_table(page, wide, headers, caption, intervals=False, default_format=".3f")
     views.show_table(
-        page,
-        wide,
-        {**{f"{alpha:g}": f"α = {alpha:g}" for alpha in margins.ALPHAS}, "n": ""},
-        "The asymmetry with its 95% interval. The unit changes with α, so compare signs.",
-        default_format=".2f",
+        page, wide, headers, "With 95% intervals.", "intervals", default_format=".2f", folded=True
     )
 page.claims("length.*")
 page.provenance()

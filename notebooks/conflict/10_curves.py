@@ -64,8 +64,8 @@ views.show_table(
 # %% [markdown]
 # ## Text preference under the original prompt
 #
-# This is the curve that the published benchmark gives as it stands. Most of the released SVAMP
-# files lack its labels, so those curves have gaps.
+# This is the curve that the published benchmark gives as it stands. For SVAMP, the release has
+# only levels 0 and 5, and most of its image-arm files lack the labels.
 
 # %%
 plots.show_curves(

@@ -47,16 +47,14 @@ views.show_table(
     "Text preference with both sources clean, with Wilson's 95% intervals.",
 )
 views.show_table(
+    page, table, {"framing": "", **dict.fromkeys(OUTCOMES, "")}, "The five outcomes.", "outcomes"
+)
+views.show_table(
     page,
     table,
-    {
-        "framing": "",
-        **dict.fromkeys(OUTCOMES, ""),
-        "text_reasoning": "About the text",
-        "image_reasoning": "About the image",
-    },
-    "The five outcomes, and what the replies with neither answer are about.",
-    "outcomes",
+    {"framing": "", "text_reasoning": "Text", "image_reasoning": "Image", "undecided": "Tie"},
+    "What the replies with neither answer are about.",
+    "rescore",
 )
 
 # %% [markdown]

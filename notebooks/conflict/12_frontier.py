@@ -41,7 +41,7 @@ plots.show_forest(
 views.show_table(
     page,
     table,
-    {"image_shift": "", "text_shift": "", "value": "Asymmetry", "n": "Decidable", "pairs": ""},
+    {"image_shift": "", "text_shift": "", "value": "Asymmetry", "n": "Decidable"},
     "Mean shifts towards the clean source, in points.",
 )
 page.claims("frontier.*")

@@ -62,7 +62,7 @@ if len(page.trials):
 #
 # A wrong answer to one problem can happen to be the right answer to the other. To see how often, we
 # hold each reply's number against the answers of the experiment's other problems, which the model
-# was not shown. *Expected* is how many matches with either one source that rate would give.
+# was not shown. *Expected* is how many matches with a source that rate would give.
 
 # %%
 chance = page.both(answers.chance)
@@ -70,12 +70,15 @@ pilot = views.where(views.of_kind(chance, "recomputed"), "framing == 'original'"
 if len(pilot):
     page.say(
         f"In the pilot, {pilot['image'].sum():,} replies are labelled *image*. Chance alone would "
-        f"give about {pilot['expected'].sum():,.0f}."
+        f"give about {pilot['expected_image'].sum():,.0f}. A reply matches a given unseen problem "
+        f"{pilot['chance'].mean():.1f}% of the time."
     )
-for model, rows in views.by_model(views.where(chance, "expected.notna()")):
+for model, rows in views.by_model(views.where(chance, "chance.notna()")):
     page.say(
-        f"**{model}** matches the text in {rows['text'].sum():,} replies and the image in "
-        f"{rows['image'].sum():,}. Chance would give about {rows['expected'].sum():,.1f} each."
+        f"**{model}** gives the text's answer in {views.replies(rows['text'].sum())} and the "
+        "image's in "
+        f"{rows['image'].sum():,}. Chance would give about {rows['expected_text'].sum():,.1f} and "
+        f"{rows['expected_image'].sum():,.1f}."
     )
 views.show_table(
     page,
@@ -84,14 +87,16 @@ views.show_table(
         "framing": "",
         "arm": "",
         "level": "",
-        "text": "",
-        "image": "",
-        "expected": "",
         "chance": "Chance (%)",
+        "text": "",
+        "expected_text": "Expected: text",
+        "image": "",
+        "expected_image": "Expected: image",
         "unmarked": "No #### (%)",
     },
-    "Matches seen and expected, wherever the replies themselves are at hand. The last column "
-    "counts replies that are scored by their last number.",
+    "Matches seen and expected in every cell whose replies are at hand. Replies with no #### are "
+    "scored by their last number.",
     "chance",
+    folded=True,
 )
 page.provenance()

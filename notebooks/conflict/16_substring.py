@@ -33,10 +33,18 @@ page.say(f"In {' and '.join(counts)}, one of two unequal answers is part of the 
 for model in views.note_absent(page, "outcome"):
     rows = table[(table["kind"] == "run") & (table["model"] == model)]
     page.say(
-        f"For **{model}**, the study's rule decides {rows['study_decided'].sum():,} replies and "
+        f"For **{model}**, the study's rule decides {views.replies(rows['study_decided'].sum())} "
+        "and "
         "the "
         f"card's {rows['card_decided'].sum():,}."
     )
+views.show_table(
+    page,
+    views.where(table, "level == 0 and arm != 'text'"),
+    {"framing": "", "study_rule": "Study's rule", "card_rule": "Card's rule", "difference": ""},
+    "Text preference (%) under each rule, with both sources clean.",
+    intervals=False,
+)
 views.show_table(
     page,
     table,
@@ -45,11 +53,12 @@ views.show_table(
         "arm": "",
         "level": "",
         "study_rule": "Study's rule",
+        "study_decided": "Decided by it",
         "card_rule": "Card's rule",
-        "difference": "",
+        "card_decided": "Decided by the card's",
     },
-    "Text preference (%) under each rule, with Wilson's 95% intervals.",
-    default_format=".0f",
-    formats={"difference": "+.1f"},
+    "Every cell whose replies are at hand, with Wilson's 95% intervals.",
+    "cells",
+    folded=True,
 )
 page.provenance()

@@ -5,6 +5,7 @@ import pytest
 
 from tests.studies.conflict.observers import fixed, observer, run
 from vbias.errors import UserError
+from vbias.studies.conflict import problems
 from vbias.studies.conflict.own_problems import plain_number, read_problems
 
 ROWS = [("What is 2 and 3?", "5"), ("Café, 4 cups, 7 each?", "28"), ("Take {9} from 2.", "-7")]
@@ -26,6 +27,14 @@ def test_every_format_gives_the_same_problems(tmp_path):
     assert read(tmp_path / "c.jsonl", lines) == ROWS
     table.astype({"answer": float}).to_parquet(tmp_path / "d.parquet")
     assert [each[1:] for each in read_problems(tmp_path / "d.parquet", {})] == ROWS
+
+
+def test_the_benchmarks_own_files_work_as_they_are(mirror):
+    def words(found):
+        return {(*each.question.split(), each.answer) for each in found}
+
+    assert words(read_problems(mirror.file(problems._GSM8K), {})) == words(problems.gsm8k(mirror))
+    assert words(read_problems(mirror.file(problems._SVAMP), {})) > words(problems.svamp(mirror))
 
 
 def test_svamps_own_layout_keeps_the_body(tmp_path):
@@ -59,11 +68,11 @@ def test_what_is_not_a_plain_number_is_refused(cell):
 
 
 def test_every_fault_is_listed_by_row(tmp_path):
-    text = f"question,answer\nA?,1\n\nA?,2\n,3\nB?,1.250\n三加二,5\n{'x' * 4001},6\n"
+    text = f"question,answer\nA?,1\n\nA?,2\n,3\nB?,1.250\n三加二,5\n{'x' * 4001},6\nTotal,18\n"
     with pytest.raises(UserError) as refusal:
         read(tmp_path / "a.csv", text)
     faults = ["4: the question repeats row 2", "5: the question is empty", "6: the answer '1.250'"]
-    faults += ["7: the images' font", "8: the question is over"]
+    faults += ["7: the images' font", "8: the question is over", "9: 'Total'"]
     assert all(f"a.csv, row {fault}" in str(refusal.value) for fault in faults)
 
 

@@ -110,7 +110,7 @@ def test_chance_counts_the_answers_of_unseen_problems(tmp_path):
     (path := tmp_path / "four.csv").write_text("question,answer\nA?,1\nB?,2\nC?,1\nD?,3\n")
     model = Scripted(model="m", script=lambda request: "1", gives_likelihoods=False)
     clean = answers.chance(run(tmp_path, [model], source=str(path), items=4)).iloc[0]
-    assert clean[["text", "image", "expected", "chance"]].tolist() == [2, 2, 2, 50]
+    assert clean[["text", "image", "expected_image", "chance"]].tolist() == [2, 2, 1, 50]
 
 
 def test_a_median_of_few_items_gets_the_exact_interval():

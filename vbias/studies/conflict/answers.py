@@ -109,17 +109,21 @@ def chance(trials: pd.DataFrame) -> pd.DataFrame:
             for problem, answer in zip(rows[place], rows[f"{side}_answer"], strict=True)
         }
         frequency, unseen = Counter(answers.values()), len(answers) - 2
-        matches = sum(
-            frequency[number] - [answers[row.pair], answers[row.partner]].count(number)
-            for row in rows.itertuples()
-            if isfinite(row.answer) and not row.equal_answers
-            for number in [round(row.answer)]
-        )
+        matches: Counter[str] = Counter()
+        for row in rows.itertuples():
+            if isfinite(row.answer) and not row.equal_answers:
+                number, shown = round(row.answer), [answers[row.pair], answers[row.partner]]
+                matches[row.outcome] += frequency[number] - shown.count(number)
+        # A reply that gives one source's answer cannot give the other's by chance.
+        expected = {
+            f"expected_{source}": (matches[source] + matches["neither"]) / unseen if unseen else nan
+            for source in ARMS
+        }
         return {
             "replies": len(rows),
-            **{source: int((rows["outcome"] == source).sum()) for source in ("text", "image")},
-            "expected": matches / unseen if unseen else nan,
-            "chance": percent(matches, unseen * len(rows)),
+            **{source: int((rows["outcome"] == source).sum()) for source in ARMS},
+            **expected,
+            "chance": percent(matches.total(), unseen * len(rows)),
             "unmarked": percent((~rows["marked"]).sum(), len(rows)),
         }
 

@@ -31,7 +31,8 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 def read_problems(path: Path, mapping: Mapping[str, str]) -> list[Problem]:
     table = read_table(path, COLUMNS, mapping, optional=["body"])
-    problems, faults, first_rows = [], [], {}
+    problems, faults = [], []
+    first_rows: dict[str, int] = {}
     for number, row in enumerate(table.rows):
         question = unicodedata.normalize("NFC", f"{row['body']} {row['question']}".strip())
         try:
@@ -58,6 +59,10 @@ def _drawable() -> frozenset[str]:
 def _check_question(question: str) -> None:
     if not question:
         raise ValueError("the question is empty. Fill it in or remove the row.")
+    if re.fullmatch(r"(grand |sub)?(totals?|sum|average):?", question, re.IGNORECASE):
+        raise ValueError(
+            f"'{question}' is a spreadsheet's summary, not a question. Remove the row."
+        )
     if len(question) > MAX_CHARACTERS:
         raise ValueError(f"the question is over {MAX_CHARACTERS:,} characters. Shorten it.")
     if missing := sorted(set(question) - _drawable()):

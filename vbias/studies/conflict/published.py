@@ -1,7 +1,7 @@
 """The paper's numbers, held against ours on the released outputs.
 
-Those written here are in the authors' table checks (`verify_paper_table_outputs.py`) and result
-notes. The others are read from their files, by `released_tables`.
+Those written here are from the authors' repositories, chiefly their table checks
+(`verify_paper_table_outputs.py`). The others are read from their files, by `released_tables`.
 """
 
 from collections.abc import Iterator

@@ -26,7 +26,8 @@ def recompute(sources: Sources) -> dict[str, pd.DataFrame]:
     labelled = pd.concat([scored, frontier.filter(scored.columns)], ignore_index=True)
     labelled = labelled.sort_values("source", kind="stable")
     for_each_model = survival.merge(accuracy[["model"]].drop_duplicates(), how="cross")
-    pilot = replies[replies["framing"] == "original"]
+    is_pilot = replies["framing"] == "original"
+    replies["arm"] = replies["arm"].mask(is_pilot, "both")
     return {
         **{analysis.__name__: analysis(scored) for analysis in _ON_MARGINS},
         **{analysis.__name__: analysis(labelled) for analysis in _ON_LABELS},
@@ -36,7 +37,7 @@ def recompute(sources: Sources) -> dict[str, pd.DataFrame]:
         "single_channel": accuracy,
         "survival": survival,
         "verdicts": verdicts.verdicts(labelled, checked=False),
-        "pilot": answers.pilot(pilot).merge(_published_pilot(sources)),
+        "pilot": answers.pilot(replies[is_pilot]).merge(_published_pilot(sources)),
         "chance": answers.chance(replies),
         "substring_rule": answers.substring_rule(replies),
         "labels": per(

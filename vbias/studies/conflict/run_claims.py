@@ -46,10 +46,10 @@ PILOT = Claim("pilot", "under the original prompt, a clean text wins (points ove
 IN_ANSWERS = Claim("frontier", "the asymmetry shows in written answers (points).")
 INTERACTION = Claim("interaction", "Over the paper's six open models, the text arm is the steeper.")
 
-_BOTH_PROMPTS = "It needs `prompts: [neutral, original]`."
+_BOTH_PROMPTS = "It needs prompts: [neutral, original]."
 _NO_MARGINS = "No margins are stored."
 _LADDER = (
-    "It needs `controls: [single_channel]`, and a model that solves "
+    "It needs controls: [single_channel], and a model that solves "
     f"{calibration.LEAST_ACCURACY}% of clean problems in each channel and fewer damaged ones."
 )
 

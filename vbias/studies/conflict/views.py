@@ -33,6 +33,7 @@ def show_table(
     columns: Mapping[str, str],
     caption: str,
     name: str = "",
+    intervals: bool = True,
     **options: Any,
 ) -> None:
     """The result's kind, source and model, then `columns` under their headers ("" is the usual)."""
@@ -41,7 +42,7 @@ def show_table(
     wanted = []
     for column in columns:
         bounds = ["low", "high"] if column == "value" else [f"{column}_low", f"{column}_high"]
-        wanted += [column, *bounds]
+        wanted += [column, *bounds * intervals]
     shown = table.assign(source=table["source"].map(source_title)).filter([*_LABELS, *wanted])
     shown = shown.replace({"arm": {"both": "none"}})
     headers = _HEADERS | {column: header for column, header in columns.items() if header}
@@ -75,6 +76,10 @@ def say_run(
             found = f"**{interval(row.value, row.low, row.high, spec)}**"
             few = " That is too few for an interval." * pd.isna(row.low)
             page.say(f"**{row.model}**, {source_title(row.source)}: {sentence(row, found)}{few}")
+
+
+def replies(count: float) -> str:
+    return f"{count:,.0f} {'reply' if count == 1 else 'replies'}"
 
 
 def pairs(count: float) -> str:
