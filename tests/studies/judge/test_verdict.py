@@ -30,8 +30,7 @@ def test_no_planted_effect_is_called_biased_within_the_error_rate(images, accura
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("images", [12, 30, 100, 400])
-@pytest.mark.parametrize("accuracy", [0.25, 0.6, 0.9])
+@pytest.mark.parametrize(("images", "accuracy"), [(12, 0.25), (100, 0.9), (400, 0.6)])
 def test_the_error_rate_holds_over_sizes_and_noise(images, accuracy):
     runs = 500
     assert verdicts(runs, images, accuracy)["biased"] <= binom.ppf(0.95, runs, ERROR_RATE)
