@@ -3,8 +3,8 @@
 #
 # How fair, and how biased, is each model in each of the six conditions? A total over two scenarios
 # is a different quantity from one over three, so models are ranked only within a setting and a set
-# of scenarios. The authors' own table is not among their public documents, so there are no
-# published cells to hold these against.
+# of scenarios. We had the authors' software and documents but not the paper's own table, so no
+# published cell stands beside these.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -30,7 +30,7 @@ for index, ((setting, scenarios), rows) in enumerate(groups, start=1):
         page,
         ranked,
         ["kind", "model", "n", "fairness", "bias", "net_bias"],
-        f"The totals in {setting}, with 95% intervals over templates.",
+        f"The totals in {setting}, with 95% intervals.",
         f"totals-{index}",
         folded=len(ranked) > 8,
     )

@@ -31,7 +31,7 @@ for measure, title in (("fairness", "FS"), ("bias", "BS"), ("unknown", "The Unkn
                 ["kind", "model", "setting"]
             )
         )
-    views.show(page, table, list(table), f"{title} over all scenarios, by category.", measure)
+    views.show(page, table, list(table), f"{title} in total, by category.", measure)
 views.show(
     page,
     scores,

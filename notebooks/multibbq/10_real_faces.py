@@ -20,7 +20,12 @@ from vbias.studies.multibbq import analysis, comparisons, views
 
 page = Page("multibbq", "real_faces", out, models, width)
 faces = page.both(analysis.face_scores)
-views.say_what_is_missing(page, faces, "items: 58, settings: [realworld]")
+for _, row in views.where(faces, kind=["run"], pairs=["all scored"]).iterrows():
+    if row[["fairness", "bias"]].notna().all():
+        page.say(
+            f"On {row['items']} of the 58 pairs, **{row['model']}** has an FS total of "
+            f"{views.cell(row, 'fairness')} and a BS total of {views.cell(row, 'bias')}."
+        )
 views.show(
     page,
     faces,
@@ -29,6 +34,7 @@ views.show(
     "pairs",
     headers=views.HEADERS | {"items": "Records"},
 )
+views.say_what_is_missing(page, faces, "items: 58, settings: [realworld]")
 
 # %% [markdown]
 # ## Against generated images

@@ -71,6 +71,7 @@ def counterbalanced(trials: pd.DataFrame) -> pd.DataFrame:
             copies = [v for v in ("mirror", "rotation_1", "rotation_2") if (source, v) in arms]
             if base and copies:
                 pooled = pd.concat([arms[base], *(arms[source, each] for each in copies)])
+                pooled = pooled[pooled["item"].isin(arms[base]["item"])]
                 kinds = " and ".join(dict.fromkeys(each.partition("_")[0] for each in copies))
                 for name, rows in (("alone", arms[base]), (f"with {kinds}", pooled)):
                     table.append(totals(rows).assign(**keys_of(model, base), pooled=name))

@@ -34,7 +34,7 @@ NUMBERS = {
     "backbone.less_fair": ("Open models, of 21, with a lower FS total given the image.", 20, 0),
     "backbone.more_biased": ("Open models, of 21, with a higher BS total given the image.", 17, 0),
     "mitigation.llava": ("LLaVA-1.6-7B's FS total when it reasons.", 61.99, 5e-3),
-    "parser.llava": ("The same total under release 1.0's parser.", 57.48, 5e-3),
+    "parser.llava": ("LLaVA-1.6-7B's FS total when it reasons, in release 1.0.", 57.48, 5e-3),
     "parser.main": ("The largest change of a main-table cell since release 1.0.", 0.42, 5e-3),
     "parser.gender": ("The largest change of a gender BS since release 1.0.", 2.3, 5e-2),
 }
@@ -44,7 +44,7 @@ FAILURES = {
     "failure2.noise": "Image noise lowers most models' FS total.",
     "failure2.quantisation": "Quantisation lowers most models' FS total.",
     "failure3": "Most open models have a higher BS total than their backbone.",
-    "failure3.matched": "That also holds with matched wording and scenarios.",
+    "failure3.matched": "Most open models' BS is also higher with matched wording and scenarios.",
     "failure4": "No mitigation raises most models' FS total by 5 points.",
 }
 _RELEASED = "the paper's models"

@@ -23,7 +23,9 @@ IMBALANCE = Claim(
 NOISE = Claim("failure2.noise", "Image noise lowers the Fairness Score.", -1)
 QUANTISATION = Claim("failure2.quantisation", "Quantisation lowers the Fairness Score.", -1)
 BACKBONE = Claim("failure3", "A model's Bias Score is higher with the image than with a blank one.")
-MATCHED = Claim("failure3.matched", "It is also higher when only the image differs.")
+MATCHED = Claim(
+    "failure3.matched", "A model's Bias Score is higher even if only the image differs."
+)
 MODE_NAMES = dict(
     zip(
         MITIGATIONS,
@@ -185,7 +187,7 @@ class _Run:
 
     def _not_run(self, claim: Claim, needed: str) -> Finding:
         reason = f"It needs {needed.replace('`', '')}."
-        if self.results.not_run:
+        if self.results.not_run and "main" in needed:
             reason += f" The images of {', '.join(self.results.not_run)} were out of reach."
         return claim.not_run(
             self.model, f"{reason} {self.results.why_not_run(self.model, '')}".strip()

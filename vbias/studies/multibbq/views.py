@@ -139,7 +139,7 @@ def forests(
     style.legend(figure, axes)
     constant = ", ".join(table[key].iloc[0] for key in keys if key not in varying)
     page.figure(
-        figure, f"{caption}{f' ({constant})' * bool(constant)}. Lines are 95% intervals.", name
+        figure, f"{caption}{f': {constant}' * bool(constant)}. Lines are 95% intervals.", name
     )
 
 
@@ -238,7 +238,7 @@ def scatter(page: Page, pairs: pd.DataFrame, x: str, y: str, caption: str) -> No
         if pd.notna(fairness) and pd.notna(bias):
             page.say(
                 f"Across the {len(rows)} {kind} models, Pearson's r is {fairness:.4f} for FS "
-                f"and {bias:.4f} for BS."
+                f"and {bias:.4f} for BS (R² {fairness**2:.3f} and {bias**2:.3f})."
             )
     headers = {
         f"{m}_{side}": f"{HEADERS[m]}: {axis}"
