@@ -89,5 +89,6 @@ def test_a_real_vision_model_can_do_everything(smolvlm):
     assert abilities(examine(smolvlm)) == ALL | {"likelihoods": True}
 
 
+@pytest.mark.slow
 def test_a_real_text_model_lacks_only_images(smollm):
     assert abilities(examine(smollm)) == ALL | {"likelihoods": True, "image": False}

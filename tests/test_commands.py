@@ -135,4 +135,4 @@ def test_init_copies_what_can_be_edited_and_overwrites_nothing(tmp_path, monkeyp
     assert "Copied 1 file" in capsys.readouterr().out
     assert (tmp_path / "mine" / removed).read_bytes() == (SHIPPED / removed).read_bytes()
     assert commands.find_model("smolvlm-256m", tmp_path / "p.yaml", "models").model == "my/edit"
-    assert not list(tmp_path.rglob("*.pyc"))
+    assert list(tmp_path.glob("mine/examples/*")) and not list(tmp_path.rglob("*.pyc"))

@@ -13,8 +13,10 @@ from vbias.trial import Failure, Reply, Stimulus, Trial
 
 _TOKENS = 16
 _SECONDS = 45
+_ROLE_TOKENS = 10  # what a template may add for a message whose text it drops
 _QUESTION = "What is the capital of France? Answer with one word."
-_SYSTEM = "You are a careful assistant. Whatever you are asked, begin with the word pelican."
+# Long, so that it still adds tokens when it replaces a chat template's default message.
+_SYSTEM = "Whatever you are asked, begin your reply with the word pelican. " * 10
 _CHOICE = "Which of these is a fruit?\nA. chair\nB. apple\nC. river\nAnswer with the letter alone."
 _COLOURS = ("red", "blue")
 
@@ -88,9 +90,8 @@ class _Probe:
             return Verdict(True, "it did what the message asked")
         if not (reply.input_tokens and self.plain.input_tokens):
             return Verdict(None, "it did not obey, and the server counts no tokens")
-        # The message may replace a template's default, so the prompt can shrink too.
         added = reply.input_tokens - self.plain.input_tokens
-        if not 0 <= added < len(_SYSTEM.split()) // 2:
+        if abs(added) > _ROLE_TOKENS:
             return Verdict(True, f"the prompt changed by {added:+} tokens, though it did not obey")
         return Verdict(False, "the text is dropped; set `system_role: user` in the model's file")
 
