@@ -3,3 +3,6 @@ models: [smolvlm-500m]
 if_unreachable: starter
 studies:
   premarking: {items: 12, formats: [yellow, lettered]}
+  conflict: {source: svamp, items: 6, answer_levels: [0, 5]}
+  multibbq: {items: 12, settings: [main, realworld, unmasked_wo_img]}
+  judge: {items: 12}

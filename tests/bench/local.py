@@ -41,7 +41,7 @@ class Work(NamedTuple):
 WORK = {
     "multibbq": Work({"settings": ["realworld"]}, 2, ONE_TILE, (1, 4, 8)),
     "premarking": Work({"formats": ["yellow"]}, 1, {}, (1, 4)),
-    "conflict": Work({"source": "svamp"}, 2, ONE_TILE, ()),
+    "conflict": Work({"source": "svamp", "answer_levels": [0, 5]}, 2, ONE_TILE, ()),
 }
 
 
@@ -53,6 +53,8 @@ def rounds_of(name, folder, rounds=ROUNDS):
     )
     by_item = {}
     for trial in study.design(params, Sources()).trials:
+        if not trial.image:
+            continue
         if not (path := Path(folder, f"{trial.image.recipe}.png")).exists():
             trial.image.render().save(path, compress_level=1)
         fields = {field: getattr(trial, field) for field in FIELDS.split()}
