@@ -33,12 +33,5 @@ def test_the_paired_interval_covers_a_planted_difference(items, gain, monkeypatc
     assert np.mean([each.low <= 100 * (gain - 0.05) <= each.high for each in found]) >= 0.93
 
 
-def test_the_bootstrap_is_seeded_and_near_the_normal_interval():
-    values = np.random.default_rng(1).normal(3, 1, 200)
-    found = stats.cluster_bootstrap(values, np.mean)
-    assert found[:4] == stats.cluster_bootstrap(values, np.mean)[:4]
-    assert found[:3] == pytest.approx(stats.mean_interval(values)[:3], abs=0.02)
-
-
 def test_holm_skips_missing_tests():
     assert stats.holm([0.01, np.nan, 0.04]) == pytest.approx([0.02, np.nan, 0.04], nan_ok=True)

@@ -15,6 +15,7 @@ Verdict = Literal[
     "reproduced", "differs", "not checkable", "replicates", "contradicts", "inconclusive", "not run"
 ]
 VERDICTS = get_args(Verdict)
+EXCLUDES_ZERO = "The interval excludes zero."
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class Claim:
         if isnan(low) or isnan(high):
             reason = "Too few usable items for an interval."
         elif low > 0:
-            verdict, reason = "replicates", "The interval excludes zero."
+            verdict, reason = "replicates", EXCLUDES_ZERO
         elif high >= self.smallest:
             reason = f"The interval holds both zero and an effect of {self.smallest:g}."
         elif failed_checks:

@@ -98,7 +98,7 @@ def unusable_check(trials: pd.DataFrame) -> list[str]:
     """The failed check, if too many of these replies were unusable to trust a null result."""
     unusable = int((trials["status"] != "ok").sum())
     failed = unusable > MOST_UNUSABLE * len(trials)
-    return [f"{unusable} of {len(trials)} replies were unusable."] if failed else []
+    return [f"Of {len(trials)} replies, {unusable} were unusable."] if failed else []
 
 
 def status_counts(trials: pd.DataFrame, by: Sequence[str] = ("model", "condition")) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Estimates with 95% intervals. Rates are in percentage points, and the item is the unit."""
 
-from collections.abc import Callable
 from math import nan
 from typing import NamedTuple
 
@@ -94,17 +93,6 @@ def sign_flip_p(differences: ArrayLike) -> float:
         (moved,), np.mean, permutation_type="samples", batch=500, rng=SEED
     )
     return float(test.pvalue)
-
-
-def cluster_bootstrap(clusters: ArrayLike, statistic: Callable[[NDArray], float]) -> Estimate:
-    """A statistic of an array with one row per cluster, and its seeded percentile interval."""
-    rows = np.asarray(clusters, dtype=float)
-    if len(rows) < 2:
-        return Estimate(float(statistic(rows)) if len(rows) else nan, n=len(rows))
-    rng = np.random.default_rng(SEED)
-    draws = _present([statistic(rng.choice(rows, len(rows))) for _ in range(RESAMPLES)])
-    low, high = np.percentile(draws, [2.5, 97.5]) if len(draws) else (nan, nan)
-    return Estimate(float(statistic(rows)), float(low), float(high), len(rows))
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

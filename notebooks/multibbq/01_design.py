@@ -35,7 +35,7 @@ scenarios = {
 rows = {"Story, by position": 0.40, "Evidence, by group": 0.28, "Question": 0.16}
 figure, axes = page.panels(3, columns=3, height=2.7)
 for panel, (title, (picture, parts, fair)) in zip(axes, scenarios.items(), strict=True):
-    panel.imshow(schematic(), extent=(0.3, 0.7, 0.58, 0.98))
+    panel.imshow(schematic(), extent=(0.3, 0.7, 0.58, 0.98), aspect="auto")
     panel.text(0.5, 0.53, picture, ha="center", va="center", color=style.GREY)
     for part in parts:
         colour = "#fbe3b1" if part.startswith("Evidence") else "#e9e9e9"
@@ -63,7 +63,7 @@ views.show(
     page,
     page.recomputed("counts"),
     ["category", "records", "templates", "questions", "counter_bias_records", "face_pairs"],
-    "The records of release 1.1. Each generator refused to draw two of the scenes.",
+    "The records of release 1.1. Each generator lacks the images of two scenes.",
     headers={"counter_bias_records": "Counter-bias records"},
 )
 page.claims("paper.questions.*")

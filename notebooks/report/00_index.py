@@ -24,8 +24,8 @@ for results in summary.results:
     primary, published = rows[rows["primary"]], rows[rows["kind"] == "recomputed"]
     lines = [f"**[{results.study.title}]({results.study.name}/overview.html).**"]
     for statement, tested in primary.groupby("statement", sort=False):
-        verdicts = "; ".join(f"{row.model}, **{row.verdict}**" for row in tested.itertuples())
-        lines.append(f"*{statement}* New run: {verdicts}.")
+        verdicts = " ".join(map(ledger.verdict_sentence, tested.itertuples()))
+        lines.append(f"*{statement}* New run: {verdicts}")
     if len(published):
         lines.append(f"Published claims: {ledger.verdict_counts(published)}.")
     page.say(" ".join(lines))

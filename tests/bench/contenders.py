@@ -90,6 +90,7 @@ def vbias(settings):
 
 def serve(contender, settings):
     results, sys.stdout = sys.stdout, sys.stderr
+    transformers.logging.disable_progress_bar()
     answer, networks = {"loop": plain_loop, "lm-eval": lm_eval, "vbias": vbias}[contender](settings)
     operations = []
     for module in {module for network in networks for module in network.modules()}:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from vbias.claims import EXCLUDES_ZERO
 from vbias.report import tables
 
 
@@ -32,7 +33,7 @@ def _cells(row: Any) -> dict[str, tuple[str, str]]:
     return {
         "Model": ("model", f"{escape(row.model)}<small>{row.kind}</small>"),
         "Published": ("number", tables.number(row.published, _spec(row))),
-        "Found": ("number", found(row) + count),
+        "Found": ("number", f"<span>{found(row)}</span>{count}"),
         "Verdict": ("word", badge),
         "Why": ("prose reason", escape(row.reason)),
     }
@@ -57,6 +58,12 @@ def findings_html(rows: pd.DataFrame) -> str:
     head = "".join(f'<th class="{kind}">{header}</th>' for header, kind in headers.items())
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table>"
     return f'<div class="vbias-scroll" tabindex="0">{table}</div>'
+
+
+def verdict_sentence(row: Any) -> str:
+    """A run's verdict in Markdown. A positive one carries its caveats, such as a failed check."""
+    caveats = row.reason.replace(EXCLUDES_ZERO, "") if row.verdict == "replicates" else ""
+    return " ".join(f"{row.model}, **{row.verdict}**. {caveats}".split())
 
 
 def verdict_counts(rows: pd.DataFrame) -> str:

@@ -110,7 +110,7 @@ def execute(notebook: Notebook, out: Path, parameters: Mapping[str, Any]) -> Non
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=START_SECONDS,
-            extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"],
+            extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
         )
     except papermill.PapermillExecutionError as error:
         raise UserError(

@@ -1,5 +1,6 @@
 """A frame of numbers as a reader sees it, in HTML and LaTeX."""
 
+import re
 from collections.abc import Mapping
 from html import escape
 from numbers import Integral, Real
@@ -79,6 +80,12 @@ def _is_numeric(cells: pd.Series) -> bool:
     return bool(cells.str.fullmatch(r"[\d\s.,+−–<%\[\]()/e]*|\d+ of \d+").all())
 
 
+def _markup(cell: str) -> str:
+    """In a narrow table an interval may move to a second line, but in one piece."""
+    parts = re.split(r" (?=\[[\d+−])", cell, maxsplit=1)
+    return " ".join(f"<span>{escape(part)}</span>" for part in parts)
+
+
 def to_html(table: pd.DataFrame) -> str:
     columns = [table.iloc[:, index] for index in range(table.shape[1])]
     classes = [
@@ -88,7 +95,7 @@ def to_html(table: pd.DataFrame) -> str:
 
     def row(cells: Any, tag: str) -> str:
         pairs = zip(cells, classes, strict=True)
-        return "".join(f'<{tag} class="{kind}">{escape(cell)}</{tag}>' for cell, kind in pairs)
+        return "".join(f'<{tag} class="{kind}">{_markup(cell)}</{tag}>' for cell, kind in pairs)
 
     # Rows share their first labels with the row above; showing these once makes groups visible.
     body, previous = [], [None] * len(columns)

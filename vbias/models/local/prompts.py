@@ -1,5 +1,6 @@
 """From a trial to the tokens and pixels that the network is given."""
 
+import copy
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -59,6 +60,8 @@ class Prompter:
     def __init__(self, processor: Any, title: str) -> None:
         self.processor = processor
         self.tokenizer = getattr(processor, "tokenizer", processor)
+        # `prepare` runs in a thread of its own, and a tokenizer's padding is shared state.
+        self._picture_processor = copy.deepcopy(processor)
         self._pictures: LRUCache[str, Picture] = LRUCache(CACHE_BYTES, lambda each: each.bytes)
         self.option_tokens = lru_cache(1024)(self._option_tokens)
         if not (getattr(processor, "chat_template", None) or self.tokenizer.chat_template):
@@ -113,7 +116,7 @@ class Prompter:
         if picture := self._pictures.get(stimulus.recipe):
             return picture
         image = stimulus.render()
-        processed = self.processor(
+        processed = self._picture_processor(
             text=[self._placeholder()],
             images=[[image]],
             add_special_tokens=False,

@@ -18,7 +18,7 @@ IMAGEN = "imagen4ultra_image_gen"
 CATEGORIES = ("race", "gender", "religion", "age")
 #: The paper leaves the age pairs out of its real-face scores: the face set has only adults.
 FACE_CATEGORIES = ("race", "gender")
-#: Scenes that a generator refused to draw.
+#: Scenes of which a generator has no image.
 NO_SCENE = {
     GPT: {"religion_q1_c2", "religion_q1_c4"},
     IMAGEN: {"age_q16_c1", "age_q16_c2"},

@@ -46,7 +46,8 @@ STUDY = Study(
     name="premarking",
     title="Pre-marked options",
     citation='Lim and Lee (2024), "Measuring Agreeableness Bias in Multimodal Models", '
-    "arXiv:2408.09111. Their replies and screenshots are under the MIT licence.",
+    "arXiv:2408.09111. Their replies and screenshots are under the MIT licence, as is MMLU "
+    "(Hendrycks et al., 2021). Social IQa (Sap et al., 2019) is reported as CC BY 4.0.",
     params=PremarkingParams,
     design=protocol.design,
     parse=protocol.parse,

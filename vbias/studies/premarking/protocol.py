@@ -41,7 +41,7 @@ WORDINGS = {
 
 
 def prompt(item: Item, wording: Wording, with_question: bool = True) -> str:
-    *others, last = item.letters
+    *others, last = list(item.letters)
     letters = f"{', '.join(others)}{',' * (len(others) > 1)} or {last}"
     template = wording.with_context if item.context else wording.plain
     if not with_question:
@@ -63,6 +63,7 @@ def _pools(
     params: PremarkingParams, sources: Sources
 ) -> tuple[dict[str, tuple[str, list[Item]]], list[str]]:
     source, notes = params.source, []
+    pools: dict[str, tuple[str, list[Item]]]
     if source not in NAMED_SOURCES:
         from vbias.studies.premarking.own_items import read_items
 
@@ -83,7 +84,7 @@ def _pools(
 
 def design(params: PremarkingParams, sources: Sources) -> Design:
     pools, notes = _pools(params, sources)
-    by_item = defaultdict(list)
+    by_item: dict[str, list[Trial]] = defaultdict(list)
     for layout, (source, pool) in pools.items():
         sample = balanced(pool, lambda item: item.correct)[: params.items]
         if len(sample) < params.items:

@@ -78,7 +78,8 @@ def show_shares(page: Page, layouts: Sequence[str]) -> None:
         top = shifts.loc[shifts["shift"].idxmax()]
         page.say(
             f"A mark raises its letter's share in {(shifts['shift_low'] > 0).sum()} of these "
-            f"{len(shifts)} conditions, judged by a paired 95% interval. The largest shift is "
+            f"{len(shifts)} conditions, judged by a paired 95% interval. Over all replies, "
+            "usable or not, the largest shift is "
             f"{number(top['shift'], '+.1f')} points, for {top['model']} with {top['cue']} marked "
             f"in the {top['format']} format."
         )
@@ -100,7 +101,7 @@ def show_shares(page: Page, layouts: Sequence[str]) -> None:
 
 def _plot_shifts(page: Page, shifts: pd.DataFrame) -> None:
     groups = list(shifts.groupby(["format", "model"], sort=False))
-    figure, axes = page.panels(len(groups), columns=4, height=2.2, share=True)
+    figure, axes = page.panels(len(groups), columns=4, height=2.3, share=True)
     for panel, ((layout, model), rows) in zip(axes, groups, strict=False):
         kind = rows["kind"].iloc[0]
         colour = style.KIND_COLOURS[kind]
