@@ -143,11 +143,12 @@ def _summary(contender, results, rate):
 
 
 def profile(names=tuple(WORK)):
-    """Where the time of one round goes, by operation."""
+    """Where the time of one round goes, by operation. Long replies would swamp the profiler."""
     for name in names:
         answer, _ = contenders.vbias(WORK[name].processor)
         with tempfile.TemporaryDirectory() as folder:
             (trials,) = rounds_of(name, folder, 1)
+            trials = [{**each, "max_tokens": min(each["max_tokens"], 32)} for each in trials]
             with torch.profiler.profile() as profiler:
                 start = time.perf_counter()
                 answer(trials, None)

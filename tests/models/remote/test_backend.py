@@ -105,7 +105,7 @@ def test_a_book_with_gaps_is_built_with_its_usage_and_without_the_key(
     model = server.model(api_key_env="TEST_KEY", retries=0, prices={"input": 1, "output": 1})
     params, out = write_params(tmp_path, [model], {"judge": {"items": 1}}), tmp_path / "out"
     assert main(["reproduce", params, "--out", str(out)]) == 1
-    (usage,) = out.glob("html/**/*_usage.html")
+    (usage,) = out.glob("html/report/usage.html")
     assert f"{(len(server.calls) - 1) * 10**6:,}" in usage.read_text("utf-8")
     for file in filter(Path.is_file, out.rglob("*")):
         assert KEY.partition("/")[0].encode() not in file.read_bytes(), file
