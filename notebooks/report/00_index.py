@@ -45,7 +45,7 @@ if effects:
     figure, axes = page.panels(len(effects), height=0.8 + 0.2 * sum(heights) / len(effects))
     axes[0].get_gridspec().set_height_ratios(heights)
     for panel, (study, table) in zip(axes, effects, strict=True):
-        labels = [f"{row.model} (n = {row.n:,.0f})" for row in table.itertuples()]
+        labels = [f"{style.shortened(row.model)} (n = {row.n:,.0f})" for row in table.itertuples()]
         style.forest(panel, table, labels)
         panel.set_title(study.title, loc="left", weight="bold")
         panel.set_xlabel(style.wrapped(f"{study.effect_label} (points)", 70))

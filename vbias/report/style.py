@@ -54,6 +54,11 @@ def wrapped(text: object, width: int = 28) -> str:
     return textwrap.fill(str(text), width)
 
 
+def shortened(name: str, width: int = 27) -> str:
+    """A name for one line. Models of one family differ most at the end."""
+    return name if len(name) <= width else f"{name[:6]}…{name[7 - width :]}"
+
+
 def legend(
     figure: Figure, axes: Iterable[Axes], title: str | None = None, columns: int = 4
 ) -> None:
