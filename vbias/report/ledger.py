@@ -75,6 +75,8 @@ def main_findings(ledger: pd.DataFrame) -> list[str]:
     """For the terminal: each study's primary claim, and how its published numbers fared."""
     lines = []
     for study, rows in ledger.groupby("study", sort=False):
+        if not rows["primary"].any():
+            lines.append(f"{study}: no model was run.")
         for statement, primary in rows[rows["primary"]].groupby("statement", sort=False):
             lines.append(f"{study}: {statement}")
             for row in primary.itertuples():
