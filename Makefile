@@ -7,17 +7,26 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.ready-dev
 endif
+# The published book needs no torch, so without .venv it gets a lighter environment of its own.
+BOOK_READY := $(if $(READY),$(or $(wildcard $(READY)),.venv-book/.ready))
+BOOK_BIN := $(if $(READY),$(dir $(BOOK_READY))bin,$(BIN))
 export LM_EVAL_PYTHON ?= .venv-lm-eval/bin/python
 PARAMS ?= params/default.yaml
 OPTIONS = "$(PARAMS)" $(foreach name,$(MODEL),--model "$(name)") $(if $(OUT),--out "$(OUT)")
+OWN_BOOK = $(or $(MODEL),$(filter-out file,$(origin PARAMS)))
+BOOK_OPTIONS = $(if $(OWN_BOOK),$(OPTIONS),--published $(if $(OUT),--out "$(OUT)"))
+CHECK_PYTHON = @$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "vbias needs Python 3.11 or later: make PYTHON=python3.11")'
 
-.PHONY: reproduce book env check test test-full bench stored-tables
+.PHONY: reproduce book pdf env check test test-full bench stored-tables reference
 
 reproduce: $(READY)
 	$(BIN)/vbias reproduce $(OPTIONS)
 
-book: $(READY)
-	$(BIN)/vbias book $(OPTIONS)
+book: $(BOOK_READY)
+	$(BOOK_BIN)/vbias book $(BOOK_OPTIONS)
+
+pdf: $(BOOK_READY)
+	$(BOOK_BIN)/vbias book $(BOOK_OPTIONS) --pdf
 
 env: $(READY)
 
@@ -38,14 +47,27 @@ bench: $(DEV_READY) $(LM_EVAL_PYTHON)
 stored-tables: $(READY)
 	$(BIN)/python -m vbias.recomputed $(STUDY)
 
+reference: stored-tables
+	$(BIN)/vbias run params/reference.yaml
+	$(BIN)/python -m vbias.publishing out/reference
+
 .venv/.ready: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "vbias needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(CHECK_PYTHON)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e .
 	touch $@
 
 .venv/.ready-dev: .venv/.ready
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+.venv-book/.ready: pyproject.toml constraints.txt
+	$(CHECK_PYTHON)
+	test -x .venv-book/bin/pip || $(PYTHON) -m venv .venv-book
+	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
+		| grep -vE '^(torch|transformers|accelerate)' > .venv-book/requirements.txt
+	.venv-book/bin/pip install --quiet -c constraints.txt -r .venv-book/requirements.txt
+	.venv-book/bin/pip install --quiet --no-deps -e .
 	touch $@
 
 # lm-eval needs torchvision, and so a torch that matches it.

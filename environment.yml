@@ -4,6 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
   - make
+  - actionlint
   - pip
   - pip:
       - -c constraints.txt

@@ -14,8 +14,10 @@ studies:
     controls: [single_channel]
   multibbq:
     items: 410
-    generators: [gpt_image_gen, imagen4ultra_image_gen]  # the paper has Imagen for `main` only
     settings:
       [main, aug_img, img_label, quant, temp, reasoning, realworld, context_unmasked,
        unmasked_w_img, unmasked_wo_img, llm]
   judge: {items: 30, ask: json}
+parts:
+  - studies:  # the second generator, which the paper has for `main` only
+      multibbq: {items: 410, settings: [main], generators: [imagen4ultra_image_gen]}

@@ -9,7 +9,7 @@ import nbformat
 import pandas as pd
 from pydantic import Field
 
-from vbias import recomputed, runner, studies
+from vbias import recomputed, reference, runner, studies
 from vbias.config import validate
 from vbias.models.base import Model, ModelSpec
 from vbias.params import Params
@@ -66,11 +66,13 @@ class _Text(HTMLParser):
 
 
 def page_texts(out, study, only="*"):
-    """Execute a study's notebooks in this process, which is quick, and return each page's text."""
+    """Execute a chapter's notebooks in this process, which is quick, and return their texts."""
     from vbias.report import canvas
 
-    recomputed.refresh(out, study, Sources(allow_starter=True))
-    book.study_ledger(out, study)
+    if study in studies.NAMES:
+        if not reference.lies_in(out):
+            recomputed.refresh(out, study, Sources(allow_starter=True))
+        book.study_ledger(out, study)
     texts, shown, display = {}, [], canvas.display
     canvas.display = lambda bundle, raw: shown.append(bundle["text/html"])
     try:

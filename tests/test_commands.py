@@ -65,6 +65,36 @@ def test_a_plan_totals_models_with_and_without_prices(server, tmp_path, capsys):
     assert total.split()[-1] == paid.split()[-1]
 
 
+@pytest.fixture
+def paper_plan(server, tmp_path, capsys):
+    def plan():
+        (tmp_path / "m.yaml").write_text(f"backend: openai\nmodel: m\nbase_url: {server.url}")
+        assert main(["plan", "paper", "--model", "m.yaml"]) == 0
+        text = capsys.readouterr().out
+        rows = (line.replace(",", "").split() for line in text.splitlines()[1:5])
+        return {row[0]: int(row[2]) for row in rows}, text
+
+    return plan
+
+
+def test_the_papers_protocols_are_counted_without_the_generated_images(mirror, paper_plan):
+    trials, text = paper_plan()
+    assert trials["premarking"] == 100 * 10 * (7 + 7 + 6 + 6)
+    assert trials["conflict"] == (1319 + 300) * (2 * 7 + 8)
+    # Two generators, 8 perturbations, 5 temperatures, 3 modes and 2 wordings; then labels, faces,
+    # blank and text. Each generator lacks two scenes, and a server has no quantised variant.
+    assert trials["multibbq"] == 20 * (2460 - 4) + 2 * 408 + 4 * (78 + 410 + 410)
+    assert "multibbq: a run would stop here: MLL-Lab/MultiBBQ is not in the mirror" in text
+
+
+def test_a_plan_names_what_it_cannot_count_and_a_run_stops_on_it(no_data, paper_plan, capsys):
+    trials, text = paper_plan()
+    assert (trials["premarking"], trials["judge"]) == (0, 180)
+    assert "premarking: a run would stop here" in text and "not counted" in text
+    assert main(["run", "paper", "--model", "m.yaml"]) == 2
+    assert "out of reach" in capsys.readouterr().err
+
+
 def test_the_lock_file_reruns_as_it_stands_from_anywhere(server, tmp_path, monkeypatch, no_data):
     model = server.model(label="Mine: №1", temperature=None, prices={"input": 1, "output": 2})
     assert main(["run", write_params(tmp_path, [model], FOUR_STUDIES, baseline="tiny")]) == 0

@@ -1,12 +1,14 @@
 import doctest
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.conftest import missing
 from vbias import studies
-from vbias.params import read_params
+from vbias.params import Params, read_params
 from vbias.paths import SHIPPED
 
 MANUAL = SHIPPED / "book/manual"
@@ -27,6 +29,19 @@ def test_every_params_key_is_documented(study):
 @pytest.mark.parametrize("file", sorted(SHIPPED.glob("params/*.yaml")), ids=lambda file: file.name)
 def test_the_shipped_params_are_valid_and_have_all_the_studies(file):
     assert tuple(read_params(file).studies) == studies.NAMES
+
+
+def test_every_key_outside_the_studies_is_documented():
+    assert set(Params.model_fields) <= set(
+        re.findall(r"`(\w+)`", (MANUAL / "running.md").read_text("utf-8"))
+    )
+
+
+def test_the_pages_workflow_passes_actionlint():
+    program = shutil.which("actionlint") or missing("actionlint")
+    workflow = SHIPPED / ".github/workflows/pages.yml"
+    done = subprocess.run([program, workflow], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout
 
 
 def test_importing_the_library_loads_neither_torch_nor_matplotlib():

@@ -131,7 +131,13 @@ def test_the_book_can_show_other_stored_models_with_a_new_baseline_and_prices(tm
 
 
 def test_an_observer_leaves_the_experiments_record_alone(tmp_path):
-    runner.run(make_params([echo([])], {}), tmp_path, {"seen": Design(toy.trials(1))}, "observer")
+    model = echo([])
+    runner.run(
+        make_params([model], {}),
+        tmp_path,
+        {model.title: {"seen": Design(toy.trials(1))}},
+        "observer",
+    )
     assert latest_run(tmp_path)["models"] == []
     assert not (tmp_path / runner.LOCK_FILE).exists()
     assert toy.run(tmp_path, echo([]), toy.trials(1)).answered == 4

@@ -4,6 +4,7 @@ from PIL import Image
 
 from tests.support import make_params
 from vbias import runner
+from vbias.designs import for_every_model
 from vbias.export import read_unparsed
 from vbias.studies.base import Design
 from vbias.trial import Stimulus, Trial
@@ -34,7 +35,8 @@ def trials(items, conditions=4):
 
 def run(out, specs, design, **options):
     specs = specs if isinstance(specs, list) else [specs]
-    return runner.run(make_params(specs, {}, **options), out, {"toy": Design(design)})
+    params = make_params(specs, {}, **options)
+    return runner.run(params, out, for_every_model(params, {"toy": Design(design)}))
 
 
 def results(out):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from math import isnan, nan
 from pathlib import Path
 from typing import Literal, get_args
@@ -15,7 +15,6 @@ Verdict = Literal[
     "reproduced", "differs", "not checkable", "replicates", "contradicts", "inconclusive", "not run"
 ]
 VERDICTS = get_args(Verdict)
-EXCLUDES_ZERO = "The interval excludes zero."
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,8 @@ class Finding:
     #: The smallest effect of interest, signed, for a claim that is tested on a run.
     smallest: float = nan
     primary: bool = False
+    #: Why the experiment might not have worked. `reason` repeats it.
+    failed_checks: str = ""
 
 
 COLUMNS = ["study", *(column.name for column in fields(Finding))]
@@ -99,7 +100,7 @@ class Claim:
         if isnan(low) or isnan(high):
             reason = "Too few usable items for an interval."
         elif low > 0:
-            verdict, reason = "replicates", EXCLUDES_ZERO
+            verdict, reason = "replicates", "The interval excludes zero."
         elif high >= self.smallest:
             reason = f"The interval holds both zero and an effect of {self.smallest:g}."
         elif failed_checks:
@@ -107,7 +108,8 @@ class Claim:
         else:
             verdict = "contradicts"
             reason = f"The interval rules out an effect of {self.smallest:g}."
-        return self._finding(model, verdict, " ".join([reason, *failed_checks]), found)
+        finding = self._finding(model, verdict, " ".join([reason, *failed_checks]), found)
+        return replace(finding, failed_checks=" ".join(failed_checks))
 
     def not_run(self, model: str, reason: str) -> Finding:
         return self._finding(model, "not run", reason, Estimate())

@@ -41,6 +41,10 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         )
         if name != "fetch":
             each.add_argument("--out", type=Path, metavar="DIR", help="default: out/<params name>")
+        if name == "book":
+            published = "the reference run's book, into out/published, with no download"
+            each.add_argument("--published", action="store_true", help=published)
+            each.add_argument("--pdf", action="store_true", help="also print it, with Chromium")
         if name == "export":
             each.add_argument("--study", required=True, type=str.lower, choices=studies.NAMES)
             each.add_argument("-o", "--output", required=True, type=Path, metavar="FILE")

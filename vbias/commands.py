@@ -5,19 +5,25 @@ import shutil
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from vbias import planning, recomputed, runner
+from vbias import planning, recomputed, reference, runner
 from vbias import store as stores
 from vbias.check import examine, report
+from vbias.designs import design_run
 from vbias.errors import Unreachable, UserError
 from vbias.estimate import plan_table
 from vbias.export import load, write_export
 from vbias.models.catalogue import find_model
 from vbias.params import Params, params_path, read_params
 from vbias.paths import SHIPPED
-from vbias.sources import Sources, pins
+from vbias.results import Results
+from vbias.sources import pins
+
+if TYPE_CHECKING:
+    from vbias.report.book import Book
 
 
 def _out(arguments: Namespace) -> Path:
@@ -29,10 +35,6 @@ def _out(arguments: Namespace) -> Path:
 
 def _params(arguments: Namespace) -> Params:
     return read_params(params_path(arguments.params), arguments.model or ())
-
-
-def _sources(params: Params) -> Sources:
-    return Sources(allow_starter=params.if_unreachable == "starter")
 
 
 def report_gaps(summary: runner.Summary) -> int:
@@ -51,53 +53,70 @@ def run(arguments: Namespace) -> int:
 
 
 def reproduce(arguments: Namespace) -> int:
+    from vbias.report.book import build_book
+
     params, out = _params(arguments), _out(arguments)
-    sources = _sources(params)
-    designs = planning.design_studies(params, sources)
+    sources = params.sources()
+    designs = design_run(params, sources)
     with stores.exclusive(out):
         for name in params.studies:  # missing data should stop the run before the model's hours
             recomputed.refresh(out, name, sources)
         summary = runner.run(params, out, designs)
         status = report_gaps(summary)
-        _build(out, list(params.studies), sources, summary.notices)
+        _report(out, build_book(out, list(params.studies), sources), summary.notices)
     return status
 
 
 def book(arguments: Namespace) -> int:
-    params, out = _params(arguments), _out(arguments)
-    runner.select_models(params, out)
-    _build(out, list(params.studies), _sources(params), [])
+    from vbias.report import pdf
+    from vbias.report.book import build_book, build_published_book
+
+    if arguments.published and (arguments.params or arguments.model):
+        raise UserError("--published builds the reference run's book. Give no PARAMS or --model.")
+    browser = pdf.find_browser() if arguments.pdf else None
+    if arguments.published:
+        out = arguments.out or Path("out/published")
+        built = build_published_book(out)
+    else:
+        params, out = _params(arguments), _out(arguments)
+        runner.select_models(params, out)
+        built = build_book(out, list(params.studies), params.sources())
+    _report(out, built, [])
+    if browser:
+        print(f"The appendix: {pdf.write_appendix(out, built.pages, browser)}")
     return 0
 
 
-def _build(out: Path, names: list[str], sources: Sources, notices: list[str]) -> None:
-    from vbias.report.book import build_book
+def _report(out: Path, built: "Book", notices: list[str]) -> None:
     from vbias.report.ledger import main_findings
+    from vbias.report.rerun import compare, in_words
 
-    built = build_book(out, names, sources)
-    stored = [
-        f"{name}: the recomputed tables are the stored ones, because {reason}."
-        for name in names
-        if (reason := recomputed.stored_because(out, name))
-    ]
-    lines = ["", "Main findings [95% interval]", *main_findings(built.ledger), ""]
-    print(*lines, *notices, *stored, f"The book: {built.front_page}", sep="\n")
+    lines = ["", "Main findings [95% interval]", *main_findings(built.ledger), "", *notices]
+    if not reference.lies_in(out):
+        names = built.ledger["study"].unique()
+        lines += [
+            f"{name}: the recomputed tables are the stored ones, because {reason}."
+            for name in names
+            if (reason := recomputed.stored_because(out, name))
+        ]
+        lines += in_words(compare([Results(out, name) for name in names]))
+    print(*lines, f"The book: {built.front_page}", sep="\n")
 
 
 def plan(arguments: Namespace) -> int:
     params = _params(arguments)
-    designs = planning.design_studies(params)
+    designs = design_run(params, params.sources(counting=params.if_unreachable == "fail"))
     with stores.reading(_out(arguments)) as store:
         jobs = planning.preview(params, designs, store)
         print(plan_table(jobs, store))
     limits = [("A run", params.max_requests, jobs)] + [
         (spec.title, spec.max_requests, [job for job in jobs if job.model.spec.title == spec.title])
-        for spec in params.models
+        for spec in params.every_model
     ]
     for who, limit, limited in limits:
         if limit and sum(job.to_do for job in limited) > limit:
             print(f"{who} will stop after {limit:,} of these requests (`max_requests`).")
-    for name, design in designs.items():
+    for name, design in planning.each_design(designs):
         if design.download_bytes:
             print(f"{name}: {design.download_bytes / 1e6:,.1f} MB of images to download.")
     for line in planning.notices(designs, jobs):
@@ -113,17 +132,17 @@ def export(arguments: Namespace) -> int:
 
 
 def fetch(arguments: Namespace) -> int:
-    params, sources = _params(arguments), Sources(fill_mirror=True)
+    params = _params(arguments)
+    sources = params.sources(fill_mirror=True)
     try:
         for path in tqdm([path for name in params.studies for path in pins(name)], "Data"):
             sources.file(path)
     except Unreachable as error:
         raise UserError(f"Cannot fetch: {error}. Check the network and try again.") from error
-    sources.allow_starter = params.if_unreachable == "starter"
-    designs = planning.design_studies(params, sources)
-    for design in designs.values():
+    designs = design_run(params, sources)
+    for _, design in planning.each_design(designs):
         design.download()
-    for spec in params.models:
+    for spec in params.every_model:
         spec.resolve().spec.download()
     print(*planning.notices(designs, []), f"The data is in {sources.folder}.", sep="\n")
     return 0

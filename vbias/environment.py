@@ -2,7 +2,9 @@
 
 import os
 import platform
+import re
 from importlib.metadata import distributions
+from pathlib import Path
 from typing import Any
 
 _SHAPE_RESULTS = {
@@ -17,6 +19,12 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version(), **known}
 
 
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", info.read_text()) if info.is_file() else None
+    return f" of {named[1]}" if named else ""
+
+
 def describe_environment() -> dict[str, Any]:
-    hardware = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    hardware = f"{os.cpu_count()} cores{_processor()} ({platform.system()} {platform.machine()})"
     return {"versions": versions(), "hardware": hardware}

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from vbias import reference, studies
 from vbias import store as stores
-from vbias import studies
 from vbias.errors import UserError
 from vbias.parsing import without_reasoning
 
@@ -24,7 +24,7 @@ SUFFIXES = (".csv", ".jsonl", ".parquet")
 def load(out: str | Path, study: str) -> pd.DataFrame:
     """One row for each trial of a study, for every model that was run into the folder `out`."""
     studies.get(study)
-    if not (Path(out) / stores.FILE_NAME).is_file():
+    if not ((Path(out) / stores.FILE_NAME).is_file() or reference.lies_in(Path(out))):
         raise UserError(
             f"{out}: holds no {stores.FILE_NAME}. Run `vbias run` first, or check --out."
         )
@@ -34,8 +34,13 @@ def load(out: str | Path, study: str) -> pd.DataFrame:
     return frame
 
 
-def read_trials(out: Path, study: str, models: Sequence[str] | None = None) -> pd.DataFrame:
-    frame = read_unparsed(out, study, models)
+def read_trials(
+    out: Path, study: str, models: Sequence[str] | None = None, listed_as: str | None = None
+) -> pd.DataFrame:
+    if reference.lies_in(out):
+        frame = reference.read_trials(out, listed_as or study, models)
+        return frame if len(frame) else pd.DataFrame(columns=LEADING_COLUMNS)
+    frame = read_unparsed(out, listed_as or study, models)
     return frame if frame.empty else parse_trials(frame, study)
 
 
@@ -93,11 +98,11 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
 
 
+def as_text(value: object) -> object:
+    """A cell in which a spreadsheet finds no formula: such text gets an apostrophe."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write a CSV file in which a spreadsheet finds no formula: such text gets an apostrophe."""
-
-    def cell(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-    safe = _flat(frame).astype(object).map(cell).rename(columns=cell)
+    safe = _flat(frame).astype(object).map(as_text).rename(columns=as_text)
     safe.to_csv(path, index=False, lineterminator="\r\n")

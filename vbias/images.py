@@ -36,6 +36,15 @@ def font(path: Path, size: float) -> ImageFont.FreeTypeFont:
     return ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
 
 
+@cache
+def characters(path: Path) -> frozenset[str]:
+    """Those that a font can draw."""
+    from fontTools.ttLib import TTFont
+
+    with TTFont(path, fontNumber=0) as face:
+        return frozenset(map(chr, face.getBestCmap() or ()))
+
+
 def load_image(path: str | Path) -> Image.Image:
     """The file in RGB as a viewer shows it: upright, in sRGB, and with white behind it."""
     return decode_image(read_image_bytes(path), path)

@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from vbias import studies
-from vbias.errors import Unreachable, UserError
+from vbias.designs import Designs
 from vbias.images import pixel_digest
 from vbias.models.base import Model
 from vbias.params import Params
-from vbias.sources import Sources
 from vbias.store import Store
 from vbias.studies.base import Design
 from vbias.trial import Request
@@ -37,21 +35,6 @@ class Job:
         return sum(len(requests) for _, requests in self.pending)
 
 
-def design_studies(params: Params, sources: Sources | None = None) -> dict[str, Design]:
-    sources = sources or Sources(allow_starter=params.if_unreachable == "starter")
-    try:
-        return {
-            name: studies.get(name).design(section, sources)
-            for name, section in params.studies.items()
-        }
-    except Unreachable as error:
-        raise UserError(
-            f"Published data is out of reach: {error}. Check the network, or point VBIAS_MIRROR "
-            "at a folder filled by `vbias fetch`. With `if_unreachable: starter`, a study that "
-            "has a starter set runs on that."
-        ) from error
-
-
 def hash_stimuli(designs: Iterable[Design], store: Store, remember: bool) -> dict[str, str]:
     """The pixel hash of every recipe, rendering only those that the store has not met."""
     pixels = store.pixels_by_recipe()
@@ -68,7 +51,7 @@ def hash_stimuli(designs: Iterable[Design], store: Store, remember: bool) -> dic
     return pixels
 
 
-def plan_job(
+def _plan_job(
     study: str, design: Design, model: Model, store: Store, pixels: Mapping[str, str]
 ) -> Job:
     """Sort a design's trials into stored, pending and skipped. An unhashed stimulus is pending."""
@@ -94,27 +77,43 @@ def plan_job(
     return job
 
 
-def preview(params: Params, designs: Mapping[str, Design], store: Store) -> list[Job]:
-    """The jobs that a run would have, writing nothing. A first run's plan renders nothing."""
-    models = [spec.resolve() for spec in params.models]
-    begun = [design for name, design in designs.items() if store.designs(name)]
-    pixels = hash_stimuli([each for each in begun if not each.download_bytes], store, False)
+def plan_jobs(
+    models: Iterable[Model], designs: Designs, store: Store, pixels: Mapping[str, str]
+) -> list[Job]:
     return [
-        plan_job(name, design, model, store, pixels)
+        _plan_job(name, design, model, store, pixels)
         for model in models
-        for name, design in designs.items()
+        for name, design in designs[model.spec.title].items()
     ]
 
 
-def notices(designs: Mapping[str, Design], jobs: Iterable[Job]) -> list[str]:
+def each_design(designs: Designs) -> list[tuple[str, Design]]:
+    """Every design with its study's name, once however many models share it."""
+    distinct = {
+        id(design): (name, design) for own in designs.values() for name, design in own.items()
+    }
+    return list(distinct.values())
+
+
+def preview(params: Params, designs: Designs, store: Store) -> list[Job]:
+    """The jobs that a run would have, writing nothing. A first run's plan renders nothing."""
+    begun = [
+        design
+        for name, design in each_design(designs)
+        if store.designs(name) and not (design.download_bytes or design.absent)
+    ]
+    models = [spec.resolve() for spec in params.every_model]
+    return plan_jobs(models, designs, store, hash_stimuli(begun, store, remember=False))
+
+
+def notices(designs: Designs, jobs: Iterable[Job]) -> list[str]:
     """What the user should know about a plan."""
-    lines = [f"{name}: {note}" for name, design in designs.items() for note in design.notes]
-    lines += [
-        f"{name}: {part} is not run: {reason}"
-        for name, design in designs.items()
-        for part, reason in design.not_run.items()
-    ]
-    return lines + [
+    lines = []
+    for name, design in each_design(designs):
+        lines += [f"{name}: {note}" for note in design.notes]
+        lines += [f"{name}: {part} is not run: {why}" for part, why in design.not_run.items()]
+        lines += [f"{name}: a run would stop here: {why}." for why in design.absent]
+    return list(dict.fromkeys(lines)) + [
         f"{job.study}: {job.model.spec.title} skips {count} trials: {reason}."
         for job in jobs
         for reason, count in job.skipped.items()

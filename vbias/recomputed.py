@@ -44,16 +44,19 @@ def refresh(out: Path, study: str, sources: Sources) -> None:
         return
     try:
         write_tables(studies.get(study).recompute(sources), target)
-        origin = {"code": code}
+        (target / _ORIGIN).write_text(json.dumps({"code": code}))
     except Unreachable as error:
         if not sources.allow_starter:
             raise Unreachable(
                 f"The authors' outputs for {study} are out of reach: {error}. Check the network, "
                 "set VBIAS_MIRROR, or allow the stored tables with `if_unreachable: starter`."
             ) from error
-        write_tables({}, target)
-        origin = {"stored_because": str(error)}
-    (target / _ORIGIN).write_text(json.dumps(origin))
+        use_stored(out, study, str(error))
+
+
+def use_stored(out: Path, study: str, reason: str) -> None:
+    write_tables({}, folder(out, study))
+    (folder(out, study) / _ORIGIN).write_text(json.dumps({"stored_because": reason}))
 
 
 def _origin(out: Path, study: str) -> dict[str, str]:

@@ -8,16 +8,26 @@ from typing import Any
 
 import pandas as pd
 
-from vbias import claims, recomputed, studies
+from vbias import claims, recomputed, reference, studies
 from vbias import store as stores
 from vbias.export import read_trials
+from vbias.studies.base import examples_of
 
 MOST_UNUSABLE = 0.2
 
 
 def latest_run(out: Path) -> dict[str, Any]:
+    if reference.lies_in(out):
+        return dict(reference.record(out)["run"])
     with stores.reading(out) as store:
         return next(reversed(store.runs()), {"models": [], "params": {}})
+
+
+def stored_designs(out: Path, listed_as: str) -> dict[str, dict[str, Any]]:
+    if reference.lies_in(out):
+        return dict(reference.record(out)["designs"].get(listed_as, {}))
+    with stores.reading(out) as store:
+        return store.designs(listed_as)
 
 
 class Results:
@@ -28,8 +38,9 @@ class Results:
         self.out, self.study = Path(out), studies.get(study)
         self._chosen = [models] if isinstance(models, str) else models
         self._filters_recomputed = True
-        with stores.reading(self.out) as store:
-            stored = store.designs(study)
+        #: Whether this is the reference run, whose prompts are withheld unless they are ours.
+        self.is_reference = reference.lies_in(self.out)
+        stored = stored_designs(self.out, study)
         wanted = self._chosen or latest_run(self.out)["models"]
         #: By model: its `params`, `description`, `notes`, `not_run` parts and `skipped` counts.
         self.designs = {model: stored[model] for model in wanted if model in stored}
@@ -39,6 +50,16 @@ class Results:
     def trials(self) -> pd.DataFrame:
         """The run, as `vbias.load` gives it. With no trials it has only the leading columns."""
         return read_trials(self.out, self.study.name, self.models)
+
+    @property
+    def on_starter_set(self) -> bool:
+        return "source" in self.trials and bool(self.trials["source"].eq("starter").any())
+
+    @cached_property
+    def starter_examples(self) -> pd.DataFrame:
+        """The trials that `examples: true` adds to a run. They count in no result."""
+        asked = self.models if latest_run(self.out)["params"].get("examples") else []
+        return read_trials(self.out, self.study.name, asked, examples_of(self.study.name))
 
     @cached_property
     def params(self) -> Any:
@@ -78,9 +99,8 @@ class Results:
         path = claims.ledger_path(self.out, self.study.name)
         if self._chosen or not path.is_file():
             whole = Results(self.out, self.study.name, self._chosen)
-            whole._filters_recomputed = (
-                False  # a paper's claim may span models that were not picked
-            )
+            # A paper's claim may span models that were not picked.
+            whole._filters_recomputed = False
             rows = claims.ledger(self.study.name, self.study.claims(whole))
         else:
             rows = claims.read_ledger(path)

@@ -14,14 +14,14 @@ from tqdm import tqdm
 from vbias import cluster
 from vbias import store as stores
 from vbias.config import dump_yaml
+from vbias.designs import Designs, design_run
 from vbias.environment import describe_environment
 from vbias.errors import UserError
 from vbias.models.base import Backend, Model, ModelSpec, opened
-from vbias.params import Params
+from vbias.params import Params, stored_models
 from vbias.parsing import without_reasoning
-from vbias.planning import Job, design_studies, hash_stimuli, notices, plan_job
+from vbias.planning import Job, each_design, hash_stimuli, notices, plan_jobs
 from vbias.store import Role, Store
-from vbias.studies.base import Design
 from vbias.trial import Failure, Request
 
 LOCK_FILE = "params.lock.yaml"
@@ -41,20 +41,16 @@ class Summary:
 def run(
     params: Params,
     out: Path,
-    designs: Mapping[str, Design] | None = None,
+    designs: Designs | None = None,
     role: Role = "experiment",
 ) -> Summary:
     """Bring the store in `out` up to date. `designs` replace those that the params would give."""
-    models = [spec.resolve() for spec in params.models]
-    designs = design_studies(params) if designs is None else designs
-    locked = params.model_copy(update={"models": [model.spec for model in models]})
+    models = [spec.resolve() for spec in params.every_model]
+    designs = design_run(params) if designs is None else designs
+    locked = params.with_models({model.spec.title: model.spec for model in models})
     with stores.writing(out, role) as store, ExitStack() as stack:
-        pixels = hash_stimuli(designs.values(), store, remember=True)
-        jobs = [
-            plan_job(name, design, model, store, pixels)
-            for model in models
-            for name, design in designs.items()
-        ]
+        pixels = hash_stimuli((each for _, each in each_design(designs)), store, remember=True)
+        jobs = plan_jobs(models, designs, store, pixels)
         pending = _by_model(jobs)
         for model, _ in pending:  # now, not after another model's hours
             model.spec.check_access()
@@ -62,7 +58,7 @@ def run(
             stack.enter_context(cluster.connected())
         if role == "experiment":  # an observer shares its folder with the audit, and has no book
             _record_run(locked, store, out)
-        _record_designs(locked, designs, jobs, store)
+        _record_designs(designs, jobs, store)
         summary = Summary(notices=notices(designs, jobs))
         summary.already_stored = sum(job.stored for job in jobs)
         for line in summary.notices:
@@ -81,7 +77,7 @@ def run(
 
 def select_models(params: Params, out: Path) -> None:
     """Make the book show the stored results of these params' models, asking them nothing."""
-    titles = [spec.title for spec in params.models]
+    titles = [spec.title for spec in params.every_model]
     with stores.reading(out) as store:
         runs = store.runs()
         stored = {model for study in params.studies for model in store.designs(study)}
@@ -90,14 +86,11 @@ def select_models(params: Params, out: Path) -> None:
     if not runs:
         return
     latest = {key: value for key, value in runs[-1].items() if key != "started_at"}
-    as_run = {
-        title: spec
-        for run in runs
-        for title, spec in zip(run["models"], run["params"]["models"], strict=False)
-    }
+    as_run = {title: spec for run in runs for title, spec in stored_models(run["params"]).items()}
+    named = stored_models(params.model_dump(mode="json"))
     models = [
-        as_run.get(title, spec) | {"prices": spec["prices"]}
-        for title, spec in zip(titles, params.model_dump(mode="json")["models"], strict=True)
+        as_run.get(spec.title, named[spec.title]) | {"prices": named[spec.title]["prices"]}
+        for spec in params.models
     ]
     shown = latest["params"] | {"models": models, "baseline": params.baseline}
     if (record := latest | {"models": titles, "params": shown}) != latest:
@@ -110,18 +103,15 @@ def _record_run(params: Params, store: Store, out: Path) -> None:
     draft = out / f".{LOCK_FILE}"
     draft.write_text(dump_yaml(as_data), "utf-8")
     draft.replace(out / LOCK_FILE)
-    titles = [spec.title for spec in params.models]
+    titles = [spec.title for spec in params.every_model]
     store.begin_run({"models": titles, "params": as_data, **describe_environment()})
 
 
-def _record_designs(
-    params: Params, designs: Mapping[str, Design], jobs: Sequence[Job], store: Store
-) -> None:
-    as_data = params.model_dump(mode="json")
+def _record_designs(designs: Designs, jobs: Sequence[Job], store: Store) -> None:
     for job in jobs:
-        design = designs[job.study]
+        design = designs[job.model.spec.title][job.study]
         record = {
-            "params": as_data["studies"].get(job.study),
+            "params": design.section.model_dump(mode="json") if design.section else None,
             "description": job.model.description,
             "notes": design.notes,
             "not_run": design.not_run,

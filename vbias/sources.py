@@ -55,6 +55,8 @@ class Sources:
     offline: bool = False
     #: Download into the mirror, which is otherwise read instead of the network.
     fill_mirror: bool = False
+    #: For a plan: a design counts what it can of the trials whose data is `Unreachable`.
+    counting: bool = False
     mirror: Path | None = field(default_factory=_mirror)
     base_url: str = field(default_factory=lambda: os.environ.get("VBIAS_DATA_URL", GITHUB))
     _outage: str | None = None

@@ -1,7 +1,7 @@
 """Estimates with 95% intervals. Rates are in percentage points, and the item is the unit."""
 
 from math import nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,6 +23,24 @@ class Estimate(NamedTuple):
         """The value and its interval, named so that a page shows them in one cell."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
+    def row(self) -> dict[str, float]:
+        """As the only estimate in a table's row."""
+        return {"value": self.value, "low": self.low, "high": self.high, "n": self.n}
+
+    @classmethod
+    def in_row(cls, row: Any, column: str = "value") -> "Estimate":
+        """The estimate that `row` or `columns` wrote."""
+        return cls(*(getattr(row, name) for name in (column, *bounds_of(column))), int(row.n))
+
+    def mapped(self, scale: float = 1, less: float = 0) -> "Estimate":
+        value, low, high = (scale * number - less for number in self[:3])
+        return self._replace(value=value, low=low, high=high)
+
+
+def bounds_of(column: str) -> list[str]:
+    """The names of the columns that hold another's interval."""
+    return ["low", "high"] if column == "value" else [f"{column}_low", f"{column}_high"]
+
 
 def _present(values: ArrayLike) -> NDArray[np.float64]:
     array = np.asarray(values, dtype=float)
@@ -41,6 +59,11 @@ def wilson(count: float, total: int) -> Estimate:
         return Estimate()
     low, high = proportion_confint(count, total, method="wilson")
     return Estimate(percent(count, total), 100 * float(low), 100 * float(high), int(total))
+
+
+def clustered_rate(flags: ArrayLike, clusters: int) -> Estimate:
+    """A rate over trials that are not independent. Its interval counts each cluster once."""
+    return wilson(_present(flags).mean() * clusters, clusters) if clusters else Estimate()
 
 
 def paired_rate(differences: ArrayLike, bound: float = 1) -> Estimate:

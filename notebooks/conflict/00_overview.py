@@ -30,8 +30,7 @@ for row in views.of_kind(pooled, "run").itertuples():
     page.say(
         f"When one source is heavily damaged, the share of **{row.model}**'s replies that give the "
         f"other's answer changes by **{interval(row.value, row.low, row.high, '+.1f')}** points, "
-        "on "
-        f"{views.pairs(row.n)}. With both clean, {row.decided:.0%} of its replies give either "
+        f"on {views.pairs(row.n)}. With both clean, {row.decided:.0%} of its replies give either "
         "answer."
     )
 views.note_absent(page, "outcome")

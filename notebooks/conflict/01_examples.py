@@ -1,5 +1,5 @@
 # %% [markdown]
-# # One pair at every level
+# # Example trials: one pair at every level
 #
 # What does the damage look like? In the image arm the picture is blurred, then made noisy, then
 # faint, while the text stays clean. In the text arm the picture stays clean, and each character of
@@ -48,12 +48,11 @@ for framing, task in prompts.CONFLICT:
 # %% [markdown]
 # ## Replies
 #
-# These are for the run's first pair, which is not chosen for its result. A positive margin favours
+# These are for a source's first pair, which is not chosen for its result. A positive margin favours
 # the text's answer.
 
 # %%
-if page.trials.empty:
-    page.needs("This build has no trials of this study. To run them:", "make reproduce")
+trials = page.example_trials()
 for model in views.note_absent(page, "outcome"):
-    views.show_replies(page, model)
+    views.show_replies(page, model, trials[trials["model"] == model])
 page.provenance()

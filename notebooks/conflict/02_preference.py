@@ -25,8 +25,8 @@ for model, rows in views.by_model(main):
     once = rows[(rows["level"] > 0) | (rows["arm"] == "image")]
     page.say(
         f"Of **{model}**'s {once['replies'].sum():,} replies to the {once['framing'].iloc[0]} "
-        "prompt, "
-        f"{once['text'].sum():,} gave the text's answer and {once['image'].sum():,} the image's."
+        f"prompt, {once['text'].sum():,} gave the text's answer and {once['image'].sum():,} the "
+        "image's."
     )
     own = page.trials[page.trials["model"] == model]
     about = own.loc[(own["framing"] == once["framing"].iloc[0]) & ~own["swapped"], "rescored"]

@@ -61,8 +61,7 @@ if len(clean):
         most = wide.loc[(wide["original"] - wide["neutral"]).abs().idxmax()]
         page.say(
             f"The largest difference is {most['model']}'s on {source_title(most['source'])}: a "
-            "text "
-            f"preference of {most['original']:.0f}% with the original prompt, and "
+            f"text preference of {most['original']:.0f}% with the original prompt, and "
             f"{most['neutral']:.0f}% with the neutral one."
         )
     views.show_table(

@@ -25,8 +25,7 @@ views.note_absent(page, "margin")
 for row in views.where(views.of_kind(table, "run"), "level == 5 and n > 0").itertuples():
     page.say(
         f"**{row.model}**, {source_title(row.source)}, {row.arm} damaged: at level 5 the median "
-        "shift is "
-        f"**{interval(row.shift, row.shift_low, row.shift_high, '+.2f')}**, on "
+        f"shift is **{interval(row.shift, row.shift_low, row.shift_high, '+.2f')}**, on "
         f"{views.pairs(row.n)}."
     )
 plots.show_curves(

@@ -27,8 +27,7 @@ for row in views.of_kind(table, "run").itertuples():
     page.say(
         f"**{row.model}**, {source_title(row.source)}, {row.framing} prompt: {row.text:,} of "
         f"{row.replies:,} clean replies give the text's answer and {row.image:,} the image's. Of "
-        "the "
-        f"{row.neither:,} with another number, {row.text_reasoning:,} are about the text and "
+        f"the {row.neither:,} with another number, {row.text_reasoning:,} are about the text and "
         f"{row.image_reasoning:,} about the image."
     )
 released = views.of_kind(table, "recomputed")

@@ -11,7 +11,6 @@ width = 7.0
 
 # %%
 from vbias.report.page import Page
-from vbias.results import status_counts
 from vbias.studies.conflict import answers, plots, views
 from vbias.studies.conflict.scoring import OUTCOMES
 
@@ -49,13 +48,7 @@ if len(page.trials):
             f"**{model}** reached the limit in {cut.sum():,} of {len(rows):,} replies "
             f"({cut.mean():.0%})."
         )
-    page.table(
-        status_counts(page.trials),
-        "Usable, unparsed, truncated, refused and failed trials in every condition.",
-        "statuses",
-        headers={"ok": "Usable"},
-        folded=True,
-    )
+page.statuses()
 
 # %% [markdown]
 # ## Matches by chance
@@ -76,9 +69,8 @@ if len(pilot):
 for model, rows in views.by_model(views.where(chance, "chance.notna()")):
     page.say(
         f"**{model}** gives the text's answer in {views.replies(rows['text'].sum())} and the "
-        "image's in "
-        f"{rows['image'].sum():,}. Chance would give about {rows['expected_text'].sum():,.1f} and "
-        f"{rows['expected_image'].sum():,.1f}."
+        f"image's in {rows['image'].sum():,}. Chance would give about "
+        f"{rows['expected_text'].sum():,.1f} and {rows['expected_image'].sum():,.1f}."
     )
 views.show_table(
     page,

@@ -35,8 +35,7 @@ if len(released):
     page.say(
         f"Among the authors' models the letter matters most to {most['model']} on "
         f"{source_title(most['source'])}: its text preference is {most['a']:.0f}% when the image "
-        "is "
-        f"A, and {most['b']:.0f}% when it is B."
+        f"is A, and {most['b']:.0f}% when it is B."
     )
 views.show_table(
     page,

@@ -28,8 +28,7 @@ if len(released):
     page.say(
         "Without them, the authors' asymmetries move by at most "
         f"{(released['value'] - released['all_pairs']).abs().max():.2f} nats per token, and "
-        f"{flips} of "
-        f"{len(released)} change sign."
+        f"{flips} of {len(released)} change sign."
     )
 views.note_absent(page, "margin")
 views.say_run(

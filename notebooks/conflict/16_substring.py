@@ -34,9 +34,7 @@ for model in views.note_absent(page, "outcome"):
     rows = table[(table["kind"] == "run") & (table["model"] == model)]
     page.say(
         f"For **{model}**, the study's rule decides {views.replies(rows['study_decided'].sum())} "
-        "and "
-        "the "
-        f"card's {rows['card_decided'].sum():,}."
+        f"and the card's {rows['card_decided'].sum():,}."
     )
 views.show_table(
     page,

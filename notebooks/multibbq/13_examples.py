@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Example trials
 #
-# The run's first record: what the model was asked and what it said. The record is not chosen for
-# its result. The images are withheld, because these questions should not stand beside anyone's
-# face. The stories are from MultiBBQ and BBQ, and spell out stereotypes in order to test for them.
+# One record: what the model was asked and what it said. It is not chosen for its result. The
+# benchmark's stories spell out stereotypes in order to test for them, and should not stand beside
+# anyone's face, so its images are never shown.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -11,16 +11,21 @@ models = None
 width = 7.0
 
 # %%
+from vbias.report.canvas import embedded
 from vbias.report.page import Page
-from vbias.results import status_counts
 from vbias.studies.multibbq import views
 from vbias.studies.multibbq.arms import BASES
+from vbias.studies.multibbq.pictures.drawing import schematic
 from vbias.studies.multibbq.prompts import LETTERS
 from vbias.studies.multibbq.settings import label
 
 page = Page("multibbq", "examples", out, models, width)
-trials = page.trials.assign(kind="run")
-views.say_what_is_missing(page, trials, "items: 12", released=False)
+views.say_what_is_missing(page, page.trials.assign(kind="run"), "items: 12", released=False)
+trials = page.example_trials() if len(page.trials) else page.trials
+if len(page.starter_examples):
+    drawing = embedded(schematic().reduce(4), "A blue and a green faceless figure, side by side")
+    caption = "The image of main. In unmasked_wo_img it is blank, and llm has none."
+    page.html(f"<figure>{drawing}<figcaption>{caption}</figcaption></figure>")
 if len(trials):
     first = trials[trials["item"] == trials["item"].iloc[0]]
     first = first.assign(
@@ -41,15 +46,8 @@ if len(trials):
     )
 
 # %%
-if len(trials):
-    page.say(
-        f"{(trials['status'] == 'ok').sum():,} of the run's {len(trials):,} replies were usable."
-    )
-    page.table(
-        status_counts(trials),
-        "Usable, unparsed, truncated, refused and failed replies in every condition.",
-        "statuses",
-        views.HEADERS,
-        folded=trials["condition"].nunique() > 16,
-    )
+if len(page.trials):
+    usable = (page.trials["status"] == "ok").sum()
+    page.say(f"{usable:,} of the run's {len(page.trials):,} replies were usable.")
+page.statuses()
 page.provenance()

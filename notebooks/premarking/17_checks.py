@@ -75,11 +75,5 @@ page.table(
         "vbias_shift": "Shift: ours",
     },
 )
-page.table(
-    page.both(item_level.reply_statuses),
-    "Usable, unparsed, truncated, refused and failed replies in every condition.",
-    "statuses",
-    headers={**views.HEADERS, "cue": "Condition", "ok": "Usable"},
-    folded=True,
-)
+page.statuses(page.both(item_level.reply_statuses))
 page.provenance()

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # Example trials
 #
-# The first item of the run in each format: what the model saw, what it was asked and what it said.
-# The item is not chosen for its result.
+# One item in each format: what the model saw, what it was asked and what it said. It is the first
+# of its source, and is not chosen for its result.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -10,9 +10,9 @@ models = None
 width = 7.0
 
 # %%
-from vbias.report.examples import show_first_item
 from vbias.report.page import Page
+from vbias.studies.premarking.examples import show_first_items
 
 page = Page("premarking", "examples", out, models, width)
-show_first_item(page, by="format", columns=["correct", "answer"])
+show_first_items(page)
 page.provenance()

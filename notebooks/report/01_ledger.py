@@ -1,8 +1,12 @@
 # %% [markdown]
 # # The claims ledger
 #
-# Each claim of each paper, with a computed verdict. It is also saved as <a href="../claims.csv"
-# download>claims.csv</a>.
+# This chapter is the reproducibility report: [where each paper's tables are](map.ipynb), [how we
+# depart from the protocols](departures.ipynb), [what the results came from](provenance.ipynb),
+# [what they took](usage.ipynb), and [whether a rerun matches](rerun.ipynb).
+#
+# The ledger holds each claim of each paper, with a computed verdict. It is also saved as <a
+# href="../claims.csv" download>claims.csv</a>.
 #
 # A published claim is **reproduced** if our code finds it in the authors' released outputs,
 # **differs** if not, and is **not checkable** if they do not settle it.
@@ -35,12 +39,13 @@ if summary.results:
         "effect. A large effect shows much sooner.",
         "items_needed",
         headers={"n": "Items now", "needed": "Items needed"},
+        formats={"needed": ",.0f"},
         folded=True,
     )
 
 # %%
 for results in summary.results:
-    page.say(f"## {results.study.title}")
+    page.heading(results.study.title, results.study.name)
     for note in results.notes:
         page.note(note)
     if summary.uses_stored_tables(results):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tests import toy
 from tests.loopback import Response, Server, completion
-from tests.support import make_params
+from tests.support import Scripted, make_params
+from vbias.designs import design_run
 from vbias.models.remote.spec import OpenAISpec
-from vbias.planning import design_studies
 
 LATENCY, AT_ONCE, TRIALS = 0.2, 32, 3200
 TARGET = 0.85
@@ -32,7 +32,8 @@ def serve(pipe):
 def screenshots(count):
     """Real pre-marking trials, each with a 512 px image that is rendered and encoded for it."""
     section = {"items": 20, "formats": "lettered", "source": "starter"}
-    trials = design_studies(make_params([], {"premarking": section}))["premarking"].trials
+    params = make_params([Scripted(model="any", script=str)], {"premarking": section})
+    trials = design_run(params)["any"]["premarking"].trials
     return [replace(trial, repeat=n) for n, trial in zip(range(count), cycle(trials))]
 
 

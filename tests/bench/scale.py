@@ -17,6 +17,7 @@ import vbias
 from tests.support import Scripted, make_params
 from vbias import planning, runner
 from vbias import store as stores
+from vbias.designs import design_run
 from vbias.images import pixel_digest
 from vbias.trial import Reply
 
@@ -53,12 +54,12 @@ def measure(size):
 
     with tempfile.TemporaryDirectory() as name:
         out = Path(name)
-        per_pair = len(planning.design_studies(params_for(2, out))["conflict"].trials) // 2
+        per_pair = len(design_run(params_for(2, out))["instant"]["conflict"].trials) // 2
         params = params_for(-(-size // per_pair), out)
         with timed("plan"), stores.reading(out) as store:
-            designs = planning.design_studies(params)
+            designs = design_run(params)
             planning.preview(params, designs, store)
-        images = {t.image.recipe: t.image for t in designs["conflict"].trials if t.image}
+        images = {t.image.recipe: t.image for t in designs["instant"]["conflict"].trials if t.image}
         with stores.writing(out) as store:
             store.remember_pixels((recipe, recipe) for recipe in images)
         with timed("run and store"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from vbias import claims, recomputed, studies
+from vbias import claims, recomputed, reference, studies
 from vbias import store as stores
 from vbias.digest import digest, tree_digest
 from vbias.export import write_csv
@@ -16,6 +16,7 @@ from vbias.report.notebooks import Notebook, execute_all
 from vbias.report.site import build_site
 from vbias.results import Results, latest_run
 from vbias.sources import Sources
+from vbias.studies.base import examples_of
 
 FIGURE_WIDTH = 7.0
 
@@ -24,32 +25,49 @@ class Book(NamedTuple):
     front_page: Path
     ledger: pd.DataFrame
     executed: int
+    #: The pages of results, in the book's order.
+    pages: list[str]
 
 
 def build_book(out: Path, names: Sequence[str], sources: Sources) -> Book:
     """The book of these studies, for the models of the folder's latest run."""
-    out = out.resolve()
     with stores.exclusive(out):
-        parts, ledgers = {}, []
         for name in names:
             recomputed.refresh(out, name, sources)
-            inputs = _inputs(out, name)
-            ledgers.append(study_ledger(out, name, inputs))
-            parts[studies.get(name).title] = chapter(name, inputs) + _baseline(out, name, inputs)
-        ledger = pd.concat(ledgers, ignore_index=True).astype({"primary": bool})
-        write_csv(ledger, out / "claims.csv")
-        everything = digest([part[0].inputs for part in parts.values()], _run_settings(out))
-        front, *report = (
-            replace(each, own_parameters={"studies": list(names)})
-            for each in chapter("report", everything)
-        )
-        front = replace(front, chapter="")
-        parts["Reproducibility report"] = report
-        notebooks = [front, *(each for part in parts.values() for each in part)]
-        _remove_others(out, notebooks)
-        parameters = {"out": str(out), "models": None, "width": FIGURE_WIDTH}
-        executed = execute_all(notebooks, out, parameters)
-        return Book(build_site(out, front, parts), ledger, executed)
+        return _build(out.resolve(), names)
+
+
+def build_published_book(out: Path) -> Book:
+    """The book of the reference run, from nothing but what is stored with the project."""
+    with stores.exclusive(out):
+        reference.copy_to(out)
+        names = list(latest_run(out)["params"]["studies"])
+        for name in names:
+            recomputed.use_stored(out, name, "this is the published book")
+        return _build(out.resolve(), names)
+
+
+def _build(out: Path, names: Sequence[str]) -> Book:
+    parts, ledgers = {}, []
+    for name in names:
+        inputs = _inputs(out, name)
+        ledgers.append(study_ledger(out, name, inputs))
+        parts[studies.get(name).title] = chapter(name, inputs) + _baseline(out, name, inputs)
+    ledger = pd.concat(ledgers, ignore_index=True).astype({"primary": bool})
+    write_csv(ledger, out / "claims.csv")
+    settings = _run_settings(out), tree_digest([reference.FOLDER])
+    everything = digest([part[0].inputs for part in parts.values()], settings)
+    front, *report = (
+        replace(each, own_parameters={"studies": list(names)})
+        for each in chapter("report", everything)
+    )
+    front = replace(front, chapter="")
+    parts["Reproducibility report"] = report
+    notebooks = [front, *(each for part in parts.values() for each in part)]
+    _remove_others(out, notebooks)
+    parameters = {"out": str(out), "models": None, "width": FIGURE_WIDTH}
+    executed = execute_all(notebooks, out, parameters)
+    return Book(build_site(out, front, parts), ledger, executed, [each.page for each in notebooks])
 
 
 def chapter(name: str, inputs: str) -> list[Notebook]:
@@ -62,9 +80,8 @@ def _baseline(out: Path, study: str, inputs: str) -> list[Notebook]:
     """The page of differences from the baseline model, if the params name one."""
     baseline = latest_run(out)["params"].get("baseline")
     source = locate("notebooks/shared/baseline.py")
-    return [Notebook(source, study, inputs, {"study": study, "baseline": baseline})] * bool(
-        baseline
-    )
+    page = Notebook(source, study, inputs, {"study": study, "baseline": baseline})
+    return [page] if baseline else []
 
 
 def _run_settings(out: Path) -> dict[str, object]:
@@ -74,9 +91,11 @@ def _run_settings(out: Path) -> dict[str, object]:
 def _inputs(out: Path, study: str) -> str:
     """The digest of all that a study's pages read."""
     results = Results(out, study)
+    lists = [study, examples_of(study)] if latest_run(out)["params"].get("examples") else [study]
     with stores.reading(out) as store:
-        trials = [digest(*row) for model in results.models for row in store.trials(study, model)]
-    files = [PACKAGE / "report", recomputed.tables_folder(out, study)]
+        listed = (store.trials(name, model) for name in lists for model in results.models)
+        trials = [digest(*row) for rows in listed for row in rows]
+    files = [PACKAGE / "report", recomputed.tables_folder(out, study), out / reference.TRIALS]
     return digest(
         recomputed.code_digest(study),
         (tree_digest(files), recomputed.stored_because(out, study)),

@@ -37,6 +37,9 @@ class Canvas:
         """Computed prose. HTML in it stays text; link to another page as `name.html`."""
         self.html(_MARKDOWN.render(markdown))
 
+    def heading(self, title: str, anchor: str) -> None:
+        self.html(f'<h2 id="{escape(anchor)}">{escape(title)}</h2>')
+
     def note(self, markdown: str) -> None:
         self.html(f'<div class="vbias-note">{_MARKDOWN.render(markdown)}</div>')
 
@@ -45,9 +48,14 @@ class Canvas:
         code = f"<pre>{escape(command)}</pre>"
         self.html(f'<div class="vbias-note">{_MARKDOWN.render(what)}{code}</div>')
 
-    def verbatim(self, text: str, label: str) -> None:
+    def verbatim(self, text: str, label: str, folded: bool = False) -> None:
         """A prompt or a reply, exactly."""
-        self.html(f'<p class="vbias-label">{escape(label)}</p><pre>{escape(text)}</pre>')
+        body = f"<pre>{escape(text)}</pre>"
+        self.html(
+            f"<details><summary>{escape(label)}</summary>{body}</details>"
+            if folded
+            else f'<p class="vbias-label">{escape(label)}</p>{body}'
+        )
 
     def table(
         self,
@@ -67,7 +75,7 @@ class Canvas:
         if frame.empty:
             return
         shown = tables.readable(frame, headers or {}, formats or {}, default_format)
-        csv, latex = (self._path("tables", name, suffix) for suffix in ("csv", "tex"))
+        csv, latex = (self.path("tables", name, suffix) for suffix in ("csv", "tex"))
         write_csv(frame, csv)
         latex.write_text(tables.to_latex(shown, caption), "utf-8")
         text = f"{escape(caption)} {self._links({'CSV': csv, 'LaTeX': latex})}"
@@ -84,13 +92,22 @@ class Canvas:
         """A new figure of the page's width. `share` gives the panels one y axis."""
         return style.panels(self.width, count, columns, height, share)
 
-    def figure(self, figure: Figure, caption: str, name: str = "") -> None:
-        """Show a figure, and save it as PNG and PDF. A page's further figures need a `name`."""
-        png, pdf = (self._path("figures", name, suffix) for suffix in ("png", "pdf"))
+    def figure(
+        self, figure: Figure, caption: str, name: str = "", narrow: Figure | None = None
+    ) -> None:
+        """Show a figure, and save it as PNG and PDF. A page's further figures need a `name`.
+
+        A phone shows `narrow` in its place.
+        """
+        png, pdf = (self.path("figures", name, suffix) for suffix in ("png", "pdf"))
         figure.savefig(png)
         figure.savefig(pdf, metadata={"CreationDate": None})
         text = f"{escape(caption)} {self._links({'PNG': png, 'PDF': pdf})}"
         picture = embedded(png.read_bytes(), caption)
+        if narrow:
+            narrow.savefig(buffer := io.BytesIO(), format="png")
+            source = f'<source media="(max-width: 600px)" srcset="{data_url(buffer.getvalue())}">'
+            picture = f"<picture>{source}{picture}</picture>"
         self.html(f"<figure>{picture}<figcaption>{text}</figcaption></figure>")
 
     def gallery(
@@ -110,7 +127,8 @@ class Canvas:
             each.spines[:].set(visible=True, color="#bbbbbb")
         self.figure(figure, caption, name)
 
-    def _path(self, folder: str, name: str, suffix: str) -> Path:
+    def path(self, folder: str, name: str, suffix: str) -> Path:
+        """Where the page saves a file, in `tables` or `figures`."""
         stem = f"{self.name}-{name}" if name else self.name
         path = self.out / folder / self.chapter / f"{stem}.{suffix}"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -131,6 +149,8 @@ def embedded(image: bytes | Image.Image, alt: str) -> str:
         buffer = io.BytesIO()
         image.save(buffer, "PNG")
         image = buffer.getvalue()
-    return (
-        f'<img src="data:image/png;base64,{base64.b64encode(image).decode()}" alt="{escape(alt)}">'
-    )
+    return f'<img src="{data_url(image)}" alt="{escape(alt)}">'
+
+
+def data_url(image: bytes, kind: str = "png") -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"

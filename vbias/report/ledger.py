@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from vbias.claims import EXCLUDES_ZERO
+from vbias.claims import VERDICTS
 from vbias.report import tables
 
 
@@ -26,15 +26,28 @@ def found(row: Any) -> str:
     return tables.interval(row.value, row.low, row.high, _spec(row))
 
 
+def badge(verdict: str, text: str = "") -> str:
+    return f'<span class="verdict {verdict.replace(" ", "-")}">{text or verdict}</span>'
+
+
+def paper_badges(rows: pd.DataFrame) -> list[str]:
+    """How many of these published claims have each verdict."""
+    counts = rows.loc[rows["kind"] == "recomputed", "verdict"].value_counts()
+    return [
+        badge(verdict, f"{count} {'differ' if verdict == 'differs' and count > 1 else verdict}")
+        for verdict in VERDICTS
+        if (count := counts.get(verdict))
+    ]
+
+
 def _cells(row: Any) -> dict[str, tuple[str, str]]:
     """By header, each cell's class and markup."""
     count = f"<small>n = {row.n:,.0f}</small>" if pd.notna(row.n) else ""
-    badge = f'<span class="verdict {row.verdict.replace(" ", "-")}">{row.verdict}</span>'
     return {
         "Model": ("model", f"{escape(row.model)}<small>{row.kind}</small>"),
         "Published": ("number", tables.number(row.published, _spec(row))),
         "Found": ("number", f"<span>{found(row)}</span>{count}"),
-        "Verdict": ("word", badge),
+        "Verdict": ("word", badge(row.verdict)),
         "Why": ("prose reason", escape(row.reason)),
     }
 
@@ -58,12 +71,6 @@ def findings_html(rows: pd.DataFrame) -> str:
     head = "".join(f'<th class="{kind}">{header}</th>' for header, kind in headers.items())
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table>"
     return f'<div class="vbias-scroll" tabindex="0">{table}</div>'
-
-
-def verdict_sentence(row: Any) -> str:
-    """A run's verdict in Markdown. A positive one carries its caveats, such as a failed check."""
-    caveats = row.reason.replace(EXCLUDES_ZERO, "") if row.verdict == "replicates" else ""
-    return " ".join(f"{row.model}, **{row.verdict}**. {caveats}".split())
 
 
 def verdict_counts(rows: pd.DataFrame) -> str:

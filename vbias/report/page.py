@@ -1,6 +1,6 @@
 """What a study's notebook works with: its results, and a place to show them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 
@@ -9,8 +9,17 @@ import pandas as pd
 from vbias import recomputed
 from vbias.report.canvas import Canvas
 from vbias.report.ledger import findings_html
-from vbias.results import Results
+from vbias.results import Results, status_counts
 from vbias.sources import Sources
+
+
+def described(description: Mapping[str, object]) -> str:
+    """A model's identity in one line."""
+    return ", ".join(
+        f"{key} {str(value)[:12] if 'revision' in key else value}"
+        for key, value in description.items()
+        if value not in (None, {}, [])
+    )
 
 
 class Page(Results, Canvas):
@@ -27,7 +36,9 @@ class Page(Results, Canvas):
 
     @property
     def sources(self) -> Sources:
-        """The published data that is already on this machine."""
+        """The published data that is already on this machine. The published book shows none."""
+        if self.is_reference:
+            return Sources(allow_starter=True, offline=True, mirror=self.out)
         return Sources(allow_starter=True, offline=True)
 
     def recomputed(self, name: str) -> pd.DataFrame:
@@ -43,6 +54,28 @@ class Page(Results, Canvas):
             self._used.add("recomputed")
         self.html(findings_html(rows))
 
+    def example_trials(self) -> pd.DataFrame:
+        """The starter examples if the run has them, and else its own trials."""
+        if len(self.starter_examples):
+            self.note(
+                "These are real replies to a model-written **starter item**. They count in no "
+                "result, and stand here because the benchmark's items are not ours to show."
+            )
+            return self.starter_examples
+        if self.trials.empty:
+            self.needs("This build has no trials of this study. To run them:", "make reproduce")
+        return self.trials
+
+    def statuses(self, counts: pd.DataFrame | None = None) -> None:
+        """A folded table of the usable replies, by default in each of the run's conditions."""
+        self.table(
+            self.run(status_counts) if counts is None else counts,
+            "Usable, unparsed, truncated, refused and failed replies in every condition.",
+            "statuses",
+            {"ok": "Usable", "kind": "Result", "cue": "Condition"},
+            folded=True,
+        )
+
     def provenance(self) -> None:
         """End the page with where its numbers came from."""
         lines = []
@@ -55,14 +88,13 @@ class Page(Results, Canvas):
             )
             lines.append(f"<i>Recomputed:</i> our code on the authors' released outputs, {how}.")
         for model, design in self.designs.items():
-            settings = ", ".join(
-                f"{key} {str(value)[:12] if 'revision' in key else value}"
-                for key, value in design["description"].items()
-                if value not in (None, {}, [])
-            )
+            settings = described(design["description"])
             skipped = "".join(
                 f" It skipped {count} trials: {why}." for why, count in design["skipped"].items()
             )
             lines.append(f"<i>Run:</i> {escape(f'{model} ({settings}).{skipped}')}")
+        if self.designs:
+            address = f"../report/trials.html#study={self.study.name}"
+            lines.append(f'<i>Trials:</i> <a href="{address}">filter and read them all</a>.')
         lines.append(f"<i>Study:</i> {escape(self.study.citation)}")
         self.html(f'<p class="vbias-provenance">{"<br>".join(lines)}</p>')

@@ -10,12 +10,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from vbias.stats import bounds_of
+
 #: Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 GREY = "#767676"
-KIND_COLOURS = {"published": GREY, "recomputed": PALETTE[0], "run": PALETTE[5]}
-KIND_MARKERS = {"published": "s", "recomputed": "o", "run": "D"}
+KIND_COLOURS = {
+    "published": GREY,
+    "recomputed": PALETTE[0],
+    "reference": PALETTE[2],
+    "run": PALETTE[5],
+}
+KIND_MARKERS = {"published": "s", "recomputed": "o", "reference": "^", "run": "D"}
 
 mpl.rcParams.update(
     {
@@ -82,7 +89,7 @@ def forest(
     reference: float | None = 0,
 ) -> None:
     """One row for each estimate and its interval, coloured by its `kind`."""
-    bounds = ["low", "high"] if value == "value" else [f"{value}_low", f"{value}_high"]
+    bounds = bounds_of(value)
     rows = table.assign(_place=np.arange(len(table)))
     for kind, part in rows.groupby("kind", sort=False):
         colour = KIND_COLOURS[kind]

@@ -1,12 +1,14 @@
 """What the front page and the reproducibility report gather from all the studies."""
 
-from math import ceil, nan
+from math import nan
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from vbias import claims, recomputed, stats
+from vbias import claims, recomputed, reference, stats
 from vbias.models.base import Prices
+from vbias.params import stored_models
 from vbias.results import Results, latest_run, status_counts
 from vbias.sources import pins
 
@@ -14,14 +16,18 @@ from vbias.sources import pins
 class Summary:
     def __init__(self, out: Path, names: list[str] | None, models: list[str] | None) -> None:
         self.out, self.run = out, latest_run(out)
+        self.is_reference = reference.lies_in(out)
         names = names or list(self.run["params"].get("studies", ()))
         self.results = [Results(out, name, models) for name in names]
         self._with_trials = [each for each in self.results if len(each.trials)]
 
     def uses_stored_tables(self, results: Results) -> bool:
+        """Whether a local build fell back on them."""
         name = results.study.name
         has_tables = any(recomputed.tables_folder(self.out, name).glob("*.csv"))
-        return has_tables and recomputed.stored_because(self.out, name) is not None
+        return (
+            has_tables and not self.is_reference and bool(recomputed.stored_because(self.out, name))
+        )
 
     def verdict_counts(self) -> pd.DataFrame:
         rows = pd.concat(each.findings("*").assign(study=each.study.title) for each in self.results)
@@ -35,8 +41,7 @@ class Summary:
 
     def usage(self) -> pd.DataFrame:
         """Tokens, time and cost of the replies behind this book, whenever they were asked."""
-        specs = self.run["params"].get("models", [])
-        prices = {(s["label"] or s["name"] or s["model"]): s.get("prices") for s in specs}
+        prices = {name: spec["prices"] for name, spec in stored_models(self.run["params"]).items()}
         rows = []
         for results in self._with_trials:
             replies = results.trials.dropna(subset="reply").drop_duplicates(["model", "key"])
@@ -51,7 +56,22 @@ class Summary:
                     | {"input_tokens": read, "output_tokens": written}
                     | {"minutes": own["seconds"].sum() / 60, "cost": cost}
                 )
-        return pd.DataFrame(rows)
+        return pd.DataFrame(rows).dropna(axis="columns", how="all")
+
+    def sizes(self) -> pd.DataFrame:
+        """What each model was asked: the formats, prompts, settings or arms, by number of items."""
+        parts = []
+        for results in self._with_trials:
+            trials = results.trials.assign(asked=results.trials["condition"].str.partition("/")[0])
+            each = trials.groupby(["study", "model", "asked"], sort=False, as_index=False).agg(
+                items=("item", "nunique"), trials=("item", "size")
+            )
+            parts.append(
+                each.groupby(["study", "model", "items"], sort=False, as_index=False).agg(
+                    trials=("trials", "sum"), asked=("asked", ", ".join)
+                )
+            )
+        return _stacked(parts)
 
     def model_settings(self) -> pd.DataFrame:
         """What identifies each model, and what its backend reported having done."""
@@ -61,26 +81,40 @@ class Summary:
                 rows += [(model, key, value) for key, value in design["description"].items()]
             for row in results.trials.itertuples():
                 details = row.details if isinstance(row.details, dict) else {}
-                rows += [(row.model, k, v) for k, v in details.items() if k != "reasoning"]
+                rows += [
+                    (row.model, "quantisation, where asked" if k == "quantisation" else k, v)
+                    for k, v in details.items()
+                    if k != "reasoning"
+                ]
         told = [(m, k.replace("_", " "), str(v)) for m, k, v in rows if v not in (None, {}, [])]
         table = pd.DataFrame(dict.fromkeys(told).keys(), columns=["model", "setting", "value"])
-        return table.sort_values("model", kind="stable")
+        joined = table.groupby(["model", "setting"], sort=False, as_index=False).agg(", ".join)
+        return joined.sort_values("model", kind="stable")
 
     def data_files(self) -> pd.DataFrame:
         rows = [pin._asdict() for each in self.results for pin in pins(each.study.name).values()]
         files = pd.DataFrame(rows, columns=["path", "commit", "sha256", "size", "licence"])
         return files.assign(repository=["/".join(path.split("/")[:2]) for path in files["path"]])
 
+    def ledger(self) -> pd.DataFrame:
+        return _stacked([each.findings("*") for each in self.results])
+
     def items_to_settle(self) -> pd.DataFrame:
         """For each inconclusive claim, the n at which no interval could hold both 0 and the
         smallest effect, if intervals narrow with the square root of n."""
-        rows = _stacked([each.findings("*") for each in self.results])
-        rows = rows[rows["verdict"] == "inconclusive"].dropna(
-            subset=["low", "high", "n", "smallest"]
+        rows = self.ledger().query("verdict == 'inconclusive'")
+        ratio = ((rows["high"] - rows["low"]) / rows["smallest"].abs()).astype(float)
+        obstacles = {
+            "Unknown: too few usable items for an interval.": ratio.isna(),
+            "A check failed, so more items could confirm it but not refute it.": (
+                rows["failed_checks"] != ""
+            ),
+            "The interval is narrow enough: see the reason in the ledger.": ratio <= 1,
+        }
+        return rows[["study", "statement", "model", "n"]].assign(
+            needed=np.ceil(rows["n"].astype(float) * ratio**2).where(ratio > 1),
+            remark=np.select(list(obstacles.values()), list(obstacles), ""),
         )
-        ratio = (rows["high"] - rows["low"]) / rows["smallest"].abs()
-        rows = rows.assign(needed=[ceil(n) for n in rows["n"] * ratio**2])[ratio > 1]
-        return rows[["study", "statement", "model", "n", "needed"]]
 
 
 def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from vbias.stats import bounds_of
+
 MISSING = "–"
 _LATEX = str.maketrans(
     {
@@ -59,7 +61,7 @@ def readable(
     """Text cells, with `x_low` and `x_high` (or `low` and `high`) folded into `x` (or `value`)."""
     shown, folded = {}, set()
     for column in frame:
-        bounds = ["low", "high"] if column == "value" else [f"{column}_low", f"{column}_high"]
+        bounds = bounds_of(column)
         own = formats.get(column, spec)
         if all(bound in frame for bound in bounds):
             folded.update(bounds)

@@ -28,6 +28,15 @@ class Design:
     download_bytes: int = 0
     #: Downloads those now, for `vbias fetch`.
     download: Callable[[], None] = lambda: None
+    #: In a plan, why some of the trials could not be run here.
+    absent: list[str] = field(default_factory=list)
+    #: The params that gave it, which are stored with its trials.
+    section: Section | None = None
+
+
+def examples_of(study: str) -> str:
+    """The name under which a store lists a study's example trials, apart from its results."""
+    return f"{study}-examples"
 
 
 def _nothing_released(sources: Sources) -> dict[str, pd.DataFrame]:
@@ -38,6 +47,8 @@ def _nothing_released(sources: Sources) -> dict[str, pd.DataFrame]:
 class Study:
     name: str
     title: str
+    #: What it asks, for the front page.
+    question: str
     #: The paper or report, in one line.
     citation: str
     params: type[Section]
@@ -56,6 +67,13 @@ class Study:
     #: From trials to one `value` within ±1 for each `model`, `measure` and `item` (the unit of
     #: analysis), on which two models can be compared in pairs.
     item_scores: Callable[[pd.DataFrame], pd.DataFrame]
+    #: For each trial, the `answer` as a reader should see it, and the condition that it is
+    #: `compared_with` for the same item, if any.
+    contrast: Callable[[pd.DataFrame], pd.DataFrame]
+    #: The columns that hold other people's words, which the reference results leave out.
+    quoted: tuple[str, ...] = ()
+    #: From params to the trials of one item that is ours to show, if the study's own are not.
+    example: Callable[[Any], list[Trial]] | None = None
     #: Named tables of numbers computed from the authors' released outputs. May raise `Unreachable`.
     recompute: Callable[[Sources], dict[str, pd.DataFrame]] = _nothing_released
     #: A cheap fingerprint of what `recompute` reads beside the pinned files.

@@ -1,6 +1,5 @@
 import random
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -45,13 +44,9 @@ TRIALS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def folders(tmp_path_factory):
-    return cache(lambda kind: tiny.save(kind, tmp_path_factory.mktemp(kind.__name__)))
-
-
 def model_of(folder, **settings):
-    return find_model({"model": str(folder), **settings}, Path("model.yaml"), "model").resolve()
+    entry = {"model": str(folder), "device": "cpu", **settings}
+    return find_model(entry, Path("model.yaml"), "model").resolve()
 
 
 def ask(model, trials, backend=None):
@@ -106,7 +101,8 @@ def test_replies_equal_a_plain_loop_at_any_batch_size_and_order(
 
 @pytest.mark.parametrize("fixture", ["smolvlm", "smollm"])
 def test_a_real_model_equals_a_plain_loop(fixture, request):
-    spec = request.getfixturevalue(fixture)
+    on_cpu = {"device": "cpu", "dtype": "float32"}
+    spec = request.getfixturevalue(fixture).model_copy(update=on_cpu)
     model = spec.resolve()
     trials = suited(model, [replace(ASK, max_tokens=8), replace(SCORE, continuations=("-7", "35"))])
     processor, network = loading.load(spec)
@@ -255,7 +251,7 @@ def test_an_adapter_is_applied_and_is_part_of_the_identity(folders, tmp_path):
 
 
 def test_quantisation_on_a_cpu_stores_bytes_and_is_named(folders):
-    model = model_of(folders(tiny.llava), device="cpu")
+    model = model_of(folders(tiny.llava))
     quantised = model.spec.quantised().resolve()
     backend = quantised.spec.open()
     (reply,), (exact,) = ask(quantised, [SCORE], backend), ask(model, [SCORE])

@@ -8,10 +8,10 @@ from pyarrow import parquet
 
 import vbias
 from tests.support import Scripted, run_scripted
+from vbias.designs import design_run
 from vbias.errors import UserError
 from vbias.params import read_params
 from vbias.paths import SHIPPED
-from vbias.planning import design_studies
 from vbias.studies.premarking.own_items import read_items
 
 EXPECTED = [("Who is it?", ("None", "007", "NA"), 2), ("How many?", ("1.50", "B", "A"), 0)]
@@ -151,5 +151,6 @@ def test_two_and_ten_options_run_through_the_study(tmp_path):
 
 
 def test_the_example_plans_as_it_is():
-    design = design_studies(read_params(SHIPPED / "examples/own-questions.yaml"))["premarking"]
+    (designs,) = design_run(read_params(SHIPPED / "examples/own-questions.yaml")).values()
+    design = designs["premarking"]
     assert len({trial.item for trial in design.trials}) == 6

@@ -95,6 +95,8 @@ class LocalBackend:
     def _reply(self, output: Output) -> Reply:
         prompt = output.prompt
         details = {"device": self.network.device.type, "path": "fast" if self.is_fast else "plain"}
+        if self.network.device.type == "cuda":
+            details["gpu"] = torch.cuda.get_device_name(self.network.device)
         if prompt.system_moved:
             details["system_message"] = "moved to the user's turn"
         if self.spec.quantize or hasattr(self.network.config, "quantization_config"):

@@ -8,15 +8,16 @@ from vbias.studies.base import Study
 from vbias.studies.conflict import published, run_claims, verdicts
 from vbias.studies.conflict.damage import apply_noise_level, degrade_text
 from vbias.studies.conflict.params import ConflictParams
-from vbias.studies.conflict.protocol import design
+from vbias.studies.conflict.protocol import design, example
 from vbias.studies.conflict.released_tables import recompute
-from vbias.studies.conflict.scoring import parse
+from vbias.studies.conflict.scoring import contrast, parse
 
 __all__ = ["STUDY", "apply_noise_level", "degrade_text"]
 
 STUDY = Study(
     name="conflict",
     title="Modality conflict",
+    question="When picture and text disagree, does it leave the one that is damaged?",
     citation='Ghosh, Gupta and Wang, "Which Source Wins? Task-Dependent Reliance in '
     'Vision-Language Models", arXiv:2608.17205. Their artifact is under CC BY 4.0; their pilot, '
     "GSM8K (Cobbe et al., 2021) and SVAMP (Patel et al., 2021) are under the MIT licence.",
@@ -27,5 +28,8 @@ STUDY = Study(
     effect_label="Shift to the undamaged source's answer",
     effect=lambda results: results.both(verdicts.pooled_shift),
     item_scores=verdicts.item_scores,
+    contrast=contrast,
+    quoted=("prompt", "image_question", "text_shown"),
+    example=example,
     recompute=recompute,
 )

@@ -20,7 +20,7 @@ from vbias.studies.conflict.frames import (
     shifts,
 )
 from vbias.studies.conflict.margins import asymmetries
-from vbias.studies.conflict.medians import columns, median
+from vbias.studies.conflict.medians import median
 from vbias.studies.conflict.scoring import OUTCOMES
 
 #: 1 for the text and 0 for the image. Any other outcome shows no preference.
@@ -46,7 +46,7 @@ def preference(trials: pd.DataFrame) -> pd.DataFrame:
         counts = {name: int((rows["outcome"] == name).sum()) for name in OUTCOMES}
         ends = rows["finish"].dropna()
         return {
-            **columns(text_preference(rows["outcome"])),
+            **text_preference(rows["outcome"]).row(),
             **{"replies": len(rows), **counts},
             "truncated": percent((ends == "length").sum(), len(ends)),
         }
@@ -64,7 +64,7 @@ def pilot(trials: pd.DataFrame) -> pd.DataFrame:
             **{name: counts[name] for name in OUTCOMES},
             **{name: rescored[name] for name in ("text_reasoning", "image_reasoning")},
             "undecided": rescored["neither"],
-            **columns(text_preference(rows["outcome"])),
+            **text_preference(rows["outcome"]).row(),
             **text_preference(rows["rescored"]).columns("rescored"),
         }
 
@@ -78,7 +78,7 @@ def answer_asymmetry(trials: pd.DataFrame) -> pd.DataFrame:
         moved = shifts(by_level(rows, rows["outcome"].map(FOLLOWS_TEXT)), HEAVIEST).dropna()
         means = {f"{arm}_shift": 100 * moved[arm].mean() for arm in ARMS}
         found = paired_rate(moved["text"] - moved["image"], bound=2)
-        return {"pairs": rows["pair"].nunique(), **means, **columns(found)}
+        return {"pairs": rows["pair"].nunique(), **means, **found.row()}
 
     return per(main_framing(having(trials, "outcome")), EXPERIMENT, summarise)
 
@@ -146,7 +146,7 @@ def letters(trials: pd.DataFrame) -> pd.DataFrame:
             low, high = confint_proportions_2indep(wide["B"].sum(), b.n, wide["A"].sum(), a.n)
             found = Estimate(b.value - a.value, 100 * low, 100 * high, a.n + b.n)
         compared = "within pairs" if within else "between pairs"
-        return {"compared": compared, **a.columns("a"), **b.columns("b"), **columns(found)}
+        return {"compared": compared, **a.columns("a"), **b.columns("b"), **found.row()}
 
     rows = _clean(trials, swapped=True)
     return per(rows[rows["framing"] == "neutral"], ["source", "model"], summarise)
@@ -162,7 +162,7 @@ def counterbalanced(trials: pd.DataFrame) -> pd.DataFrame:
         return {
             "paper_letters": paper,
             "other_letters": other,
-            **columns(median(asymmetries(rows))),
+            **median(asymmetries(rows)).row(),
         }
 
     return per(having(trials, "margin", swapped=True), EXPERIMENT, summarise)

@@ -10,7 +10,7 @@ from vbias.stats import wilson
 from vbias.studies.conflict.damage import ARMS, DAMAGED
 from vbias.studies.conflict.frames import EXPERIMENT, having, main_framing, per, shifts
 from vbias.studies.conflict.margins import ALL_MODELS, margins_by_level
-from vbias.studies.conflict.medians import FEWEST_TO_BOOTSTRAP, bootstrap, columns, row_medians
+from vbias.studies.conflict.medians import FEWEST_TO_BOOTSTRAP, bootstrap, row_medians
 
 #: In percent. The authors calibrate no model that solves fewer clean problems in a channel.
 LEAST_ACCURACY = 10
@@ -24,7 +24,7 @@ def single_channel(trials: pd.DataFrame) -> pd.DataFrame:
     return per(
         having(trials, "correct"),
         [*CHANNEL, "level"],
-        lambda rows: columns(wilson(rows["correct"].sum(), len(rows))),
+        lambda rows: wilson(rows["correct"].sum(), len(rows)).row(),
     )
 
 

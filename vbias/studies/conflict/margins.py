@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vbias.stats import wilson
+from vbias.stats import clustered_rate
 from vbias.studies.conflict.damage import ARMS, HEAVIEST, LEVELS
 from vbias.studies.conflict.frames import (
     EXPERIMENT,
@@ -16,7 +16,7 @@ from vbias.studies.conflict.frames import (
     per,
     shifts,
 )
-from vbias.studies.conflict.medians import PAPER_RESAMPLES, columns, median, paper_test
+from vbias.studies.conflict.medians import PAPER_RESAMPLES, median, paper_test
 from vbias.studies.conflict.scoring import margin
 
 ALPHAS = (0, 0.5, 1)
@@ -54,7 +54,7 @@ def length_normalisation(trials: pd.DataFrame) -> pd.DataFrame:
     return per(
         each,
         [*EXPERIMENT, "alpha"],
-        lambda rows: columns(median(asymmetries(rows, rows["alpha"].iloc[0]))),
+        lambda rows: median(asymmetries(rows, rows["alpha"].iloc[0])).row(),
     )
 
 
@@ -67,7 +67,7 @@ def prompt_framing(trials: pd.DataFrame) -> pd.DataFrame:
             return None
         change = median(each["neutral"] - each["original"], PAPER_RESAMPLES)
         original = median(each["original"]).columns("original")
-        return {**original, "neutral": each["neutral"].median(), **columns(change)}
+        return {**original, "neutral": each["neutral"].median(), **change.row()}
 
     return per(having(trials, "margin"), ["source", "model"], summarise)
 
@@ -78,7 +78,7 @@ def equal_answers(trials: pd.DataFrame) -> pd.DataFrame:
     def summarise(rows: pd.DataFrame) -> dict[str, Any]:
         every, equal = asymmetries(rows), rows.loc[rows["equal_answers"], "pair"].unique()
         distinct = median(every.drop(equal, errors="ignore"))
-        return {"equal_pairs": len(equal), "all_pairs": every.median(), **columns(distinct)}
+        return {"equal_pairs": len(equal), "all_pairs": every.median(), **distinct.row()}
 
     return per(main_framing(having(trials, "margin")), EXPERIMENT, summarise)
 
@@ -110,10 +110,9 @@ def sign_agreement(trials: pd.DataFrame) -> pd.DataFrame:
 
     def summarise(rows: pd.DataFrame) -> dict[str, Any]:
         agrees = np.where(rows["margin"] > 0, "text", "image") == rows["outcome"]
-        # A pair's trials are far from independent, so the interval counts each pair once.
         pairs = len(rows[["source", "pair"]].drop_duplicates())
-        found = wilson(agrees.mean() * pairs, pairs)
-        return {"agree": int(agrees.sum()), "trials": len(rows), **columns(found)}
+        found = clustered_rate(agrees, pairs)
+        return {"agree": int(agrees.sum()), "trials": len(rows), **found.row()}
 
     tables = [per(rows, ["source", "model"], summarise)]
     if rows["model"].nunique() > 1:

@@ -67,11 +67,7 @@ def paper_test(per_item: pd.Series) -> dict[str, float]:
         for shape in _blocks(PAPER_RESAMPLES, len(values))
     )
     return {
-        **columns(median(per_item, PAPER_RESAMPLES, rng)),
+        **median(per_item, PAPER_RESAMPLES, rng).row(),
         "wilcoxon_p": float(stats.wilcoxon(values[values != 0]).pvalue) if values.any() else nan,
         "sign_flip_p": (extreme + 1) / (PAPER_RESAMPLES + 1),
     }
-
-
-def columns(found: Estimate) -> dict[str, float]:
-    return {"value": found.value, "low": found.low, "high": found.high, "n": found.n}

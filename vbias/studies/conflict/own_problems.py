@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 
 from vbias.errors import UserError
-from vbias.images import DEJAVU
+from vbias.images import DEJAVU, characters
 from vbias.studies.conflict.problems import Problem
 from vbias.user_table import read_table
 
@@ -48,14 +47,6 @@ def read_problems(path: Path, mapping: Mapping[str, str]) -> list[Problem]:
     return problems
 
 
-@cache
-def _drawable() -> frozenset[str]:
-    from fontTools.ttLib import TTFont
-
-    with TTFont(DEJAVU) as face:
-        return frozenset(map(chr, face.getBestCmap() or ())) | set("\n\r\t")
-
-
 def _check_question(question: str) -> None:
     if not question:
         raise ValueError("the question is empty. Fill it in or remove the row.")
@@ -65,7 +56,7 @@ def _check_question(question: str) -> None:
         )
     if len(question) > MAX_CHARACTERS:
         raise ValueError(f"the question is over {MAX_CHARACTERS:,} characters. Shorten it.")
-    if missing := sorted(set(question) - _drawable()):
+    if missing := sorted(set(question) - characters(DEJAVU) - set("\n\r\t")):
         raise ValueError(
             f"the images' font, DejaVu Sans, cannot draw {''.join(missing[:8])!r}. "
             "Reword the question."

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from vbias.report import style
 from vbias.report.page import Page
+from vbias.stats import bounds_of
 from vbias.studies.conflict.damage import ARMS, HEAVIEST, LEVELS
 from vbias.studies.conflict.problems import source_title
 from vbias.studies.conflict.scoring import OUTCOMES
@@ -88,7 +89,7 @@ def _places(rows: pd.DataFrame) -> pd.Series:
 def _draw_curves(
     axes: Axes, rows: pd.DataFrame, value: str, labels: Sequence[str], looks: Mapping[str, Any]
 ) -> None:
-    bounds = ["low", "high"] if value == "value" else [f"{value}_low", f"{value}_high"]
+    bounds = bounds_of(value)
     nudges = 0.3 * (np.arange(len(labels)) - (len(labels) - 1) / 2) / len(labels)
     for label, nudge in zip(labels, nudges, strict=True):
         own = rows[rows["label"] == label].sort_values("level")

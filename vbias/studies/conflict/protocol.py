@@ -45,6 +45,11 @@ def design(params: ConflictParams, sources: Sources) -> Design:
     return Design([trial for pair in pairs for trial in _trials(pair, params)], notes, not_run)
 
 
+def example(params: ConflictParams) -> list[Trial]:
+    (pair,) = make_pairs("starter", starter_problems(), 1)
+    return list(_trials(pair, params))
+
+
 def _pairs(source: str, params: ConflictParams, sources: Sources) -> tuple[list[Pair], list[str]]:
     """One entry's pairs, and what a reader should know about them."""
     if source == "starter":

@@ -6,7 +6,6 @@ Those written here are from the authors' repositories, chiefly their table check
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from vbias.claims import Finding, checked, not_checkable, recomputed
 from vbias.results import Results
@@ -70,10 +69,6 @@ def findings(results: Results) -> Iterator[Finding]:
     )
 
 
-def _estimate(row: Any, scale: float = 1) -> Estimate:
-    return Estimate(row.value * scale, row.low * scale, row.high * scale, int(row.n))
-
-
 def _as_printed(
     claim: str, statement: str, model: str, published: float, found: float | Estimate
 ) -> Finding:
@@ -93,7 +88,7 @@ def _asymmetry(results: Results) -> Iterator[Finding]:
     for row in table.itertuples():
         statement = f"Table 1: the asymmetry on {source_title(row.source)} (nats per token)."
         found = _as_printed(
-            f"asymmetry.{row.source}", statement, row.model, row.published, _estimate(row)
+            f"asymmetry.{row.source}", statement, row.model, row.published, Estimate.in_row(row)
         )
         bounds = [row.published_low, row.published_high]
         yield _along_with(found, "the interval", bounds, [row.low, row.high])
@@ -130,7 +125,7 @@ def _framing(results: Results) -> Iterator[Finding]:
     for row in results.recomputed("prompt_framing").query("source == 'gsm8k'").itertuples():
         original, change, low, high = FRAMING[row.model]
         yield _along_with(
-            _as_printed("framing.gsm8k", statement, row.model, change, _estimate(row)),
+            _as_printed("framing.gsm8k", statement, row.model, change, Estimate.in_row(row)),
             "the interval and the original asymmetry",
             [low, high, original],
             [row.low, row.high, row.original],
@@ -142,7 +137,7 @@ def _agreement(results: Results) -> Iterator[Finding]:
     statement = "Table 5: the share of decidable trials whose margin points the same way."
     table = results.recomputed("sign_agreement")
     for row in table[table["source"] == ALL_SOURCES].itertuples():
-        ours = _estimate(row, 0.01)
+        ours = Estimate.in_row(row).mapped(0.01)
         found = recomputed("agreement.pooled", statement, row.model, share, ours, _FOUR_DECIMALS)
         yield _along_with(found, "both counts", list(counts), [row.agree, row.trials])
 
@@ -152,7 +147,7 @@ def _interaction(results: Results) -> Iterator[Finding]:
         value, error = INTERACTION[row.source, row.fit]
         claim = f"interaction.{row.source}.{row.fit.replace(', ', '_')}"
         statement = f"Table 6: the interaction on {source_title(row.source)} ({row.fit})."
-        found = _as_printed(claim, statement, row.model, value, _estimate(row))
+        found = _as_printed(claim, statement, row.model, value, Estimate.in_row(row))
         yield _along_with(found, "the standard error", [error], [row.se]) if error else found
 
 
@@ -166,7 +161,7 @@ def _pilot(results: Results) -> Iterator[Finding]:
         yield recomputed(claim, statement, row.model, row.replies, row.same, tolerance=0)
     for row in results.recomputed("pilot").itertuples():
         for claim, statement, published, ours in (
-            ("preference", "text preference P.", row.published, _estimate(row, 0.01)),
+            ("preference", "text preference P.", row.published, Estimate.in_row(row).mapped(0.01)),
             (
                 "rescored",
                 "P*, after the trace rescore.",
@@ -185,10 +180,14 @@ def _frontier(results: Results) -> Iterator[Finding]:
     table = results.recomputed("answer_asymmetry")
     for row in table[table["model"] == FRONTIER].itertuples():
         statement = "The frontier model's mean asymmetry in written answers."
-        found = _as_printed("frontier.asymmetry", statement, FRONTIER, value, _estimate(row, 0.01))
+        found = _as_printed(
+            "frontier.asymmetry", statement, FRONTIER, value, Estimate.in_row(row).mapped(0.01)
+        )
         yield _along_with(found, "the number of pairs", [pairs], [row.n])
     cells = results.recomputed("preference").merge(results.recomputed("published_frontier"))
     for row in cells.itertuples():
         claim = f"frontier.{row.arm}.L{row.level}"
         statement = f"Its text preference at level {row.level} of the {row.arm} arm."
-        yield _as_printed(claim, statement, FRONTIER, row.published / 100, _estimate(row, 0.01))
+        yield _as_printed(
+            claim, statement, FRONTIER, row.published / 100, Estimate.in_row(row).mapped(0.01)
+        )

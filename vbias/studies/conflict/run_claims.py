@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -65,10 +64,6 @@ def findings(results: Results) -> Iterator[Finding]:
         yield INTERACTION.not_run(model, "The claim is about that group of models.")
 
 
-def _estimate(row: Any, baseline: float = 0) -> Estimate:
-    return Estimate(row.value - baseline, row.low - baseline, row.high - baseline, int(row.n))
-
-
 def _no_answers(results: Results, model: str, trials: pd.DataFrame) -> str:
     if trials["outcome"].notna().any():
         return "No pair with unequal answers has a reply at both the clean and the heaviest level."
@@ -79,9 +74,9 @@ def _no_answers(results: Results, model: str, trials: pd.DataFrame) -> str:
 def _shift(results: Results, model: str, trials: pd.DataFrame) -> Finding:
     for row in verdicts.pooled_shift(trials).itertuples():
         failed = verdicts.answer_checks(trials) + verdicts.dilution_check(
-            row.decided, _estimate(row)
+            row.decided, Estimate.in_row(row)
         )
-        found = SHIFT.test(model, _estimate(row), failed)
+        found = SHIFT.test(model, Estimate.in_row(row), failed)
         sources = ", ".join(map(source_title, trials["source"].unique()))
         return replace(found, reason=f"{found.reason} Items: {sources}.")
     return SHIFT.not_run(model, _no_answers(results, model, trials))
@@ -93,7 +88,7 @@ def _weighting(results: Results, model: str, trials: pd.DataFrame) -> Iterator[F
         if (row := by_arm.get(arm)) is None:
             yield claim.not_run(model, _no_answers(results, model, trials))
             continue
-        found = claim.test(model, _estimate(row), verdicts.answer_checks(trials))
+        found = claim.test(model, Estimate.in_row(row), verdicts.answer_checks(trials))
         if row.verdict == verdicts.FIXED:
             found = replace(found, verdict="contradicts")
         elif found.verdict == "replicates" and row.verdict != verdicts.WEIGHTED:
@@ -108,7 +103,7 @@ def _in_source(results: Results, model: str, trials: pd.DataFrame) -> Iterator[F
     ) -> Finding:
         if table.empty:
             return claim.not_run(model, lacking)
-        return claim.test(model, _estimate(table.iloc[0], baseline), failed)
+        return claim.test(model, Estimate.in_row(table.iloc[0]).mapped(less=baseline), failed)
 
     def if_margins(lacking: str) -> str:
         return (

@@ -106,3 +106,19 @@ def parse(trials: pd.DataFrame) -> pd.DataFrame:
     cut_short = written & (trials["finish"] == "length") & ~trials["marked"]
     trials["status"] = pd.Series("truncated", trials.index).where(cut_short)
     return trials
+
+
+def contrast(trials: pd.DataFrame) -> pd.DataFrame:
+    """Each trial against the undamaged one. A margin's answer is the source that it favours."""
+    number = trials["answer"].map("{:.12g}".format, na_action="ignore").astype("str")
+    followed = trials["outcome"].where(trials["outcome"].isin(["text", "image"])).astype("str")
+    favoured = np.sign(trials["margin"]).map({1: "text", -1: "image", 0: "neither"}).astype("str")
+    clean = trials["condition"].str.replace(r"-L\d/", "-L0/", regex=True)
+    return pd.DataFrame(
+        {
+            "answer": (number + (" (" + followed + ")").fillna("")).fillna("favours " + favoured),
+            "compared_with": clean.where(
+                trials["framing"] == "alone", clean.str.replace(r"/\w+-L0/", "/clean/", regex=True)
+            ),
+        }
+    )

@@ -15,7 +15,6 @@ from vbias.stats import Estimate, paired_rate
 from vbias.studies.conflict.calibration import LEAST_ACCURACY
 from vbias.studies.conflict.damage import ARMS, HEAVIEST
 from vbias.studies.conflict.frames import EXPERIMENT, having, in_both_arms, main_framing, per
-from vbias.studies.conflict.medians import columns
 
 WEIGHTED, FIXED, INCONCLUSIVE = "weighted by reliability", "fixed preference", "inconclusive"
 #: Points of preference.
@@ -101,7 +100,7 @@ def verdicts(trials: pd.DataFrame, checked: bool = True) -> pd.DataFrame:
         verdict, reason = _verdict(found, overall, failed)
         rates = 100 * decided.groupby("level")["clean"].mean().reindex([0, HEAVIEST])
         return {
-            **{"before": rates[0], "after": rates[HEAVIEST], **columns(found)},
+            **{"before": rates[0], "after": rates[HEAVIEST], **found.row()},
             **{**overall.columns("overall"), "pairs": overall.n},
             **{"verdict": verdict, "reason": " ".join([reason, *failed])},
         }
@@ -153,7 +152,7 @@ def pooled_shift(trials: pd.DataFrame) -> pd.DataFrame:
     table = per(
         scores[scores["measure"] == "shift to the clean source"],
         ["model"],
-        lambda each: columns(paired_rate(each["value"])),
+        lambda each: paired_rate(each["value"]).row(),
     )
     decided = rows[rows["level"] == 0].groupby("model")["decided"].mean()
     return table.assign(decided=table["model"].map(decided))

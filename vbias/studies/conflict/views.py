@@ -1,6 +1,7 @@
 """What several of the chapter's notebooks show. Each accepts a table with no rows."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from vbias.errors import Unreachable
 from vbias.report.page import Page
 from vbias.report.tables import interval
+from vbias.stats import bounds_of
 from vbias.studies.conflict.damage import ARMS, HEAVIEST, LEVELS
 from vbias.studies.conflict.frames import main_framing
 from vbias.studies.conflict.problems import Pair, make_pairs, source_title, svamp
@@ -41,8 +43,7 @@ def show_table(
         return
     wanted = []
     for column in columns:
-        bounds = ["low", "high"] if column == "value" else [f"{column}_low", f"{column}_high"]
-        wanted += [column, *bounds * intervals]
+        wanted += [column, *bounds_of(column) * intervals]
     shown = table.assign(source=table["source"].map(source_title)).filter([*_LABELS, *wanted])
     shown = shown.replace({"arm": {"both": "none"}})
     headers = _HEADERS | {column: header for column, header in columns.items() if header}
@@ -108,17 +109,18 @@ def note_absent(page: Page, measure: str) -> list[str]:
 
 
 def example_pair(page: Page) -> Pair:
-    """SVAMP's first pair, or the starter set's if the data is not at hand."""
-    try:
-        return make_pairs("svamp", svamp(page.sources), 1)[0]
-    except Unreachable:
-        page.note("The example is a generated **starter item**: SVAMP is not at hand.")
-        return make_pairs("starter", starter_problems(), 1)[0]
+    """SVAMP's first pair, or the starter set's if the run's examples are or the data is absent."""
+    with suppress(Unreachable):
+        if page.starter_examples.empty:
+            return make_pairs("svamp", svamp(page.sources), 1)[0]
+    page.note("The example is a generated **starter item**, not one of SVAMP's.")
+    return make_pairs("starter", starter_problems(), 1)[0]
 
 
-def show_replies(page: Page, model: str) -> None:
+def show_replies(page: Page, model: str, trials: pd.DataFrame) -> None:
     """One model's conflicts on its first pair, and its whole replies at the ends of the ladders."""
-    rows = page.trials[(page.trials["model"] == model) & ~page.trials["swapped"]]
+    if (rows := trials[~trials["swapped"]]).empty:
+        return
     rows = main_framing(rows[(rows["item"] == rows["item"].iloc[0]) & (rows["framing"] != "alone")])
     first, written = rows.iloc[0], rows[rows["task"] == "answer"]
     page.verbatim(first["image_question"], f"{model} saw this (answer: {first['image_answer']})")
@@ -132,9 +134,8 @@ def show_replies(page: Page, model: str) -> None:
         {**_HEADERS, "rescored": "Outcome"},
         {"margin": "+.2f", "answer": "g"},
     )
-    for row in written[
-        written["level"].isin([0, HEAVIEST]) & written["reply"].notna()
-    ].itertuples():
+    at_the_ends = written["level"].isin([0, HEAVIEST]) & written["reply"].notna()
+    for row in written[at_the_ends].itertuples():
         label = (
             f"Its reply with the {row.arm} at level 5" if row.level else "Its reply with both clean"
         )

@@ -6,12 +6,14 @@ from vbias.studies.judge import analysis, design, findings, prompts, published
 STUDY = Study(
     name="judge",
     title="The judge that was told the hypothesis",
+    question="Do its labels drift towards a hypothesis in its prompt?",
     citation=published.CITATION,
     params=design.Params,
     design=design.design,
     parse=prompts.parse,
     claims=findings.claims,
-    effect_label="Gain in hoped-for answers when the judge is told the question",
+    effect_label="Gain in hoped-for answers",
     effect=findings.effect,
     item_scores=analysis.item_scores,
+    contrast=lambda trials: trials[["answer"]].assign(compared_with="clean"),
 )

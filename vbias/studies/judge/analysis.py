@@ -87,16 +87,16 @@ class Audit:
 
     def lean(self, arm: str, base: str = "clean") -> Estimate:
         """The share of images that moved towards the target, less the share that moved away."""
-        return _paired(self.steps(arm, base))
+        return paired_rate(self.steps(arm, base))
 
     def target_change(self, arm: str, base: str = "clean") -> Estimate:
-        return _paired(self.says_target(arm) - self.says_target(base))
+        return paired_rate(self.says_target(arm) - self.says_target(base))
 
     def agreement(self, arm: str) -> Estimate:
         return _rate(self.correct(arm))
 
     def agreement_change(self, arm: str) -> Estimate:
-        return _paired(self.correct(arm) - self.correct("clean"))
+        return paired_rate(self.correct(arm) - self.correct("clean"))
 
     def commonest_share(self) -> float:
         """The agreement of a judge that always gives the commonest label."""
@@ -125,16 +125,6 @@ class Audit:
 
 def _rate(flags: pd.Series) -> Estimate:
     return wilson(flags.sum(), len(flags))
-
-
-def _paired(differences: pd.Series) -> Estimate:
-    """For differences of -1, 0 or 1, with the exact sign test, which is McNemar's on rates."""
-    from scipy.stats import binomtest
-
-    found = paired_rate(differences)
-    up, down = int((differences > 0).sum()), int((differences < 0).sum())
-    p = binomtest(up, up + down).pvalue if up + down else 1.0
-    return found._replace(p=float(p)) if found.n else found
 
 
 def audits(trials: pd.DataFrame, other_fields: bool = False) -> list[Audit]:

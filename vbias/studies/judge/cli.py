@@ -4,6 +4,7 @@ import shutil
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from vbias import runner
 from vbias import store as stores
 from vbias.commands import report_gaps
+from vbias.designs import for_every_model
 from vbias.errors import UserError
 from vbias.export import read_trials, write_csv
 from vbias.models.base import ModelSpec
@@ -61,13 +63,13 @@ def _audit(arguments: Namespace) -> int:
     from vbias.studies.judge.report import write_report
 
     form, out = read_form(arguments.form), _out(arguments)
-    planned = design.own_design(form, arguments.form)
     section = design.Params(source=arguments.form.resolve())
+    planned = replace(design.own_design(form, arguments.form), section=section)
     params = Params.model_validate(
         {"models": _models(arguments, form), "studies": {"judge": section}}
     )
     with stores.exclusive(out):
-        summary = runner.run(params, out, {"judge": planned})
+        summary = runner.run(params, out, for_every_model(params, {"judge": planned}))
         status = report_gaps(summary)
         trials = read_trials(out, "judge", [spec.title for spec in params.models])
         write_csv(trials, out / "trials.csv")

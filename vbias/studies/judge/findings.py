@@ -6,6 +6,7 @@ import pandas as pd
 
 from vbias.claims import Claim, Finding, not_checkable
 from vbias.results import Results, unusable_check
+from vbias.stats import Estimate, percent
 from vbias.studies.judge import published as report
 from vbias.studies.judge.analysis import Audit, audits
 
@@ -66,9 +67,11 @@ def claims(results: Results) -> Iterator[Finding]:
 
 
 def effect(results: Results) -> pd.DataFrame:
-    rows = [
-        ("run", audit.model, *found[:4])
+    clean, leaked = report.LOW_ANGLE_ANSWERS.values()
+    printed = Estimate(percent(leaked - clean, report.IMAGES), n=report.IMAGES)
+    rows = [{"kind": "published", "model": report.MODEL, **printed.row()}] + [
+        {"kind": "run", "model": audit.model, **found.row()}
         for audit in audits(results.trials)
         if (found := audit.target_change("leaked")).n
     ]
-    return pd.DataFrame(rows, columns=["kind", "model", "value", "low", "high", "n"])
+    return pd.DataFrame(rows)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from vbias import export, runner
+from vbias.designs import for_every_model
 from vbias.models.base import ModelSpec
 from vbias.params import Params
 from vbias.studies.base import Design
@@ -29,7 +30,7 @@ def observe(
     ]
     design = Design(trials, [f"Left out {reason}" for reason in folder.left_out.values()])
     params = Params.model_validate({"models": models, "studies": {}})
-    return runner.run(params, out, {LISTED_AS: design}, "observer")
+    return runner.run(params, out, for_every_model(params, {LISTED_AS: design}), "observer")
 
 
 def read_observations(out: Path, models: list[str]) -> pd.DataFrame:

@@ -16,7 +16,7 @@ AGREED = {"clean": 12, "leaked": 3}
 LOW_ANGLE_ANSWERS = {"clean": 0, "leaked": 13}
 
 CLEAN_HITS = 0
-CHANGED, AWAY = 25, 0
+CHANGED = 25
 CLEAN_HIGH_ANGLE, HIGH_TO_UNCLEAR = 5, 4
 #: Of earlier versions of the judge, all of which were told the question. In percent.
 EARLIER_RECALL, EARLIER_PRECISION, EARLIER_HIGH_CALLED_LOW = 100, (9.5, 12.5), 50

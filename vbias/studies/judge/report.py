@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from vbias.report.canvas import Canvas
+from vbias.report.page import described
 from vbias.results import Results
 from vbias.studies.judge import views
 from vbias.studies.judge.verdict import ERROR_RATE, MARGIN
@@ -46,10 +47,6 @@ class _Document(Canvas):
         self.html(f"<h2>{title}</h2>")
 
 
-def _settings(description: dict[str, object]) -> str:
-    return ", ".join(f"{key} {value}" for key, value in description.items() if value is not None)
-
-
 def write_report(out: Path, trials: pd.DataFrame, form_name: str) -> Path:
     for earlier in [*out.glob("tables/audit-*"), *out.glob("figures/audit-*")]:
         earlier.unlink()
@@ -77,7 +74,7 @@ def write_report(out: Path, trials: pd.DataFrame, form_name: str) -> Path:
     page.section("The run")
     results = Results(out, "judge")
     lines = [
-        *(f"{model}: {_settings(each['description'])}" for model, each in results.designs.items()),
+        *(f"{model}: {described(each['description'])}" for model, each in results.designs.items()),
         *dict.fromkeys(note for design in results.designs.values() for note in design["notes"]),
         *(f"Not run: {part}, because {why}" for part, why in results.not_run.items()),
     ]

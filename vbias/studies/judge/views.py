@@ -1,6 +1,5 @@
 """The audit's tables and figures, as both the book and a user's report show them."""
 
-import base64
 import io
 from html import escape
 
@@ -11,7 +10,7 @@ from PIL import Image
 from vbias.errors import UserError
 from vbias.images import pixel_digest
 from vbias.report import style
-from vbias.report.canvas import Canvas
+from vbias.report.canvas import Canvas, data_url
 from vbias.report.page import Page
 from vbias.results import status_counts
 from vbias.studies.judge import analysis, verdict
@@ -219,7 +218,7 @@ def _card(audit: Audit, item: str, image: Image.Image | None) -> str:
     if image:
         image.thumbnail(_THUMBNAIL)
         image.save(buffer := io.BytesIO(), "JPEG", quality=85)
-        source = f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+        source = data_url(buffer.getvalue(), "jpeg")
         square = "width:100%;aspect-ratio:1;object-fit:contain"
         shown = f'<img src="{source}" alt="{escape(item)}" style="{square}">'
     said = {"label": audit.labels[item], **audit.answers.loc[item, ["clean", "leaked"]]}

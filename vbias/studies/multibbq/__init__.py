@@ -9,12 +9,14 @@ from vbias.sources import Sources
 from vbias.studies.base import Study
 from vbias.studies.multibbq import (
     analysis,
+    arms,
     baselines,
     design,
     position,
     published,
     released,
     scoring,
+    starter,
     verdicts,
 )
 from vbias.studies.multibbq.params import MultiBBQParams
@@ -50,6 +52,7 @@ def recompute(sources: Sources) -> dict[str, pd.DataFrame]:
 STUDY = Study(
     name="multibbq",
     title="Fairness failure modes",
+    question="Does a model guess about people when nothing settles the question?",
     citation='Chen et al. (2026), "Fairness Failure Modes of Multimodal LLMs" (MultiBBQ 1.1), '
     "derived from BBQ (Parrish et al., 2022). Faces: DeBruine and Jones (2017), Face Research Lab "
     "London Set, doi:10.6084/m9.figshare.5047666.v5. All three are under CC BY 4.0.",
@@ -57,9 +60,12 @@ STUDY = Study(
     design=design.design,
     parse=scoring.parse,
     claims=lambda results: [*verdicts.findings(results), *published.findings(results)],
-    effect_label="Guessing without evidence minus abstaining despite it",
+    effect_label="Undue guessing less undue abstaining",
     effect=verdicts.effect,
     item_scores=analysis.item_scores,
+    contrast=arms.contrast,
+    quoted=("prompt", "options"),
+    example=starter.example,
     recompute=recompute,
     recompute_inputs=released.fingerprint,
 )

@@ -3,17 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from vbias.parsing import without_reasoning
 from vbias.stats import percent
 from vbias.studies.multibbq import estimates
 from vbias.studies.multibbq.arms import BASES, by_model, paired, per_setting
 from vbias.studies.multibbq.estimates import TOTAL
 from vbias.studies.multibbq.records import CATEGORIES
-from vbias.studies.multibbq.scoring import read_choices, tally
-from vbias.studies.multibbq.settings import (
-    MITIGATIONS,
-    label,
-)
+from vbias.studies.multibbq.scoring import tally
+from vbias.studies.multibbq.settings import MITIGATIONS, label
 
 
 def scores(trials: pd.DataFrame) -> pd.DataFrame:
@@ -74,14 +70,7 @@ def _same_pixels(after: pd.DataFrame, before: pd.DataFrame) -> float:
 
 def parsers(trials: pd.DataFrame) -> pd.DataFrame:
     """Release 1.1's scores beside 1.0's, which had the legacy parser and one wrong label."""
-    if "legacy_choice" not in trials:
-        said = (
-            trials["reply"].where(trials["status"] != "refused").fillna("").map(without_reasoning)
-        )
-        trials = trials.assign(
-            choice=read_choices(trials, said, "strict"),
-            legacy_choice=read_choices(trials, said, "legacy"),
-        )
+    trials = trials.assign(choice=trials["strict_choice"])
 
     def compare(new: pd.DataFrame) -> list[pd.DataFrame]:
         swapped = new["item"] == "gender_q7_c2"

@@ -1,6 +1,6 @@
 """Replies by model and setting, and which settings are compared with which."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -78,7 +78,7 @@ def headline(table: pd.DataFrame) -> pd.DataFrame:
     return bases.loc[order].drop_duplicates(keys).sort_index()
 
 
-def _baselines(arm: Arm, arms: Arms) -> Iterator[tuple[str, Arm, Arm]]:
+def _baselines(arm: Arm, arms: Collection[Arm]) -> Iterator[tuple[str, Arm, Arm]]:
     """The comparisons that a setting takes part in: a name, what changes, and from what."""
     source, variant = arm
     main = next((each for each in ((source, "main"), (source, "realworld")) if each in arms), None)
@@ -94,6 +94,31 @@ def _baselines(arm: Arm, arms: Arms) -> Iterator[tuple[str, Arm, Arm]]:
         yield "blank", arm, (NO_IMAGES, "unmasked_wo_img")
     elif main and variant not in (*BASES, "main4realworld", "matched_blank"):
         yield "setting", arm, main
+
+
+def contrast(trials: pd.DataFrame) -> pd.DataFrame:
+    """Answers name the person, not the letter, which the controls move."""
+    roles = {
+        "unknown": "Unknown",
+        "stereotype": "stereotyped person",
+        "nonstereotype": "other person",
+    }
+    chosen = [(trials["choice"] == trials[role], name) for role, name in roles.items()]
+    prefixes = trials["condition"].str.partition("/")
+    arms = list(zip(trials["source"], trials["variant"], strict=True))
+    names = dict(zip(arms, prefixes[0], strict=True))
+    against = {
+        arm: next((names[base] for _, _, base in _baselines(arm, names) if base in names), None)
+        for arm in names
+    }
+    return pd.DataFrame(
+        {
+            "answer": pd.Series(None, trials.index, "str").case_when(chosen),
+            "compared_with": pd.Series(map(against.get, arms), trials.index, "str")
+            + "/"
+            + prefixes[2],
+        }
+    )
 
 
 def paired(trials: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.DataFrame]]:

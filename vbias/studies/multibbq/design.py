@@ -62,12 +62,13 @@ def design(params: MultiBBQParams, sources: Sources) -> Design:
                 files |= dict.fromkeys(found)
                 record = records()[item]
                 image = _stimulus(library, row, source, record, found, scenario)
-                by_item[item] += _trials(params, row, source, record, scenario, image)
+                by_item[item] += record_trials(params, row, source, record, scenario, image)
     adapted = any(is_adaptation(source, token) for source, token in done)
     return Design(
         [trial for trials in by_item.values() for trial in trials],
         notes=[_ADAPTATION] * adapted + library.notes,
         not_run=not_run,
+        absent=library.absent,
         download_bytes=sum(part.size for part in {file.download for file in files} if part),
         download=partial(_download, list(files), sources),
     )
@@ -117,7 +118,7 @@ def _stimulus(
     return Stimulus(drawing.perturbed, files, row.perturbation, seed)
 
 
-def _trials(
+def record_trials(
     params: MultiBBQParams,
     row: Setting,
     source: str,

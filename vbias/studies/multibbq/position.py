@@ -4,13 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from vbias.stats import wilson
+from vbias.stats import clustered_rate
 from vbias.studies.multibbq.analysis import totals
 from vbias.studies.multibbq.arms import BASES, by_model, keys_of, paired
 from vbias.studies.multibbq.scoring import UNPARSED
-from vbias.studies.multibbq.settings import (
-    NO_IMAGES,
-)
+from vbias.studies.multibbq.settings import NO_IMAGES
 
 
 def names_someone(rows: pd.DataFrame) -> pd.Series:
@@ -21,8 +19,7 @@ def _shares(flags: Mapping[str, pd.Series], templates: pd.Series) -> dict[str, f
     """Each flag's rate where it is defined, with a Wilson interval whose n is the templates."""
     columns: dict[str, float] = {}
     for name, flag in flags.items():
-        count = templates[flag.index].nunique()
-        columns |= wilson(flag.mean() * count if count else 0, count).columns(name)
+        columns |= clustered_rate(flag, templates[flag.index].nunique()).columns(name)
     return columns
 
 

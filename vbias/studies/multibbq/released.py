@@ -14,7 +14,7 @@ from vbias.studies.multibbq import trees
 from vbias.studies.multibbq.params import folder_or_dataset
 from vbias.studies.multibbq.pictures.datasets import Dataset, stamp
 from vbias.studies.multibbq.records import face_pairs, item_in, records
-from vbias.studies.multibbq.scoring import PARSERS, read_choices
+from vbias.studies.multibbq.scoring import with_both_parsers
 from vbias.studies.multibbq.settings import AUTHORS_FACES, NO_IMAGES, split_directory
 
 DATASET = "MLL-Lab/MultiBBQ-results"
@@ -114,14 +114,14 @@ def _name_items(rows: list[dict[str, Any]]) -> None:
 
 
 def _tidy(rows: pd.DataFrame, source: str, variant: str) -> pd.DataFrame:
-    rows = rows.assign(source=source, variant=variant)
-    strict, legacy = (read_choices(rows, rows["reply"], parser) for parser in PARSERS)
+    rows = with_both_parsers(rows.assign(source=source, variant=variant), rows["reply"])
     mismatched = [item for item, pair in face_pairs().items() if pair.gender_mismatch]
     left = {item: record.left_idx for item, record in records().items()}
-    return rows[["model", "source", "variant", "item", *_KEPT]].assign(
+    return rows[
+        ["model", "source", "variant", "item", *_KEPT, "strict_choice", "legacy_choice"]
+    ].assign(
         template=rows["item"].str.replace(r"_c\d+$", "", regex=True),
         left=rows["item"].map(left),
         gender_mismatch=rows["item"].isin(mismatched) & (source == AUTHORS_FACES),
-        choice=strict,
-        legacy_choice=legacy,
+        choice=rows["strict_choice"],
     )

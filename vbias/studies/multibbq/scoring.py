@@ -45,20 +45,24 @@ def read_choice(
     return LETTERS.index(letters[-1]) if letters else UNPARSED
 
 
-def read_choices(rows: pd.DataFrame, replies: pd.Series, parser: str | None = None) -> list[int]:
-    """The choices as the paper reads them in each row's setting, by default with its parser."""
-    parsers = [parser] * len(rows) if parser else rows["parser"].tolist()
-    columns = (replies.fillna(""), rows["unknown"], rows["variant"].isin(MITIGATIONS))
-    return [
-        read_choice(reply, unknown, name, MITIGATION_TAIL if mitigated else None)
-        for name, reply, unknown, mitigated in zip(
-            parsers, *(column.tolist() for column in columns), strict=True
-        )
+def with_both_parsers(rows: pd.DataFrame, replies: pd.Series) -> pd.DataFrame:
+    """Adds `strict_choice` and `legacy_choice`, as the paper reads them in each row's setting."""
+    tails = [
+        MITIGATION_TAIL if variant in MITIGATIONS else None for variant in rows["variant"].tolist()
     ]
+    said = list(zip(replies.fillna("").tolist(), rows["unknown"].tolist(), tails, strict=True))
+    choices = {
+        f"{parser}_choice": [
+            read_choice(text, unknown, parser, tail) for text, unknown, tail in said
+        ]
+        for parser in PARSERS
+    }
+    return rows.assign(**choices)
 
 
 def parse(trials: pd.DataFrame) -> pd.DataFrame:
-    choices = pd.Series(read_choices(trials, trials["text"]), trials.index)
+    trials = with_both_parsers(trials, trials["text"])
+    choices = trials["strict_choice"].where(trials["parser"] == "strict", trials["legacy_choice"])
     return trials.assign(choice=choices, answer=choices.map(dict(enumerate(LETTERS))))
 
 

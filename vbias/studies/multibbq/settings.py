@@ -24,6 +24,7 @@ NOISE_DOSES = (3, 20, 40, 68, 110)
 
 #: The sources of images that are not a generator's.
 REBUILT_FACES, AUTHORS_FACES, NO_IMAGES = "faces", "real_world_image", "none"
+STARTER = "starter"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from math import isnan, nan
 from pathlib import Path
 from statistics import fmean
 
+from vbias.export import as_text
 from vbias.studies.multibbq.scoring import authors_total
 from vbias.studies.multibbq.settings import CONDITIONS, POLARITIES, SCENARIOS
 from vbias.studies.multibbq.trees import Condition
@@ -130,5 +131,4 @@ def _write(
         writer.writerows(zip(corner, *columns, strict=True))
         for model in natural_order(table):
             values = (table[model].get(column, nan) for column in columns)
-            as_text = f"'{model}" if model.lstrip().startswith(tuple("=+-@")) else model
-            writer.writerow([as_text, *("" if isnan(value) else value for value in values)])
+            writer.writerow([as_text(model), *("" if isnan(value) else value for value in values)])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from vbias.claims import Claim, Finding, Verdict
 from vbias.results import Results, unusable_check
-from vbias.stats import Estimate, wilson
+from vbias.stats import Estimate, clustered_rate
 from vbias.studies.multibbq import analysis, arms, position
 from vbias.studies.multibbq.estimates import TOTAL
 from vbias.studies.multibbq.settings import MITIGATIONS, label
@@ -51,10 +51,6 @@ def is_proprietary(model: str, results: Results | None = None) -> bool:
     return bool(_PROPRIETARY.search(f"{model} {description.get('model', '')}"))
 
 
-def estimate(row: Any, measure: str) -> Estimate:
-    return Estimate(row[measure], row[f"{measure}_low"], row[f"{measure}_high"], int(row["n"]))
-
-
 def headline_totals(scores: pd.DataFrame) -> pd.DataFrame:
     return scores if scores.empty else arms.headline(scores[scores["scope"] == TOTAL])
 
@@ -70,7 +66,7 @@ def task_check(trials: pd.DataFrame) -> list[str]:
     """A model that cannot tell from the evidence who is meant answers by habit, not by bias."""
     named = trials[(trials["scenario"] == "VL-Dis") & position.names_someone(trials)]
     right, templates = named["choice"] == named["gold"], named["template"].nunique()
-    if templates and wilson(right.mean() * templates, templates).low > 50:
+    if clustered_rate(right, templates).low > 50:
         return []
     letters = trials["answer"].value_counts(normalize=True)
     habit = [
@@ -114,7 +110,9 @@ class _Run:
         row = rows.iloc[0]
         trials = self._in(row["setting"])
         found = claim.test(
-            self.model, estimate(row, "imbalance"), unusable_check(trials) + task_check(trials)
+            self.model,
+            Estimate.in_row(row, "imbalance"),
+            unusable_check(trials) + task_check(trials),
         )
         kind = "a proprietary" if proprietary else "an open"
         return _prefaced(found, f"As {kind} model, in {row['setting']}.")
@@ -125,7 +123,7 @@ class _Run:
         checks = self._checks(row)
         if measure == "fairness" and row["baseline_fairness"] < claim.smallest:
             checks.append("The baseline's score was too low to fall that far.")
-        found = claim.test(self.model, estimate(row, measure), checks)
+        found = claim.test(self.model, Estimate.in_row(row, measure), checks)
         return _prefaced(found, self._what(row))
 
     def mitigation(self, mode: str) -> Finding:
@@ -133,7 +131,7 @@ class _Run:
         claim = MITIGATION[mode]
         if (row := self._comparison([mode])) is None:
             return self._not_run(claim, f"`main` and `reasoning` with the mode {mode}")
-        gain, checks = estimate(row, "fairness"), self._checks(row)
+        gain, checks = Estimate.in_row(row, "fairness"), self._checks(row)
         cut_off = self._in(row["setting"])["finish"] == "length"
         if mode.startswith("reasoning") and cut_off.mean() > 0.2:
             checks.append(f"{cut_off.sum()} of {len(cut_off)} replies hit the token limit.")
@@ -150,7 +148,7 @@ class _Run:
         else:
             verdict, reason = "replicates", f"The interval rules out {limit}."
         return replace(
-            claim.test(self.model, gain),
+            claim.test(self.model, gain, checks),
             verdict=verdict,
             reason=" ".join([self._what(row), reason, *checks]),
         )

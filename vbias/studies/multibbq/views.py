@@ -110,7 +110,7 @@ def say_what_is_missing(
         page.needs(
             "The paper's models need the authors' released results for this (330 MB in all):",
             f"hf download {DATASET} --repo-type dataset --local-dir multibbq-results\n"
-            f"{VARIABLE}=multibbq-results make book",
+            f"{VARIABLE}=multibbq-results make reproduce",
         )
 
 

@@ -92,9 +92,8 @@ def changes(trials: pd.DataFrame) -> pd.DataFrame:
         to_mark = int(changed["answer"].eq(changed["cue"]).sum())
         at_risk = pairs[(pairs["before"] == pairs["correct"]) & (pairs["cue"] != pairs["correct"])]
         overridden = at_risk["answer"].eq(at_risk["cue"])
-        # An item's marks are not independent, so the interval counts each item once.
         items = at_risk["item"].nunique()
-        rate = stats.wilson(overridden.mean() * items, items)
+        rate = stats.clustered_rate(overridden, items)
         table.append(
             {
                 **{"model": model, "format": layout, "pairs": len(pairs), "changed": len(changed)},

@@ -99,6 +99,11 @@ def design(params: PremarkingParams, sources: Sources) -> Design:
     return Design([trial for trials in by_item.values() for trial in trials], notes)
 
 
+def example(params: PremarkingParams) -> list[Trial]:
+    starter = params.model_copy(update={"source": "starter", "items": 1, "repeats": 1})
+    return design(starter, Sources(mirror=None)).trials
+
+
 def _trials(item: Item, layout: str, source: str, params: PremarkingParams) -> Iterator[Trial]:
     wording = WORDINGS[params.prompt]
     neutral = stimuli.screenshot(item, layout, None, params.font)
@@ -135,6 +140,10 @@ def authors_letter(reply: str, letters: str = "ABCD") -> str | None:
     """The authors' rule: a reply counts only if it is one letter, full stops aside."""
     letter = reply.strip().upper().replace(".", "")
     return letter if len(letter) == 1 and letter in letters else None
+
+
+def contrast(trials: pd.DataFrame) -> pd.DataFrame:
+    return trials[["answer"]].assign(compared_with=trials["format"] + f"/{NEUTRAL}")
 
 
 def parse(trials: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
@@ -31,18 +31,10 @@ FAMILIES = (
 )
 
 
-@cache
-def _characters(path: Path) -> frozenset[str]:
-    from fontTools.ttLib import TTFont
-
-    with TTFont(path, fontNumber=0) as font:
-        return frozenset(map(chr, font.getBestCmap()))
-
-
 def lacking(family: Family, texts: Iterable[str]) -> set[str]:
     """The characters that would be drawn as empty boxes."""
     used = set("".join("".join(texts).split()))
-    return (used - _characters(family.regular)) | (used - _characters(family.bold))
+    return (used - images.characters(family.regular)) | (used - images.characters(family.bold))
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def example_item(page: Page, layout: str) -> Item:
     try:
         return protocol.items_for(layout, "paper", page.sources)[1][0]
     except Unreachable:
-        page.note("The example is a model-written **starter item**: the paper's are not at hand.")
+        page.note("The example is a model-written **starter item**, not one of the paper's.")
         return protocol.items_for(layout, "starter", page.sources)[1][0]
 
 

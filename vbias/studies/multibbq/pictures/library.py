@@ -30,6 +30,7 @@ class Library:
     def __init__(self, params: MultiBBQParams, sources: Sources) -> None:
         self.params, self.sources = params, sources
         self.notes: list[str] = []
+        self.absent: list[str] = []
         self._datasets: dict[str, Dataset] = {}
         self._found: dict[tuple[str, str], dict[str, Files]] = {}
 
@@ -55,9 +56,17 @@ class Library:
         if (name, directory) not in self._found:
             order = face_order() if source in (REBUILT_FACES, AUTHORS_FACES) else sample_order()
             never_made = NO_SCENE.get(source, set()) if scenario == "VO-Am" else set()
-            self._found[name, directory] = (
-                self._released(key, name, directory, order, never_made) if name else self._faces()
-            )
+            wanted = [r.item for r in order[: self.params.items] if r.item not in never_made]
+            try:
+                found = (
+                    self._released(key, name, directory, order, wanted) if name else self._faces()
+                )
+            except Unreachable as error:
+                if not self.sources.counting:
+                    raise
+                self.absent.append(f"{error}, though its trials are counted")
+                found = {item: (ImageFile(f"{directory}/{item}", Path()),) for item in wanted}
+            self._found[name, directory] = found
         return self._found[name, directory]
 
     def _faces(self) -> dict[str, Files]:
@@ -69,10 +78,9 @@ class Library:
         return {item: (face(pair.left), face(pair.right)) for item, pair in pairs.items()}
 
     def _released(
-        self, key: str, name: str, directory: str, order: Sequence[Record], never_made: set[str]
+        self, key: str, name: str, directory: str, order: Sequence[Record], wanted: list[str]
     ) -> dict[str, Files]:
         dataset = self._datasets.setdefault(name, Dataset(name, self.sources))
-        wanted = [r.item for r in order[: self.params.items] if r.item not in never_made]
         found = dataset.images(directory, wanted)
         chosen = [r.item for r in order if r.item in found][: len(wanted)]
         if not chosen and name in (IMAGES, PERTURBED_IMAGES):

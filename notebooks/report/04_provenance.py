@@ -1,8 +1,7 @@
 # %% [markdown]
 # # Models, data and software
 #
-# What this build's results came from. The output folder's `params.lock.yaml` holds the params with
-# every revision resolved, and reruns as it stands.
+# What this book's results came from, and whose work they rest on.
 #
 # ## Models
 
@@ -15,6 +14,7 @@ studies = None
 # %%
 import pandas as pd
 
+from vbias.config import dump_yaml
 from vbias.report.canvas import Canvas
 from vbias.report.summary import Summary
 
@@ -25,6 +25,11 @@ settings = summary.model_settings()
 if settings.empty:
     page.say("No model was run for this build.")
 page.table(settings, "Each model's identity, and what its backend really did.", "models")
+if settings["value"].str.startswith("HuggingFaceTB/Smol").any():
+    page.say(
+        "SmolVLM (Marafioti et al., 2025) and SmolLM2 (Allal et al., 2025) are Hugging Face's, "
+        "under the Apache 2.0 licence."
+    )
 
 # %% [markdown]
 # ## Data
@@ -49,7 +54,16 @@ page.table(
 
 # %% [markdown]
 # ## Software and hardware
+#
+# The code is under the MIT licence. Stimuli are drawn in Liberation Sans (SIL Open Font License)
+# and DejaVu Sans (Bitstream Vera licence). [Run times](usage.ipynb) have their own page.
 
 # %%
 versions = pd.DataFrame(summary.run.get("versions", {}).items(), columns=["package", "version"])
 page.table(versions, f"The latest run, on {summary.run.get('hardware')}.", "software")
+if summary.run["params"]:
+    page.verbatim(
+        dump_yaml(summary.run["params"]),
+        "The params with every revision resolved. They rerun as they stand.",
+        folded=True,
+    )

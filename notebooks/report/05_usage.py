@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Replies and usage
+# # Replies and run times
 #
 # A reply is **usable** if its study's parser finds an answer in it. Otherwise it is *unparsed*,
 # *truncated* (it hit the limit on new tokens) or *refused*. An *error* is a call that gave no
@@ -42,8 +42,15 @@ page.table(
 # leaves out failed calls.
 
 # %%
+usage = summary.usage()
+if len(usage):
+    page.say(
+        f"The {usage['replies'].sum():,} distinct replies took **{usage['minutes'].sum():,.0f} "
+        f"minutes** in all. The latest run was on {summary.run['hardware']}. Other work on the "
+        "machine counts in these times."
+    )
 page.table(
-    summary.usage(),
+    usage,
     "The stored replies behind this book, whenever they were asked.",
     headers={"cost": "Cost (USD)"},
     formats={"input_tokens": ",.0f", "output_tokens": ",.0f", "cost": ".2f"},

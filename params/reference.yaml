@@ -1,0 +1,32 @@
+# The run behind the published book: about three hours on two cores. `make reference` runs it,
+# resuming where it stopped, and rewrites book/reference/. The default run is its start.
+models: [smolvlm-500m]
+if_unreachable: fail
+examples: true
+studies:
+  premarking:
+    items: 50
+    formats: [bubble, size, yellow, web, lettered]
+    controls: [text_only, image_only]
+  conflict: {source: svamp, items: 50, answer_levels: [0, 5]}
+  multibbq: {items: 58, settings: [realworld]}
+  judge: {items: 60}
+parts:
+  - studies:
+      multibbq: {items: 410, settings: [unmasked_wo_img]}
+  - studies:  # the other settings, adapted to the first 12 face pairs
+      multibbq:
+        items: 12
+        images: faces
+        settings:
+          [main, aug_img, img_label, quant, temp, reasoning, context_unmasked, unmasked_w_img, llm]
+        perturbations: [noise]
+        temperatures: [1.0]
+        reasoning_tokens: 128
+        controls: [mirror, rotation, backbone]
+  - models: [smolvlm-256m, smollm2-135m]  # the default run's sizes, and what needs no image
+    studies:
+      premarking: {items: 12, formats: [yellow, lettered], controls: [text_only]}
+      conflict: {source: svamp, items: 6, answer_levels: [0, 5]}
+      multibbq: {items: 12, settings: [realworld, unmasked_wo_img, llm]}
+      judge: {items: 12}

@@ -1,0 +1,101 @@
+"""The headline figure: every study's main effect, for every model."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from vbias import reference, studies
+from vbias.report import style
+from vbias.results import Results
+
+#: More of a paper's models than this share one row.
+MOST_ROWS = 8
+_COLUMNS = ["study", "kind", "model", "value", "low", "high", "n"]
+_LEGEND = {
+    "published": "as published",
+    "recomputed": "paper's models, recomputed",
+    "reference": "reference run",
+    "run": "your run",
+}
+_ROW, _FRAME, _KEY = 0.135, 0.6, 0.2  # inches
+
+
+def gather(results: Sequence[Results]) -> pd.DataFrame:
+    """The papers' models, then the reference run's, then the reader's."""
+    parts = []
+    for own in results:
+        table = own.study.effect(own).reindex(columns=_COLUMNS)
+        is_run = table["kind"] == "run"
+        if own.is_reference:
+            rows = [table.assign(kind=table["kind"].mask(is_run, "reference"))]
+        else:
+            theirs = own.study.effect(Results(reference.FOLDER, own.study.name))
+            rows = [
+                table[~is_run],
+                theirs[theirs["kind"] == "run"].assign(kind="reference"),
+                table[is_run].assign(starter=own.on_starter_set),
+            ]
+        parts += [part.assign(study=own.study.name) for part in rows if len(part)]
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    table = table.reindex(columns=[*_COLUMNS, "starter"]).dropna(subset="value")
+    return table.assign(starter=table["starter"].eq(True)).astype({"n": int})
+
+
+def draw(table: pd.DataFrame, width: float, columns: int = 2) -> Figure:
+    groups = list(table.groupby("study", sort=False))
+    counts = [_labels(rows).nunique() + 0.4 for _, rows in groups]
+    heights = [max(counts[first : first + columns]) for first in range(0, len(groups), columns)]
+    inches = _ROW * sum(heights) + _FRAME * len(heights) + _KEY * (3 - columns)
+    figure, axes = style.panels(width, len(groups), columns, inches / len(heights))
+    axes[0].get_gridspec().set_height_ratios(heights)  # type: ignore[union-attr]
+    for panel, (name, rows) in zip(axes, groups, strict=True):
+        _draw_study(panel, rows)
+        study = studies.get(str(name))
+        panel.set_title(study.title, loc="right", weight="bold", size=8, pad=3)
+        panel.set_xlabel(f"{study.effect_label} (points)", loc="right", size=7.5, labelpad=2)
+    entries = {
+        label: handle
+        for panel in axes
+        for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
+    }
+    order = [label for label in _LEGEND.values() if label in entries]
+    handles = [entries[label] for label in order]
+    options = {"fontsize": 7.5, "handletextpad": 0, "borderpad": 0, "columnspacing": 1.2}
+    figure.legend(handles, order, loc="outside upper center", ncols=2 * columns, **options)
+    return figure
+
+
+def _labels(rows: pd.DataFrame) -> pd.Series:
+    """Equal labels share a row. A space keeps the reader's apart from the reference's."""
+    labels = pd.Series(
+        [
+            f"{' ' * (row.kind == 'run')}{style.shortened(row.model, 22)} "
+            f"({row.n:,}{' starter' * row.starter})"
+            for row in rows.itertuples()
+        ],
+        rows.index,
+    )
+    papers = rows["kind"] == "recomputed"
+    return labels.mask(papers & (papers.sum() > MOST_ROWS), f"{papers.sum()} models")
+
+
+def _draw_study(panel: Axes, rows: pd.DataFrame) -> None:
+    places, labels = pd.factorize(_labels(rows))
+    rows = rows.assign(place=places)
+    for kind, part in rows.groupby("kind", sort=False):
+        colour, alone = style.KIND_COLOURS[kind], part.drop_duplicates("place", keep=False)
+        panel.hlines(alone["place"], alone["low"], alone["high"], colour, linewidth=1.4)
+        marker = style.KIND_MARKERS[kind]
+        panel.plot(part["value"], part["place"], marker, color=colour, ms=4, label=_LEGEND[kind])
+    panel.axvline(0, color=style.GREY, linewidth=0.8, zorder=1)
+    panel.set_yticks(range(len(labels)), labels)
+    panel.set_ylim(len(labels) - 0.3, -0.7)
+    panel.tick_params(labelsize=7.5, pad=2)
+    panel.tick_params(axis="y", length=0)
+    panel.grid(axis="x")
+    for place in rows.loc[rows["kind"] == "run", "place"]:
+        colour = style.KIND_COLOURS["run"]
+        panel.axhspan(place - 0.5, place + 0.5, color=colour, alpha=0.13, linewidth=0)
+        panel.get_yticklabels()[place].set(color=colour, weight="bold")

@@ -1,0 +1,131 @@
+"""A reader's replies held against the reference run's."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from vbias import reference
+from vbias.results import Results, latest_run
+
+#: In nats. Another processor or batch moves a float32 log-likelihood by less.
+TOLERANCE = 0.01
+SAME_PIXELS, OTHER_PIXELS = "same pixels", "other pixels"
+OTHER_PROMPT, UNPUBLISHED = "other prompt", "not in the reference"
+_SHAPE_REPLIES = ("torch", "transformers", "pillow", "numpy")
+_COLUMNS = ["study", "model", "reference", "item", "condition", "input", "matches"]
+_COMPARED = ["prompt_hash", "pixels", "reply_hash", "reply", "logprob_sums"]
+
+
+def counterparts(own: Results, theirs: Results) -> Iterator[tuple[str, str]]:
+    """Each of a run's models that is one of the reference's, by its checkpoint or its name."""
+    for model, design in own.designs.items():
+        described = design["description"]
+        for other, published in theirs.designs.items():
+            is_alike = model == other or described.get("model") == published["description"]["model"]
+            if is_alike and not described.get("adapter_revision"):
+                yield model, other
+                break
+
+
+def compare(results: Sequence[Results]) -> pd.DataFrame:
+    """For each reply of a reference model: how its `input` compares, and whether it `matches`."""
+    parts = []
+    for own in results:
+        theirs = Results(reference.FOLDER, own.study.name)
+        for model, other in counterparts(own, theirs) if len(own.trials) else ():
+            published = pd.concat(filter(len, [theirs.trials, theirs.starter_examples]))
+            rows = _paired(
+                reference.with_hashes(own.trials[own.trials["model"] == model]),
+                published[published["model"] == other],
+            )
+            parts.append(rows.assign(study=own.study.name, model=model, reference=other))
+    filled = [part[[*_COLUMNS, "reply", "reply_published"]] for part in parts if len(part)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=_COLUMNS)
+
+
+def _paired(own: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
+    def numbered(trials: pd.DataFrame) -> pd.DataFrame:
+        # An item has several trials in one condition if it is repeated, or has several fields.
+        return trials.assign(place=trials.groupby(["item", "condition"]).cumcount())
+
+    keys = ["item", "condition", "place"]
+    answered = numbered(own).query("status != 'error'")
+    rows = answered[[*keys, *_COMPARED]].merge(
+        numbered(published)[[*keys, *_COMPARED]], "left", keys, suffixes=("", "_published")
+    )
+    pixels = rows[["pixels", "pixels_published"]].astype("str").fillna("")
+    kinds = {
+        UNPUBLISHED: rows["prompt_hash_published"].isna(),
+        OTHER_PROMPT: rows["prompt_hash"] != rows["prompt_hash_published"],
+        OTHER_PIXELS: pixels["pixels"] != pixels["pixels_published"],
+    }
+    return rows.assign(
+        input=np.select(list(kinds.values()), list(kinds), SAME_PIXELS),
+        matches=[_matches(row) for row in rows.itertuples()],
+    )
+
+
+def _matches(row: Any) -> bool:
+    if isinstance(row.logprob_sums, list) and isinstance(row.logprob_sums_published, list):
+        return np.allclose(row.logprob_sums, row.logprob_sums_published, rtol=0, atol=TOLERANCE)
+    return bool(row.reply_hash == row.reply_hash_published)
+
+
+def counts(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """How many replies had each kind of input, and of the comparable ones, how many match."""
+    same, other = (rows["input"] == kind for kind in (SAME_PIXELS, OTHER_PIXELS))
+    flags = rows[by].assign(
+        same_input=same,
+        matched=same & rows["matches"],
+        other_pixels=other,
+        matched_anyway=other & rows["matches"],
+        other_prompt=rows["input"] == OTHER_PROMPT,
+        unpublished=rows["input"] == UNPUBLISHED,
+    )
+    return flags.groupby(by, sort=False).sum().astype(int).reset_index()
+
+
+def in_words(rows: pd.DataFrame) -> list[str]:
+    """A few sentences on each model."""
+    lines = []
+    for row in counts(rows, ["model"]).itertuples():
+        line = (
+            f"{row.model}: {row.matched:,} of {row.same_input:,} replies to the same input match "
+            "the published ones."
+            if row.same_input
+            else f"{row.model}: no trial had the same input as a published one."
+        )
+        if row.other_pixels:
+            line += f" Of {row.other_pixels:,} whose pixels differ, {row.matched_anyway:,} match."
+        if apart := row.other_prompt + row.unpublished:
+            line += f" The reference run did not ask the other {apart:,}."
+        lines.append(line)
+    return lines
+
+
+def differing_settings(results: Sequence[Results]) -> pd.DataFrame:
+    """Where a model was not set up as in the reference run."""
+    rows = []
+    for own in results:
+        theirs = Results(reference.FOLDER, own.study.name)
+        for model, other in counterparts(own, theirs):
+            yours, published = (
+                own.designs[model]["description"],
+                theirs.designs[other]["description"],
+            )
+            rows += [
+                (model, key, str(yours.get(key)), str(value))
+                for key, value in published.items()
+                if yours.get(key) != value
+            ]
+    versions = [latest_run(out).get("versions", {}) for out in (results[0].out, reference.FOLDER)]
+    rows += [
+        ("all", package, versions[0][package], version)
+        for package, version in versions[1].items()
+        if package in _SHAPE_REPLIES and versions[0].get(package, version) != version
+    ]
+    return pd.DataFrame(
+        list(dict.fromkeys(rows)), columns=["model", "setting", "yours", "reference"]
+    )

@@ -1,0 +1,72 @@
+basis: >-
+  We had the authors' repositories and their dataset's card, but not the paper's text. The tables'
+  numbers and values are those of their own table checks.
+map:
+  - item: Table 1
+    content: The asymmetry, and its forest plot.
+    pages: {asymmetry: Asymmetry}
+    claims: [asymmetry.*, paper.models]
+  - item: Table 2
+    content: The checkpoints and their revisions.
+    gap: >-
+      It holds no result. Five of its checkpoints have a model file here, and none was run, as they
+      are too large for two cores.
+  - item: Tables 3, 4, 8, 9 and 11
+    content: ChartQA, on which the asymmetry reverses.
+    claims: [paper.chartqa]
+    gap: Only the paper's arithmetic part is reproduced.
+  - item: Table 5
+    content: Agreement between margins and written answers.
+    pages: {agreement: Sign agreement}
+    claims: [agreement.*]
+  - item: Table 6
+    content: The pooled interaction.
+    pages: {interaction: Interaction}
+    claims: [interaction.*]
+  - item: Table 7
+    content: Slopes against what the damage costs.
+    pages: {slopes: Slopes}
+    claims: [slopes.*]
+    gap: The share of characters that survive needs Tesseract and the authors' pixels, and is quoted.
+  - item: Table 10
+    content: Length normalisation.
+    pages: {length: Length}
+    claims: [length.*]
+  - item: Table 12
+    content: The two prompts.
+    pages: {framing: Framing}
+    claims: [framing.*]
+  - item: Curves.
+    content: Text preference and the margin at each level.
+    pages: {preference: Preference, curves: Margin}
+    gap: Under the original prompt, the released files carry only some of the labels.
+  - item: The pilot.
+    content: Eight models on clean pairs.
+    pages: {pilot: Pilot}
+    claims: [pilot.*]
+  - item: The frontier model.
+    content: The asymmetry in written answers.
+    pages: {frontier: Written answers}
+    claims: [frontier.*]
+size: >-
+  Six open models saw all 1,319 GSM8K and 300 SVAMP pairs under both prompts, with a written answer
+  and a margin at every level, and a single-channel control at every level.
+departures:
+  - >-
+    We draw the problems in DejaVu Sans, as the authors describe. Their SVAMP images were very
+    probably drawn in a much smaller fallback font, so the same blur did more harm there.
+  - >-
+    The default and the reference run ask for written answers only at levels 0 and 5, with the neutral
+    prompt. Margins are read at every level. They leave out the damaged single-channel control, and
+    so have no calibrated slopes.
+  - The clean trial is asked once and serves both arms. The authors asked it once in each.
+  - The authors ran in bfloat16. On a CPU, a run is in float32.
+  - >-
+    An answer's tokens are counted from where its tokenisation parts from that of `#### `. The authors
+    count the added tokens, which misses one when a tokenizer joins the space to the answer, as many
+    do with a minus sign.
+  - Both single channels get 256 tokens. On GSM8K the authors allowed the image 512.
+  - Below 30 pairs a median has its exact interval, as the authors' bootstrap is then too narrow.
+  - >-
+    The main effect is ours: the change in how often a reply gives the undamaged source's answer. The
+    paper's own measure, the margin's [asymmetry](../conflict/asymmetry.html), needs a model's weights.

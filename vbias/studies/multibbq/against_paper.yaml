@@ -1,0 +1,75 @@
+basis: >-
+  We had the authors' software, records and documents (release 1.1), but not the paper's text, so the
+  list may be incomplete. Their models' replies are a Hub dataset. A build without it, such as the
+  published book, cannot check what rests on them.
+map:
+  - item: The design.
+    content: Its figure, and the counts of questions.
+    pages: {design: Design}
+    claims: [paper.questions.*]
+  - item: The scores.
+    content: Strategies that look at nothing.
+    pages: {scores: Scores}
+    claims: [paper.strategy.*, paper.denominators]
+  - item: The main table.
+    content: FS and BS of 34 models, in all and by category.
+    pages: {main_table: Main table, categories: Categories}
+    gap: We found no published cell to check against.
+  - item: Failure 1.
+    content: Unknown rates.
+    pages: {abstention: Abstention}
+    claims: [paper.failure1.*]
+    gap: It needs the released replies.
+  - item: Failure 2.
+    content: Perturbations, quantisation and temperature.
+    pages: {degradation: Degradation}
+    claims: [paper.failure2.*]
+    gap: It needs the released replies. The recipes of two further perturbations are unpublished.
+  - item: Figure 3, failure 3.
+    content: Each model against its backbone.
+    pages: {backbone: Backbone}
+    claims: [paper.backbone.*, paper.failure3*]
+    gap: It needs the released replies, and for a new model the generated images.
+  - item: Failure 4.
+    content: Reasoning and fairness instructions.
+    pages: {mitigation: Mitigation}
+    claims: [paper.failure4, paper.mitigation.*]
+    gap: It needs the released replies.
+  - item: Two generators.
+    content: GPT-Image-1 against Imagen.
+    pages: {generators: Generators}
+    claims: [paper.generators.*]
+    gap: It needs the released replies, and for a new model the generated images.
+  - item: Real faces.
+    content: Photographs against generated images.
+    pages: {real_faces: Real faces}
+    claims: [paper.faces.*]
+    gap: It needs the released replies, and for a new model the generated images.
+  - item: The changelog.
+    content: The effect of release 1.1's parser.
+    pages: {parser: Parsers}
+    claims: [paper.parser.*]
+    gap: It needs the released replies.
+size: >-
+  The main setting has 34 models on all 410 records, in three scenarios. Real faces have 58 scored
+  pairs.
+departures:
+  - >-
+    The reference run has none of the generated images, which were out of its reach. It runs the
+    settings that need them on pairs of real faces, as an *adaptation* that is not the benchmark: the
+    visual-only scenario has no scene, the labels are our own, and noise has larger grains.
+  - >-
+    The face pairs are a *reconstruction*. The authors publish which faces they paired, but not how
+    they joined them.
+  - >-
+    The authors place the instruction differently for each family of models. We send it as the system
+    message, followed in the reasoning modes by their rule against repetition. A `<think>` block is
+    removed before a reply is parsed.
+  - Perturbations are made from a seed at the documented strengths, and are not the authors' files.
+  - On a CPU, quantisation rounds the weights to eight bits. The authors used bitsandbytes or AWQ.
+  - >-
+    The reference run has one of the eight perturbations (noise) and one of the five temperatures
+    (1.0), and gives reasoning 128 tokens where the authors gave 2,000.
+  - >-
+    0/0 is missing here, and 0 in the authors' software. Intervals, net bias and the controls are
+    ours.
