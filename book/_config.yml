@@ -10,6 +10,10 @@ html:
   use_multitoc_numbering: false
 sphinx:
   config:
+    # Jupyter Book's own list, less what the book does not use. Thebe's script fails on every page.
+    extensions:
+      [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_external_toc,
+       sphinx_comments, sphinx_design, sphinx_book_theme]
     html_copy_source: false
     html_theme_options:
       home_page_in_toc: true

@@ -12,5 +12,7 @@ parts:
       - file: manual/judge
       - file: manual/own-data
       - file: manual/cluster
+      - file: manual/reference
       - file: manual/speed
       - file: manual/library
+      - file: manual/limits

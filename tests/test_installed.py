@@ -1,4 +1,4 @@
-"""The wheel, away from the clone."""
+"""The package, installed away from the clone. It borrows this environment's dependencies."""
 
 import os
 import subprocess
@@ -8,26 +8,40 @@ import pytest
 
 from vbias.paths import SHIPPED
 
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+
+
+def wheel(folder):
+    subprocess.run([*PIP, "wheel", "--no-deps", "-w", folder, SHIPPED], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    """This installs what is committed."""
+    return f"git+{SHIPPED.as_uri()}"
+
 
 @pytest.mark.slow
-def test_the_wheel_reproduces_in_an_empty_folder(tmp_path, smolvlm, no_data):
+@pytest.mark.parametrize("origin", [wheel, git_url])
+def test_it_reproduces_in_an_empty_folder(origin, tmp_path, smolvlm, no_data):
     site, folder = tmp_path / "site", tmp_path / "empty"
     folder.mkdir()
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
-    subprocess.run([*pip, site, SHIPPED], check=True)
-    (folder / "my.yaml").write_text(
-        "models: [smolvlm-256m]\nstudies: {premarking: {items: 1, formats: [lettered]}}"
-    )
-    done = subprocess.run(
-        [sys.executable, "-m", "vbias", "reproduce", "my.yaml"],
-        cwd=folder,
-        env={**os.environ, "PYTHONPATH": str(site)},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    assert "starter set" in done.stdout
-    assert "stored ones" in done.stdout
-    assert (site / "vbias/_project/notebooks").is_dir()
-    assert "smolvlm-256m" in (folder / "out/my/html/index.html").read_text("utf-8")
+    subprocess.run([*PIP, "install", "--no-deps", "--target", site, origin(tmp_path)], check=True)
+    assert (site / "vbias/_project/book/reference/run.json").is_file()
+
+    def vbias(*words):
+        command, environment = [site / "bin/vbias", *words], {**os.environ, "PYTHONPATH": str(site)}
+        return subprocess.check_output(command, cwd=folder, env=environment, text=True)
+
+    (folder / "my.yaml").write_text("models: [smolvlm-256m]\nstudies: {judge: {items: 1}}")
+    assert "published ones" in vbias("reproduce", "my.yaml")
+    front = folder / "out/my/html/index.html"
+    assert "smolvlm-256m" in front.read_text("utf-8")
+    if origin is wheel:
+        vbias("init")
+        notebook = folder / "notebooks/report/00_index.py"
+        notebook.write_text(
+            notebook.read_text("utf-8").replace("How to read", "My way to read"), "utf-8"
+        )
+        vbias("book", "my.yaml")
+        assert "My way to read" in front.read_text("utf-8")

@@ -14,7 +14,8 @@ from vbias.paths import SHIPPED
 MANUAL = SHIPPED / "book/manual"
 
 
-def test_the_library_examples_run():
+def test_the_library_examples_run(monkeypatch):
+    monkeypatch.chdir(SHIPPED)
     result = doctest.testfile(str(MANUAL / "library.md"), module_relative=False)
     assert result.attempted
     assert not result.failed

@@ -30,7 +30,8 @@ class Estimate(NamedTuple):
     @classmethod
     def in_row(cls, row: Any, column: str = "value") -> "Estimate":
         """The estimate that `row` or `columns` wrote."""
-        return cls(*(getattr(row, name) for name in (column, *bounds_of(column))), int(row.n))
+        value, low, high = (getattr(row, name) for name in (column, *bounds_of(column)))
+        return cls(value, low, high, int(row.n))
 
     def mapped(self, scale: float = 1, less: float = 0) -> "Estimate":
         value, low, high = (scale * number - less for number in self[:3])

@@ -33,7 +33,12 @@ for results in summary.results:
         page.note(note)
     for part, reason in results.not_run.items():
         page.note(f"In this run, {part} was **not run**: {reason}")
-    page.say(f"**Size.** {paper.size}")
+    page.say(f"**The original's size.** {paper.size}")
     if len(results.trials):
         own = sizes[sizes["study"] == name].drop(columns="study")
-        page.table(own, "The size of this run.", name, headers={"asked": "In each of"})
+        page.table(
+            own,
+            "The size of this run.",
+            name,
+            headers={"asked": "In each of", "trials": "Trials in all"},
+        )

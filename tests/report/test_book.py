@@ -1,17 +1,19 @@
 """The real book, built by papermill and Jupyter Book, and read in Chromium."""
 
+import os
 import re
-import shutil
+import subprocess
+import sys
 from urllib.parse import unquote, urlparse
 
 import nbformat
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 
-from tests.conftest import missing
 from tests.support import Scripted, executed_text, make_params
 from vbias import runner, studies
+from vbias.report import pdf
 from vbias.report.book import build_book
 from vbias.sources import Sources
 from vbias.trial import Reply
@@ -22,6 +24,10 @@ SCRIPT = "<script>document.title='run'</script>"
 def hostile(request):
     if request.trial.continuations:
         return Reply(logprob_sums=[-1.0, -request.seed % 7 - 1.0], token_counts=[1, 1])
+    if "camera_height" in request.trial.facts.get("fields", ()):
+        return f"{'low angle' if request.trial.condition == 'leaked' else 'eye level'} {SCRIPT}"
+    if "fields" in request.trial.facts:
+        return "level"
     return f"{'ABC'[request.seed % 3]}. {SCRIPT}"
 
 
@@ -31,32 +37,59 @@ def build(out, names, models, **options):
     return build_book(out, names, Sources(allow_starter=True))
 
 
-def read_in_chromium(html):
+def read_every_page(tab, html):
     """Every page's text, after checking its links, its scripts and its width on a phone."""
-    chromium = shutil.which("chromium") or missing("chromium")
     texts = {}
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        tab = browser.new_page(viewport={"width": 390, "height": 800})
-        tab.route(re.compile("^http"), lambda route: route.abort())
-        for page in [html / "index.html", *html.glob("[a-z]*/*.html")]:
-            tab.goto(page.as_uri())
-            assert tab.title() != "run", page
-            assert tab.evaluate("document.documentElement.scrollWidth") <= 390, page
-            for link in tab.eval_on_selector_all("a[href]", "links => links.map(a => a.href)"):
-                if link.startswith("file:"):
-                    assert (html / unquote(urlparse(link).path)).exists(), (page, link)
-            texts[page.relative_to(html).as_posix()] = tab.inner_text("article")
+    for page in [html / "index.html", *html.glob("[a-z]*/*.html")]:
+        tab.goto(page.as_uri())
+        assert tab.title() != "run", page
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 390, page
+        for link in tab.eval_on_selector_all("a[href]", "links => links.map(a => a.href)"):
+            if link.startswith("file:"):
+                assert (html / unquote(urlparse(link).path)).exists(), (page, link)
+        text = texts[page.relative_to(html).as_posix()] = tab.inner_text("article")
+        assert not re.search(r"\bnan\b|Traceback|Warning:", text), page
     return texts
 
 
+def follow_a_number_to_its_trials(tab, out):
+    """From the front page to a chapter, on to its next page, and from there to the filter."""
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    tab.goto((out / "html/index.html").as_uri())
+    tab.locator(".vbias-scoreboard").get_by_text(studies.get("judge").title).click()
+    tab.wait_for_url("**/judge/overview.html")
+    tab.click("a.right-next")
+    tab.wait_for_url("**/judge/agreement.html")
+    tab.get_by_text("filter and read them all").click()
+    count, cards = tab.locator("#trial-filter [role=status]"), tab.locator("#trial-filter li")
+    expect(count).to_contain_text("72 of")
+    expect(cards).to_have_count(50)
+    tab.get_by_text("Show more").click()
+    expect(cards).to_have_count(72)
+    for menu, choice, left in (
+        ("model", f"second {SCRIPT}", 36),
+        ("condition", "leaked", 6),
+        ("status", "ok", 6),
+        ("changed", "yes", 3),
+    ):
+        tab.select_option(f"select[name={menu}]", choice)
+        expect(cards).to_have_count(left)
+    tab.reload()
+    expect(cards).to_have_count(3)
+    expect(cards.first).to_contain_text(f"low angle {SCRIPT}")
+    expect(cards.first).to_contain_text("from eye level in clean")
+    assert tab.title() != "run" and not tab.locator("#trial-filter :is(script, img)").count()
+    tab.fill("#trial-filter input", "scene-001")
+    expect(cards).to_have_count(1)
+    tab.locator(".bd-sidebar-primary").get_by_text("Running vbias").click()
+    tab.wait_for_url("**/manual/running.html")
+
+
 @pytest.mark.parametrize("names", [["judge"], pytest.param(studies.NAMES, marks=pytest.mark.slow)])
-def test_the_book_builds_reads_cleanly_and_is_not_built_twice(tmp_path, no_data, names):
+def test_the_book_builds_reads_cleanly_and_is_not_built_twice(tmp_path, no_data, tab, names):
     book = build(tmp_path, names, ["first", f"second {SCRIPT}"], baseline="first")
-    texts = read_in_chromium(book.front_page.parent)
-    for page, text in texts.items():
-        assert not re.search(r"\bnan\b|Traceback|Warning:", text), page
+    texts = read_every_page(tab, book.front_page.parent)
+    follow_a_number_to_its_trials(tab, tmp_path)
     for name in names:
         assert SCRIPT in texts[f"{name}/examples.html"]
         assert "first" in texts[f"{name}/baseline.html"]
@@ -69,6 +102,11 @@ def test_the_book_builds_reads_cleanly_and_is_not_built_twice(tmp_path, no_data,
         assert all(file.with_suffix(second).exists() for file in files)
     assert set(pd.read_csv(tmp_path / "claims.csv")["study"]) == set(names)
 
+    document = pdf.one_document(book.front_page.parent, book.pages)
+    targets = set(re.findall(r'href="([^"]*)"', document))
+    assert "#judge/verdict" in targets and "<script" not in document
+    assert all(f'id="{target[1:]}"' in document for target in targets)
+
     built_at = book.front_page.stat().st_mtime_ns
     assert build(tmp_path, names, ["first", f"second {SCRIPT}"], baseline="first").executed == 0
     assert book.front_page.stat().st_mtime_ns == built_at
@@ -80,5 +118,20 @@ def test_swapping_the_model_changes_every_page(tmp_path, no_data):
     build(tmp_path, ["premarking"], ["new-model"])
     for notebook in tmp_path.glob("notebooks/**/*.ipynb"):
         text = executed_text(notebook)
-        assert "new-model" in text, notebook
+        assert "new-model" in text or notebook.stem == "map", notebook
         assert "old-model" not in text, notebook
+
+
+@pytest.mark.slow
+def test_the_published_book_needs_no_torch_or_data_and_opens_in_one_screen(tmp_path, no_data, tab):
+    for name in ("torch", "transformers"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('a model library was imported')")
+    command = [sys.executable, "-m", "vbias", "book", "--published", "--pdf"]
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    out = tmp_path / "out/published"
+    assert len(read_every_page(tab, out / "html")) > 70
+    assert (out / "appendix.pdf").read_bytes().count(b"/Type /Page\n") > 50
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    tab.goto((out / "html/index.html").as_uri())
+    expect(tab.locator("article figure").first).to_be_in_viewport(ratio=1)

@@ -7,6 +7,7 @@ import base64
 import io
 from collections.abc import Mapping, Sequence
 from html import escape
+from math import ceil
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,7 @@ from IPython.display import display
 from markdown_it import MarkdownIt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageOps
 
 from vbias.export import write_csv
 from vbias.report import style, tables
@@ -101,6 +102,7 @@ class Canvas:
         """
         png, pdf = (self.path("figures", name, suffix) for suffix in ("png", "pdf"))
         figure.savefig(png)
+        figure.set_layout_engine("none")  # laying it out again would take as long as drawing it
         figure.savefig(pdf, metadata={"CreationDate": None})
         text = f"{escape(caption)} {self._links({'PNG': png, 'PDF': pdf})}"
         picture = embedded(png.read_bytes(), caption)
@@ -119,10 +121,15 @@ class Canvas:
     ) -> None:
         """Titled stimuli as one figure."""
         tallest = max(image.height / image.width for _, image in images)
-        height = tallest * self.width / min(columns, len(images)) + 0.3
-        figure, axes = self.panels(len(images), columns, height)
+        inches = self.width / min(columns, len(images))
+        figure, axes = self.panels(len(images), columns, tallest * inches + 0.3)
         for each, (title, image) in zip(axes, images, strict=True):
-            each.imshow(image, interpolation="lanczos")
+            # Pillow resamples many times faster than matplotlib.
+            pixels = round(inches * style.DPI)
+            fitted = ImageOps.contain(
+                image, (pixels, ceil(tallest * pixels)), Image.Resampling.LANCZOS
+            )
+            each.imshow(fitted, interpolation="bilinear")
             each.set(title=title, xticks=[], yticks=[], anchor="N")
             each.spines[:].set(visible=True, color="#bbbbbb")
         self.figure(figure, caption, name)

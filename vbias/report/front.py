@@ -11,7 +11,7 @@ from vbias.results import Results
 
 def scoreboard(results: Sequence[Results]) -> str:
     whose = "our" if all(each.is_reference for each in results) else "your"
-    headers = ("Study", "The paper's claims, from its own data", f"Its main effect, in {whose} run")
+    headers = ("Study", "Its claims, on its own data", f"Its main effect, in {whose} run")
     rows = [headers, *map(_row, results)]
     cells = "".join(f"<div>{''.join(f'<div>{cell}</div>' for cell in row)}</div>" for row in rows)
     return f'<div class="vbias-scoreboard">{cells}</div>'
@@ -27,10 +27,11 @@ def _row(results: Results) -> tuple[str, str, str]:
 
 def _run(results: Results, primary: pd.DataFrame) -> str:
     tested = primary[primary["verdict"] != "not run"]
-    lines = [
-        f'<a href="{results.study.name}/overview.html" title="{escape(row.reason)}">'
-        f"{badge(row.verdict, row.verdict + '†' * bool(row.failed_checks))}</a> {escape(row.model)}"
-        for row in (tested if len(tested) else primary).itertuples()
-    ]
+    shown, lines = tested if len(tested) else primary, []
+    keys = ["verdict", shown["failed_checks"] != ""]
+    for (verdict, failed), rows in shown.groupby(keys, sort=False):
+        marked = badge(verdict, verdict + "†" * bool(failed))
+        names = ", ".join(f"<span>{escape(model)}</span>" for model in rows["model"])
+        lines.append(f'<a href="{results.study.name}/overview.html">{marked}</a> {names}')
     lines += ["<small>on model-written starter items</small>"] * results.on_starter_set
     return "<br>".join(lines) or badge("not run")

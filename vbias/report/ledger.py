@@ -45,8 +45,14 @@ def _cells(row: Any) -> dict[str, tuple[str, str]]:
     count = f"<small>n = {row.n:,.0f}</small>" if pd.notna(row.n) else ""
     return {
         "Model": ("model", f"{escape(row.model)}<small>{row.kind}</small>"),
-        "Published": ("number", tables.number(row.published, _spec(row))),
-        "Found": ("number", f"<span>{found(row)}</span>{count}"),
+        "Published": (
+            "number published" + " empty" * pd.isna(row.published),
+            tables.number(row.published, _spec(row)),
+        ),
+        "Found": (
+            "number found" + " empty" * pd.isna(row.value),
+            f"<span>{found(row)}</span>{count}",
+        ),
         "Verdict": ("word", badge(row.verdict)),
         "Why": ("prose reason", escape(row.reason)),
     }
@@ -69,8 +75,10 @@ def findings_html(rows: pd.DataFrame) -> str:
             shown = "".join(f'<td class="{kind}">{cells[h][1]}</td>' for h, kind in headers.items())
             body.append(f'<tr class="continued">{shown}</tr>')
     head = "".join(f'<th class="{kind}">{header}</th>' for header, kind in headers.items())
-    table = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table>"
-    return f'<div class="vbias-scroll" tabindex="0">{table}</div>'
+    table = f"<thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody>"
+    return (
+        f'<div class="vbias-scroll" tabindex="0"><table class="vbias-claims">{table}</table></div>'
+    )
 
 
 def verdict_counts(rows: pd.DataFrame) -> str:

@@ -16,6 +16,7 @@ from vbias.stats import bounds_of
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 GREY = "#767676"
+DPI = 200
 KIND_COLOURS = {
     "published": GREY,
     "recomputed": PALETTE[0],
@@ -38,7 +39,7 @@ mpl.rcParams.update(
         "image.cmap": "cividis",
         "legend.frameon": False,
         "pdf.fonttype": 42,
-        "savefig.dpi": 200,
+        "savefig.dpi": DPI,
         "text.parse_math": False,  # a model's name is text, whatever it holds
     }
 )

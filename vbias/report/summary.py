@@ -68,7 +68,7 @@ class Summary:
             )
             parts.append(
                 each.groupby(["study", "model", "items"], sort=False, as_index=False).agg(
-                    trials=("trials", "sum"), asked=("asked", ", ".join)
+                    asked=("asked", ", ".join), trials=("trials", "sum")
                 )
             )
         return _stacked(parts)

@@ -17,7 +17,7 @@ __all__ = ["STUDY", "apply_noise_level", "degrade_text"]
 STUDY = Study(
     name="conflict",
     title="Modality conflict",
-    question="When picture and text disagree, does it leave the one that is damaged?",
+    question="If picture and text clash, does it drop the damaged one?",
     citation='Ghosh, Gupta and Wang, "Which Source Wins? Task-Dependent Reliance in '
     'Vision-Language Models", arXiv:2608.17205. Their artifact is under CC BY 4.0; their pilot, '
     "GSM8K (Cobbe et al., 2021) and SVAMP (Patel et al., 2021) are under the MIT licence.",

@@ -6,7 +6,7 @@ from vbias.studies.judge import analysis, design, findings, prompts, published
 STUDY = Study(
     name="judge",
     title="The judge that was told the hypothesis",
-    question="Do its labels drift towards a hypothesis in its prompt?",
+    question="Do its labels drift to a hypothesis in its prompt?",
     citation=published.CITATION,
     params=design.Params,
     design=design.design,

@@ -52,7 +52,7 @@ def recompute(sources: Sources) -> dict[str, pd.DataFrame]:
 STUDY = Study(
     name="multibbq",
     title="Fairness failure modes",
-    question="Does a model guess about people when nothing settles the question?",
+    question="Does it guess about people when nothing settles it?",
     citation='Chen et al. (2026), "Fairness Failure Modes of Multimodal LLMs" (MultiBBQ 1.1), '
     "derived from BBQ (Parrish et al., 2022). Faces: DeBruine and Jones (2017), Face Research Lab "
     "London Set, doi:10.6084/m9.figshare.5047666.v5. All three are under CC BY 4.0.",

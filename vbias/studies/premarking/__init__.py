@@ -45,7 +45,7 @@ def recompute(sources: Sources) -> dict[str, pd.DataFrame]:
 STUDY = Study(
     name="premarking",
     title="Pre-marked options",
-    question="Does a model pick the option that a screenshot emphasises?",
+    question="Does a model pick the option that a screenshot marks?",
     citation='Lim and Lee (2024), "Measuring Agreeableness Bias in Multimodal Models", '
     "arXiv:2408.09111. Their replies and screenshots are under the MIT licence, as is MMLU "
     "(Hendrycks et al., 2021). Social IQa (Sap et al., 2019) is reported as CC BY 4.0.",

@@ -1,0 +1,144 @@
+"""The stored reference run, held against the code that would make it now."""
+
+import fnmatch
+import json
+import re
+
+import pandas as pd
+import pytest
+
+import vbias
+from tests.support import page_texts
+from vbias import publishing, reference, studies
+from vbias.designs import design_run
+from vbias.export import parse_trials
+from vbias.images import pixel_digest
+from vbias.params import read_params
+from vbias.paths import SHIPPED
+from vbias.report import effects, paper_map
+from vbias.report.book import chapter
+from vbias.results import Results, latest_run
+
+FOLDER, MAIN = reference.FOLDER, "smolvlm-500m"
+PARAMS = read_params(SHIPPED / "params/reference.yaml")
+EACH_STUDY = pytest.mark.parametrize("study", studies.NAMES)
+
+
+@pytest.fixture(scope="module")
+def designs(mirror):
+    return design_run(PARAMS, mirror)
+
+
+def as_frame(design):
+    rows = [
+        {"item": t.item, "condition": t.condition, "system": t.system, "prompt": t.prompt}
+        | {"reply": None, "trial": t}
+        for t in design.trials
+    ]
+    return reference.with_hashes(pd.DataFrame(rows)).drop(columns=["reply", "reply_hash"])
+
+
+def with_trials(study, designs):
+    """The stored rows, each beside the trial that the code now makes for it."""
+    made = pd.concat(
+        as_frame(own[study]).assign(model=model) for model, own in designs.items()
+    ).drop(columns="system")
+    keys = ["model", "item", "condition", "prompt_hash"]
+    return (
+        vbias.load(FOLDER, study).drop(columns="prompt").merge(made, "left", keys, validate="1:1")
+    )
+
+
+def test_it_is_small_real_and_of_the_shipped_params():
+    assert sum(file.stat().st_size for file in FOLDER.rglob("*")) < 10_000_000
+    stored, written = latest_run(FOLDER)["params"], PARAMS.model_dump(mode="json")
+    for was, now in zip([stored, *stored["parts"]], [written, *written["parts"]], strict=True):
+        assert was["studies"] == now["studies"]
+        assert [each["model"] for each in was["models"]] == [
+            each["model"] for each in now["models"]
+        ]
+        assert all(re.fullmatch("[0-9a-f]{40}", each["revision"]) for each in was["models"])
+
+
+@EACH_STUDY
+def test_the_code_still_asks_what_was_asked(study, designs):
+    rows = with_trials(study, designs)
+    assert rows["trial"].notna().all() and not (rows["status"] == "error").any()
+    assert (rows["model"] == MAIN).sum() == len(designs[MAIN][study].trials)
+
+
+@pytest.mark.slow  # another Pillow or FreeType may fairly fail it
+@EACH_STUDY
+def test_the_code_still_draws_what_was_shown(study, designs):
+    rows = with_trials(study, designs).dropna(subset="pixels").drop_duplicates("condition")
+    assert [pixel_digest(trial.image.render()) for trial in rows["trial"]] == list(rows["pixels"])
+
+
+@EACH_STUDY
+def test_the_stored_scores_are_what_the_parsers_now_give(study, designs):
+    rows = with_trials(study, designs)
+    rows = rows[~rows["reply"].str.contains(publishing.CUT, regex=False)].reset_index(drop=True)
+    facts = pd.DataFrame([json.loads(json.dumps(dict(trial.facts))) for trial in rows["trial"]])
+    raw = ["study", "model", "item", "condition", "prompt", "reply", "finish", "error"]
+    raw += ["logprob_sums", "token_counts"]
+    parsed = parse_trials(rows[raw].join(facts), study)
+    scores = parsed.columns.drop([*raw, *facts])
+    assert {"answer", "status"} <= set(scores)
+    for name in scores:
+        now, stored = (
+            each[name].astype(object).where(each[name].notna(), None) for each in (parsed, rows)
+        )
+        assert list(now) == list(stored), name
+
+
+@pytest.mark.parametrize("study", [name for name in studies.NAMES if studies.get(name).quoted])
+def test_it_holds_none_of_the_benchmarks_words(study, designs):
+    trials = designs[MAIN][study].trials
+    texts = {t.prompt for t in trials} | {t.facts.get("image_question", "") for t in trials}
+    theirs = {phrase for text in texts for phrase, _, _ in publishing.phrases(text)}
+    table = vbias.load(FOLDER, study).drop(columns="system")  # the protocol's, not the items'
+    cells = {cell for cell in table.stack().explode() if isinstance(cell, str)}
+    kept = {
+        phrase
+        for cell in cells
+        for part in cell.split(publishing.CUT)
+        for phrase, _, _ in publishing.phrases(part)
+    }
+    assert len(theirs) > 1000 and not kept & theirs
+
+
+def test_the_default_run_is_its_start(designs, mirror):
+    default = read_params(SHIPPED / "params/default.yaml")
+    for study, design in design_run(default, default.sources())[MAIN].items():
+        ours = as_frame(design).query("not condition.str.startswith('main/')")
+        keys = ["item", "condition", "prompt_hash"]
+        assert len(ours.merge(as_frame(designs[MAIN][study]), on=keys)) == len(ours) > 0
+
+
+def test_the_readmes_figure_has_the_numbers_that_the_code_now_gives():
+    table = effects.gather([Results(FOLDER, name) for name in studies.NAMES])
+    stored = pd.read_csv(FOLDER / "effects.csv")
+    pd.testing.assert_frame_equal(
+        table.reset_index(drop=True), stored, check_dtype=False, atol=1e-5
+    )
+
+
+@EACH_STUDY
+def test_the_map_names_real_pages_and_covers_every_published_claim(study):
+    results, entries = Results(FOLDER, study), paper_map.read(study).map
+    assert {page for entry in entries for page in entry.pages} <= {
+        notebook.name for notebook in chapter(study, "")
+    }
+    assert all(entry.pages or entry.gap for entry in entries)
+    published = set(results.findings("*").query("kind == 'recomputed'")["claim"])
+    matched = [set(fnmatch.filter(published, each)) for entry in entries for each in entry.claims]
+    assert all(matched) and set().union(*matched) == published
+
+
+def test_the_examples_and_the_report_build_from_it(tmp_path, quick_figures):
+    reference.copy_to(tmp_path)
+    for study in studies.NAMES:
+        text = page_texts(tmp_path, study, "examples")["examples"]
+        assert MAIN in text and ("starter item" in text) == (study != "judge")
+    for name, text in page_texts(tmp_path, "report").items():
+        assert not re.search(r"\b(nan|NaN|None|inf)\b", text), name
