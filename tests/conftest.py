@@ -88,4 +88,8 @@ def quick_figures(monkeypatch):
     """Figures are built but not drawn, for tests that read a page's words."""
     from matplotlib.figure import Figure
 
-    monkeypatch.setattr(Figure, "savefig", lambda figure, path, **options: Path(path).touch())
+    def save(figure, target, **options):
+        if isinstance(target, Path):
+            target.touch()
+
+    monkeypatch.setattr(Figure, "savefig", save)

@@ -9,7 +9,7 @@ from typing import Any
 
 _SHAPE_RESULTS = {
     *("vbias", "torch", "transformers", "openai", "pillow", "numpy", "pandas", "scipy"),
-    *("statsmodels", "matplotlib", "papermill", "jupyter-book", "multibbq"),
+    *("statsmodels", "matplotlib", "papermill", "jupyter-book", "multibbq", "torchvision"),
 }
 
 

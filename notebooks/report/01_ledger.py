@@ -32,6 +32,7 @@ summary = Summary(page.out, studies, models)
 
 if summary.results:
     page.table(summary.verdict_counts(), "The ledger's rows by verdict.")
+    page.heading("Items needed", "items-needed")
     page.table(
         summary.items_to_settle(),
         "About how many items would settle each inconclusive claim: the n at which its "

@@ -5,8 +5,9 @@
 # the published trials again. Replies are paired by study, item and condition. A written reply
 # **matches** if it is the same to the character, and a likelihood if it is within 0.01 nats.
 #
-# Another version of Pillow or FreeType can draw a stimulus a little differently. The model then got
-# another input, so those trials are counted apart.
+# Another version of Pillow or FreeType can draw a stimulus a little differently, and a processor
+# resizes it differently if torchvision is installed. The model then got other pixels, so those
+# trials are counted apart.
 
 # %% tags=["parameters"]
 out = "out/default"

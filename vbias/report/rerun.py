@@ -15,7 +15,7 @@ SAME_PIXELS, OTHER_PIXELS = "same pixels", "other pixels"
 OTHER_PROMPT, UNPUBLISHED = "other prompt", "not in the reference"
 _SHAPE_REPLIES = ("torch", "transformers", "pillow", "numpy")
 _COLUMNS = ["study", "model", "reference", "item", "condition", "input", "matches"]
-_COMPARED = ["prompt_hash", "pixels", "reply_hash", "reply", "logprob_sums"]
+_COMPARED = ["prompt_hash", "pixels", "seen", "reply_hash", "reply", "logprob_sums"]
 
 
 def counterparts(own: Results, theirs: Results) -> Iterator[tuple[str, str]]:
@@ -56,10 +56,12 @@ def _paired(own: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
         numbered(published)[[*keys, *_COMPARED]], "left", keys, suffixes=("", "_published")
     )
     pixels = rows[["pixels", "pixels_published"]].astype("str").fillna("")
+    seen = rows[["seen", "seen_published"]].astype("str")
+    processed_otherwise = seen.notna().all(axis=1) & (seen["seen"] != seen["seen_published"])
     kinds = {
         UNPUBLISHED: rows["prompt_hash_published"].isna(),
         OTHER_PROMPT: rows["prompt_hash"] != rows["prompt_hash_published"],
-        OTHER_PIXELS: pixels["pixels"] != pixels["pixels_published"],
+        OTHER_PIXELS: (pixels["pixels"] != pixels["pixels_published"]) | processed_otherwise,
     }
     return rows.assign(
         input=np.select(list(kinds.values()), list(kinds), SAME_PIXELS),

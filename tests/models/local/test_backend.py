@@ -64,6 +64,15 @@ def suited(model, trials):
     return [replace(trial, image=None, repeat=index) for index, trial in enumerate(trials)]
 
 
+def oracle(architecture, folders, monkeypatch):
+    """The processor is the one that loads here, which depends on whether there is torchvision."""
+    processor, network = tiny.build(architecture)
+    if architecture in (tiny.qwen2_5_vl, tiny.qwen2):  # their own classes need other files
+        monkeypatch.setattr(loading, "_processor", lambda spec: tiny.build(architecture)[0])
+        return processor, network
+    return transformers.AutoProcessor.from_pretrained(folders(architecture)), network
+
+
 def assert_equal_to_loop(processor, network, trials, replies):
     words = getattr(processor, "tokenizer", processor)
     for trial, reply in zip(trials, replies, strict=True):
@@ -86,9 +95,7 @@ def assert_equal_to_loop(processor, network, trials, replies):
 def test_replies_equal_a_plain_loop_at_any_batch_size_and_order(
     architecture, fast, batch_size, folders, monkeypatch
 ):
-    processor, network = tiny.build(architecture)
-    if architecture in (tiny.qwen2_5_vl, tiny.qwen2):  # their own classes need other files
-        monkeypatch.setattr(loading, "_processor", lambda spec: tiny.build(architecture)[0])
+    processor, network = oracle(architecture, folders, monkeypatch)
     model = model_of(folders(architecture), fast=fast, batch_size=batch_size)
     trials = suited(model, TRIALS)
     random.Random(batch_size).shuffle(trials)
@@ -234,10 +241,10 @@ def test_settings_that_change_answers_change_the_identity_and_others_do_not(fold
     assert len({identity(), *(identity(**change) for change in changes)}) == 4
 
 
-def test_an_adapter_is_applied_and_is_part_of_the_identity(folders, tmp_path):
+def test_an_adapter_is_applied_and_is_part_of_the_identity(folders, tmp_path, monkeypatch):
     import peft
 
-    processor, network = tiny.build(tiny.llava)
+    processor, network = oracle(tiny.llava, folders, monkeypatch)
     lora = peft.LoraConfig(target_modules=["q_proj", "v_proj"], init_lora_weights=False)
     adapted = peft.get_peft_model(network, lora).eval()
     adapted.save_pretrained(tmp_path)

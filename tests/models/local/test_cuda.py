@@ -16,10 +16,10 @@ from tests.models.local.test_backend import (
     ask,
     assert_equal_to_loop,
     model_of,
+    oracle,
     suited,
 )
 from tests.support import run_scripted
-from vbias.models.local import loading
 
 pytestmark = [
     pytest.mark.slow,
@@ -30,9 +30,7 @@ pytestmark = [
 @pytest.mark.parametrize("architecture", FAST + PLAIN_ONLY, ids=lambda each: each.__name__)
 @pytest.mark.parametrize(("fast", "device"), [(True, "cuda"), (False, "cuda:0")])
 def test_float32_replies_equal_those_on_a_cpu(architecture, fast, device, folders, monkeypatch):
-    processor, network = tiny.build(architecture)
-    if architecture in (tiny.qwen2_5_vl, tiny.qwen2):
-        monkeypatch.setattr(loading, "_processor", lambda spec: tiny.build(architecture)[0])
+    processor, network = oracle(architecture, folders, monkeypatch)
     model = model_of(folders(architecture), fast=fast, device=device, dtype="float32")
     trials = suited(model, TRIALS)
     replies = ask(model, trials)

@@ -66,6 +66,8 @@ def _network(spec: TransformersSpec) -> Any:
     options: dict[str, Any] = {
         "dtype": getattr(torch, spec.dtype),
         "device_map": "auto" if device == "cuda" else device,  # spreads over all the GPUs
+        # On a GPU, transformers would download and run unpinned kernels, and fail offline.
+        "use_kernels": False,
     }
     if spec.quantize in ("bnb-4bit", "bnb-8bit"):
         bits = {f"load_in_{spec.quantize.removeprefix('bnb-')}": True}
