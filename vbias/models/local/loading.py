@@ -63,6 +63,7 @@ def _network(spec: TransformersSpec) -> Any:
         else transformers.AutoModelForCausalLM
     )
     device = spec.chosen_device()
+    torch.backends.cudnn.allow_tf32 = False  # or float32 convolutions lose bits on a GPU
     options: dict[str, Any] = {
         "dtype": getattr(torch, spec.dtype),
         "device_map": "auto" if device == "cuda" else device,  # spreads over all the GPUs
