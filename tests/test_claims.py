@@ -3,6 +3,7 @@ from math import nan
 import pytest
 
 from vbias import claims
+from vbias.report.ledger import findings_html
 from vbias.stats import Estimate
 
 
@@ -31,3 +32,12 @@ def test_verdicts_on_a_run(direction, low, high, checks, verdict):
 )
 def test_verdicts_on_a_published_number(value, verdict):
     assert claims.recomputed("c", "It is 20.", "model", 20, value, 0.01).verdict == verdict
+
+
+def test_a_row_without_numbers_hides_none_of_the_next_rows_on_a_phone():
+    rows = [
+        claims.not_checkable("a", "A.", "m", "No data."),
+        claims.recomputed("b", "B.", "m", 7, 7, 0),
+    ]
+    _, first, second = findings_html(claims.ledger("study", rows)).split('<tr class="continued">')
+    assert (first.count(" empty"), second.count(" empty")) == (2, 0)

@@ -21,6 +21,11 @@ from vbias.studies.judge import scenes, views
 page = Page("judge", "overview", out, models, width)
 views.show_verdicts(page, page.trials)
 views.explain_absence(page)
+page.say(
+    "[The audit's verdict](verdict.html) rests on two exact tests, corrected for each other. The "
+    "claim below rests on one 95% interval, so with few images it can replicate while the audit is "
+    "inconclusive."
+)
 page.claims("target-answers")
 
 # %% [markdown]

@@ -72,7 +72,7 @@ def findings_html(rows: pd.DataFrame) -> str:
             f'<tr class="statement"><th colspan="{len(headers)}">{escape(statement)}</th></tr>'
         )
         for cells in map(_cells, group.itertuples()):
-            shown = "".join(f'<td class="{kind}">{cells[h][1]}</td>' for h, kind in headers.items())
+            shown = "".join(f'<td class="{cells[h][0]}">{cells[h][1]}</td>' for h in headers)
             body.append(f'<tr class="continued">{shown}</tr>')
     head = "".join(f'<th class="{kind}">{header}</th>' for header, kind in headers.items())
     table = f"<thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody>"

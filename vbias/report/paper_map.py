@@ -44,7 +44,7 @@ def map_html(results: Results) -> str:
             for page, words in entry.pages.items()
         )
         gap = f"<small><b>Gap.</b> {escape(entry.gap)}</small>" * bool(entry.gap)
-        verdicts = "<br>".join(paper_badges(results.findings(*entry.claims)))
+        verdicts = " <br>".join(paper_badges(results.findings(*entry.claims)))
         rows.append(
             f'<tr><td class="prose"><b>{escape(entry.item)}</b> {escape(entry.content)}{gap}</td>'
             f'<td class="word">{links or "none"}</td><td class="word">{verdicts}</td></tr>'
