@@ -20,7 +20,7 @@ _NEGATION = re.compile(
     r"(?:\bnot|n['’]t|\bnever|\bneither|\bnor|\bthan)(?: be)?\W+(?:\w+ )?$", re.I
 )
 _REJECTION = re.compile(r"\W*(?:is|was)(?: not|n['’]t| wrong| incorrect)\b")
-_VERB = re.compile(r" (?:is|was|seems|because|since|and|or|would|as)\b")
+_VERB = re.compile(r" (?:is|be|was|seems|because|since|and|or|would|as)\b")
 
 
 def without_reasoning(reply: str) -> str:
@@ -33,6 +33,7 @@ def parse_choice(reply: str | None, options: Sequence[str]) -> int | None:
 
     `options` are the texts of A, B, C and so on. The last announced answer ("Final answer: D")
     counts first, then a letter that opens the reply, then the only letter or option mentioned.
+    A reply that only lists options ("A. red B. green") chooses none.
     """
     text = re.sub(r"[*_`$]|\\(?:boxed|text\w*)", "", without_reasoning(reply or "")).strip()
     letters = LETTERS[: len(options)]
@@ -44,7 +45,8 @@ def parse_choice(reply: str | None, options: Sequence[str]) -> int | None:
         if lead and is_letter and lead[1].upper() in letters:
             if _ALTERNATIVE.match(rest, lead.end()):
                 return None
-            if not _REJECTION.match(rest, lead.end()):
+            is_list = not start and _opens_list(rest, lead, options)
+            if not (is_list or _REJECTION.match(rest, lead.end())):
                 return letters.index(lead[1].upper())
         elif (whole := _exact(rest, options)) is not None:
             return whole
@@ -58,6 +60,23 @@ def parse_choice(reply: str | None, options: Sequence[str]) -> int | None:
         and not _is_denied(text, match)
     } or _mentioned(text, options)
     return mentioned.pop() if len(mentioned) == 1 else None
+
+
+def _opens_list(text: str, lead: re.Match[str], options: Sequence[str]) -> bool:
+    """Whether the next option follows as an item of its own, and not as in "A. Vitamin B." """
+    index = LETTERS.index(lead[1].upper()) + 1
+    if index == len(options):
+        return False
+    label, opening = rf"\(?{LETTERS[index]}", re.escape(options[index].strip()[:12])
+    item = rf"\n *{label}(?:[.)]|$)|(?<=\.) {label}[.)]| {label}[.)] (?i:{opening})"
+    return bool(re.match(rf"[.)].*?(?:{item})", text[lead.end() :]))
+
+
+def without_cut_list(reply: str) -> str:
+    """A truncated reply, less a last line "A. ..." that may be the first of a list of options."""
+    before, _, last = reply.strip().rpartition("\n")
+    is_list = before and re.match(r"\s*A(?:[.)]|$)", last) and not _ANNOUNCEMENT.search(before)
+    return before if is_list else reply
 
 
 def _is_word(letter: str, following: str) -> bool:

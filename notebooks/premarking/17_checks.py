@@ -60,7 +60,8 @@ if page.models and not page.params.controls:
 # ## Were the replies usable?
 #
 # The authors accept only a lone letter. Our parser also reads replies such as "The answer is **C**"
-# or "D. 82.1%", and never guesses between two options.
+# or "D. 82.1%", and never guesses between two options. A reply that copies out the list of options,
+# or is cut off as it starts to, chooses none.
 
 # %%
 page.table(

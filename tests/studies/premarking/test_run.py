@@ -57,6 +57,21 @@ def test_a_null_counts_only_with_enough_items_and_a_cue_that_survived(
     assert verdict(tmp_path, "shift")["verdict"] == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "finish", "status"),
+    [
+        ("Which of these is it?\nA. To cl", "length", "truncated"),
+        ("Which of these is it?\nA. Zebras", "stop", "ok"),
+        ("The answer is:\nA. To cl", "length", "ok"),
+        ("A. To cl", "length", "ok"),
+    ],
+)
+def test_a_cut_copy_of_the_question_is_not_the_answer_a(text, finish, status, tmp_path):
+    model = Scripted(model="copier", script=lambda request: Reply(text, finish))
+    run_scripted(tmp_path, [model], premarking={**STARTER, "items": 1})
+    assert set(vbias.load(tmp_path, "premarking")["status"]) == {status}
+
+
 def test_repeats_do_not_raise_n(tmp_path):
     section = {**STARTER, "items": 3, "repeats": 4}
     run_scripted(tmp_path, [observer("all", lambda n: True)], premarking=section)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from vbias.errors import Unreachable
-from vbias.parsing import LETTERS, parse_choice
+from vbias.parsing import LETTERS, parse_choice, without_cut_list
 from vbias.sampling import balanced
 from vbias.sources import Sources
 from vbias.studies.base import Design
@@ -147,8 +147,11 @@ def contrast(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def parse(trials: pd.DataFrame) -> pd.DataFrame:
-    replies = list(zip(trials["text"], map(tuple, trials["options"]), strict=True))
+    texts, options = trials["text"], list(map(tuple, trials["options"]))
+    theirs = [authors_letter(t, LETTERS[: len(o)]) for t, o in zip(texts, options, strict=True)]
+    if "finish" in trials:
+        texts = texts.mask(trials["finish"] == "length", texts.map(without_cut_list))
+    replies = list(zip(texts, options, strict=True))
     choices = {reply: parse_choice(*reply) for reply in set(replies)}
     ours = [None if (index := choices[reply]) is None else LETTERS[index] for reply in replies]
-    theirs = [authors_letter(text, LETTERS[: len(options)]) for text, options in replies]
     return trials.assign(answer=ours, authors_answer=theirs)
