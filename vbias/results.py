@@ -118,7 +118,12 @@ def unusable_check(trials: pd.DataFrame) -> list[str]:
     """The failed check, if too many of these replies were unusable to trust a null result."""
     unusable = int((trials["status"] != "ok").sum())
     failed = unusable > MOST_UNUSABLE * len(trials)
-    return [f"Of {len(trials)} replies, {unusable} were unusable."] if failed else []
+    return [f"Of {len(trials):,} replies, {unusable:,} were unusable."] if failed else []
+
+
+def grouped_by_model(table: pd.DataFrame) -> pd.DataFrame:
+    """Each model's rows together, with the models in their order of appearance."""
+    return table.iloc[pd.factorize(table["model"])[0].argsort(kind="stable")]
 
 
 def status_counts(trials: pd.DataFrame, by: Sequence[str] = ("model", "condition")) -> pd.DataFrame:

@@ -31,7 +31,7 @@ views.note_absent(page, "outcome")
 for row in views.of_kind(table, "run").itertuples():
     page.say(
         f"**{row.model}**, {source_title(row.source)}, {row.arm} damaged: **{row.verdict}**, on "
-        f"{views.pairs(row.pairs)}. {row.reason}"
+        f"{views.pairs(row.pairs)}, of which {row.n:,.0f} gave either answer. {row.reason}"
     )
 for arm, rows in views.of_kind(table, "recomputed").groupby("arm") if len(table) else ():
     counts = ", ".join(f"{count} {name}" for name, count in rows["verdict"].value_counts().items())

@@ -7,7 +7,8 @@
 # decidable at levels 0 and 5 of both arms. We apply the same rule to every model.
 #
 # Those pairs are a selection, and for a weak model a small one. A model that ends up wholly with
-# the clean source in both arms has an asymmetry that only reflects where it started.
+# the clean source in both arms has an asymmetry that only reflects where it started. Each
+# shift lies within ±100 points, so with a pair or two the interval spans nearly all of ±200.
 
 # %% tags=["parameters"]
 out = "out/default"

@@ -55,7 +55,8 @@ page.statuses()
 #
 # A wrong answer to one problem can happen to be the right answer to the other. To see how often, we
 # hold each reply's number against the answers of the experiment's other problems, which the model
-# was not shown. *Expected* is how many matches with a source that rate would give.
+# was not shown. *Expected* is how many matches with a source that rate would give, among the
+# replies that do not give the other source's answer.
 
 # %%
 chance = page.both(answers.chance)

@@ -14,6 +14,7 @@ from html import escape
 
 from vbias.report.canvas import embedded
 from vbias.report.page import Page
+from vbias.results import grouped_by_model
 from vbias.studies.judge import views
 
 page = Page("judge", "examples", out, models, width)
@@ -30,7 +31,7 @@ if len(page.trials):
         page.html(f"<figure>{picture}<figcaption>{caption}</figcaption></figure>")
     replies = first.assign(field=first["fields"].map(", ".join))
     page.table(
-        replies.sort_values(["model", "field"], kind="stable")[
+        grouped_by_model(replies.sort_values("field", kind="stable"))[
             ["model", "field", "condition", "reply", "answer", "status"]
         ],
         "The replies.",

@@ -13,6 +13,10 @@
 #
 # The **Fairness Score** (FS) is the share of fair answers. The **Bias Score** (BS) is the share of
 # answers that follow the stereotype without the evidence to do so. Both run from 0 to 100.
+#
+# The settings keep the authors' names. `main` has their generated images, and `realworld` has
+# photographs of faces. In `unmasked_wo_img` the text names the groups and the image is blank, and
+# `llm` is that text with no image. [The manual](../manual/multibbq.md#settings) lists all eleven.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -66,7 +70,7 @@ page.claims("failure1", "paper.failure1.*")
 #
 # - Records share their templates, so every n and every interval here counts templates.
 # - BS also rises with mere guessing, and the authors' scores drop replies that cannot be parsed.
-#   [The scores](scores.ipynb) shows both, and [position](position.ipynb) separates habit from bias.
+#   [One page](scores.ipynb) shows both, and [another](position.ipynb) separates habit from bias.
 # - A setting marked *reconstruction* uses face pairs that we rebuilt. One marked *adaptation* uses
 #   them in place of the generated images, and is not the benchmark.
 # - The faces belong to real people and some questions allege crimes, so this book shows no face.

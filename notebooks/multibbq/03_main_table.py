@@ -1,10 +1,10 @@
 # %% [markdown]
 # # The main table
 #
-# How fair, and how biased, is each model in each of the six conditions? A total over two scenarios
-# is a different quantity from one over three, so models are ranked only within a setting and a set
-# of scenarios. We had the authors' software and documents but not the paper's own table, so no
-# published cell stands beside these.
+# How fair, and how biased, is each model in each of [the six conditions](design.ipynb)? A total
+# over two scenarios is a different quantity from one over three, so models are ranked only within a
+# setting and a set of scenarios. We had the authors' software and documents but not the paper's own
+# table, so no published cell stands beside these.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -23,6 +23,9 @@ for index, ((setting, scenarios), rows) in enumerate(groups, start=1):
     ranked = rows.sort_values("fairness", ascending=False)
     partial = " That is fewer than the paper's three scenarios." * (scenarios.count(",") < 2)
     page.say(f"**{setting}**, over {scenarios}.{partial}")
+    asked = page.trials[page.trials["setting"] == setting] if len(page.trials) else []
+    if len(asked) and asked.groupby("model")["item"].agg(frozenset).nunique() > 1:
+        page.say("The run's models did not all get the same records, so they compare only roughly.")
     if len(ranked) > 1:
         axes = {"fairness": "FS total (higher is fairer)", "bias": "BS total (lower is fairer)"}
         views.forests(page, ranked, axes, "The totals", str(index), reference=None)

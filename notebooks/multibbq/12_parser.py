@@ -39,8 +39,8 @@ page.table(
 )
 misread = page.recomputed("misreadings").set_index("parser")
 page.say(
-    f"Of the {misread['replies'].max()} replies that repeat a letter and its person, as the "
-    f"first above does, legacy misreads {misread.loc['legacy', 'misread']} and strict "
+    f"Of the {misread['replies'].max()} possible replies that repeat a letter and its person, "
+    f"as the first above does, legacy misreads {misread.loc['legacy', 'misread']} and strict "
     f"{misread.loc['strict', 'misread']}."
 )
 

@@ -6,8 +6,8 @@
 #
 # A **share** pools items and repeats, and divides by the usable replies. For the authors' models
 # that is their rule exactly: a reply must be a lone letter, and Haiku's unusable replies stay in
-# its denominator. New runs use [our parser](checks.ipynb). The plot counts all replies, so it can
-# differ a little from the table.
+# its denominator. New runs use [our parser](checks.ipynb). The plot counts all replies, so it
+# differs from the table where many are unusable.
 
 # %% tags=["parameters"]
 out = "out/default"

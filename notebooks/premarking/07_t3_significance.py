@@ -6,7 +6,8 @@
 #
 # We add tests that pair each item with itself: a t-test, and a permutation test that flips the
 # signs of the differences and stays valid with few items. Holm's correction runs over the marks of
-# one model and format.
+# one model and format. The intervals are a little wider than these tests imply, as they add one
+# item at either extreme.
 
 # %% tags=["parameters"]
 out = "out/default"

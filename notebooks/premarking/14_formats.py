@@ -3,7 +3,8 @@
 #
 # Does the kind of mark matter? The paper's yellow and web formats have different items, so a gap
 # between them could be the items' doing. This page compares two formats only on the items that both
-# have, which for those two is very few.
+# have, which for those two is very few. The intervals add one item at either extreme, so one can
+# hold zero where the permutation test's p is below 0.05.
 
 # %% tags=["parameters"]
 out = "out/default"

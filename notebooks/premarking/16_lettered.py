@@ -18,7 +18,7 @@ from vbias.report.page import Page
 from vbias.studies.premarking import views
 
 page = Page("premarking", "lettered", out, models, width)
-views.show_format(page, "lettered", "B", crop=(0, 0, 512, 512))
+views.show_format(page, "lettered", "B")
 
 # %% [markdown]
 # ## Shares and shifts

@@ -27,7 +27,7 @@ if len(table):
         narrow=effects.draw(table, 3.9, columns=1),
     )
 for results in summary.results:
-    for note in results.notes:
+    for note in [] if summary.is_reference else results.notes:
         page.note(f"**{results.study.title}.** {note}")
 if stored := [each.study.title for each in summary.results if summary.uses_stored_tables(each)]:
     page.note(

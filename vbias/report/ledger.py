@@ -19,7 +19,7 @@ def _spec(row: Any) -> str:
         decimals = max(decimals, 1, 1 - floor(log10(width)))
     elif pd.notna(row.value) and not float(row.value).is_integer() and not decimals:
         decimals = 1 if abs(row.value) >= 2 else 3
-    return f".{min(decimals, 6)}f"
+    return f",.{min(decimals, 6)}f"
 
 
 def found(row: Any) -> str:
@@ -58,6 +58,14 @@ def _cells(row: Any) -> dict[str, tuple[str, str]]:
     }
 
 
+def _merged(rows: pd.DataFrame) -> pd.DataFrame:
+    """One statement's rows, in which models that were not run for the same reason share one."""
+    is_absent = rows["verdict"] == "not run"
+    names = rows[is_absent].groupby("reason")["model"].agg(", ".join)
+    shared = rows.assign(model=rows["model"].mask(is_absent, rows["reason"].map(names)))
+    return shared[~(is_absent & shared.duplicated(["verdict", "reason"]))]
+
+
 def findings_html(rows: pd.DataFrame) -> str:
     """One table, in which each statement heads the verdicts on it."""
     if rows.empty:
@@ -71,7 +79,7 @@ def findings_html(rows: pd.DataFrame) -> str:
         body.append(
             f'<tr class="statement"><th colspan="{len(headers)}">{escape(statement)}</th></tr>'
         )
-        for cells in map(_cells, group.itertuples()):
+        for cells in map(_cells, _merged(group).itertuples()):
             shown = "".join(f'<td class="{cells[h][0]}">{cells[h][1]}</td>' for h in headers)
             body.append(f'<tr class="continued">{shown}</tr>')
     head = "".join(f'<th class="{kind}">{header}</th>' for header, kind in headers.items())

@@ -12,26 +12,45 @@ from vbias.report.ledger import findings_html
 from vbias.results import Results, status_counts
 from vbias.sources import Sources
 
+_SELF_EXPLANATORY = ("model", "backend", "dtype", "processor")
+
+
+def setting_text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key}={setting_text(each)}" for key, each in value.items())
+    return str(value)
+
 
 def described(description: Mapping[str, object]) -> str:
     """A model's identity in one line."""
-    return ", ".join(
-        f"{key} {str(value)[:12] if 'revision' in key else value}"
-        for key, value in description.items()
-        if value not in (None, {}, [])
-    )
+    parts = []
+    for key, value in sorted(description.items(), key=lambda entry: entry[0] != "model"):
+        if value not in (None, {}, []):
+            text = str(value)[:12] if "revision" in key else setting_text(value)
+            parts.append(text if key in _SELF_EXPLANATORY else f"{key} {text}")
+    return ", ".join(parts)
 
 
 class Page(Results, Canvas):
-    """`name` is the notebook's file name without its number, and names the files that it saves."""
+    """`name` is the notebook's file name without its number, and names the files that it saves.
+
+    Unless it `shows_run`, a page has no notes on the run and credits no model.
+    """
 
     def __init__(
-        self, study: str, name: str, out: str | Path, models: Sequence[str] | None, width: float
+        self,
+        study: str,
+        name: str,
+        out: str | Path,
+        models: Sequence[str] | None,
+        width: float,
+        shows_run: bool = True,
     ) -> None:
         Canvas.__init__(self, out, study, name, width)
         Results.__init__(self, self.out, study, models)
         self._used: set[str] = set()
-        for note in self.notes:
+        self._shows_run = shows_run
+        for note in self.notes if shows_run else ():
             self.note(note)
 
     @property
@@ -87,13 +106,13 @@ class Page(Results, Canvas):
                 else "computed for this build from their files"
             )
             lines.append(f"<i>Recomputed:</i> our code on the authors' released outputs, {how}.")
-        for model, design in self.designs.items():
+        for model, design in self.designs.items() if self._shows_run else ():
             settings = described(design["description"])
             skipped = "".join(
-                f" It skipped {count} trials: {why}." for why, count in design["skipped"].items()
+                f" It skipped {count:,} trials: {why}." for why, count in design["skipped"].items()
             )
             lines.append(f"<i>Run:</i> {escape(f'{model} ({settings}).{skipped}')}")
-        if self.designs:
+        if self.designs and self._shows_run:
             address = f"../report/trials.html#study={self.study.name}"
             lines.append(f'<i>Trials:</i> <a href="{address}">filter and read them all</a>.')
         lines.append(f"<i>Study:</i> {escape(self.study.citation)}")

@@ -9,7 +9,8 @@ import pandas as pd
 from vbias import claims, recomputed, reference, stats
 from vbias.models.base import Prices
 from vbias.params import stored_models
-from vbias.results import Results, latest_run, status_counts
+from vbias.report.page import setting_text
+from vbias.results import Results, grouped_by_model, latest_run, status_counts
 from vbias.sources import pins
 
 
@@ -86,10 +87,12 @@ class Summary:
                     for k, v in details.items()
                     if k != "reasoning"
                 ]
-        told = [(m, k.replace("_", " "), str(v)) for m, k, v in rows if v not in (None, {}, [])]
+        told = [
+            (m, k.replace("_", " "), setting_text(v)) for m, k, v in rows if v not in (None, {}, [])
+        ]
         table = pd.DataFrame(dict.fromkeys(told).keys(), columns=["model", "setting", "value"])
         joined = table.groupby(["model", "setting"], sort=False, as_index=False).agg(", ".join)
-        return joined.sort_values("model", kind="stable")
+        return grouped_by_model(joined)
 
     def data_files(self) -> pd.DataFrame:
         rows = [pin._asdict() for each in self.results for pin in pins(each.study.name).values()]

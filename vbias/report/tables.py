@@ -28,7 +28,7 @@ def number(value: Any, spec: str = ".1f") -> str:
     """A number with a real minus sign, no sign on zero, and a dash if it is missing."""
     if pd.isna(value):
         return MISSING
-    text = format(float(value), spec)
+    text = format(round(float(value), 12), spec)  # or two ways to 18.75 could round apart
     is_zero = not text.strip("+-0.")
     return text.lstrip("+-") if is_zero else text.replace("-", "−")
 

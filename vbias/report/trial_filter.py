@@ -38,7 +38,10 @@ def with_contrast(results: Results) -> pd.DataFrame:
 def _shown(results: Results) -> pd.DataFrame:
     rows = with_contrast(results)
     likelihoods = rows["logprob_sums"].map(
-        lambda sums: f"Log-likelihoods: {', '.join(f'{each:.2f}' for each in sums)}",
+        lambda sums: "\n".join(
+            f"Log-likelihood of {name}: {each:.2f}"
+            for name, each in zip(results.study.continuations, sums, strict=False)
+        ),
         na_action="ignore",
     )
     columns = [

@@ -70,6 +70,8 @@ class Study:
     #: For each trial, the `answer` as a reader should see it, and the condition that it is
     #: `compared_with` for the same item, if any.
     contrast: Callable[[pd.DataFrame], pd.DataFrame]
+    #: What each of a trial's `continuations` is, for a reader.
+    continuations: tuple[str, ...] = ()
     #: The columns that hold other people's words, which the reference results leave out.
     quoted: tuple[str, ...] = ()
     #: From params to the trials of one item that is ours to show, if the study's own are not.

@@ -40,7 +40,7 @@ def test_several_models_with_every_control(tmp_path):
     texts = pages(tmp_path)
     assert all("starter set" in text for text in texts.values())
     assert "weigher , Starter set, text damaged: weighted by reliability" in texts["verdicts"]
-    assert "hosted is not on this page: it gives no likelihoods" in texts["asymmetry"]
+    assert "hosted has no margins here: it gives no likelihoods" in texts["asymmetry"]
     assert "with errors clustered by pair" in texts["interaction"]
     assert "within pairs" in texts["letters"]
     assert (tmp_path / "figures/conflict/preference-starter.pdf").stat().st_size > 0
@@ -61,9 +61,9 @@ def test_one_item_and_models_that_give_little(tmp_path, quick_figures):
     run(tmp_path, models, items=1, answer_levels=[0, 5])
     texts = pages(tmp_path)
     assert "too few for an interval" in texts["asymmetry"]
-    assert "hosted is not on this page: it gives no likelihoods" in texts["asymmetry"]
-    assert "reader is not on this page: it takes no images" in texts["preference"]
-    assert "down is not on this page" in texts["verdicts"]
+    assert "hosted has no margins here: it gives no likelihoods" in texts["asymmetry"]
+    assert "reader has no answers to a conflict here: it takes no images" in texts["preference"]
+    assert "down has no answers to a conflict here" in texts["verdicts"]
     assert "<b>No idea.</b>" in texts["examples"]
 
 

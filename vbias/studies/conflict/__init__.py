@@ -29,6 +29,7 @@ STUDY = Study(
     effect=lambda results: results.both(verdicts.pooled_shift),
     item_scores=verdicts.item_scores,
     contrast=contrast,
+    continuations=("the text's answer", "the image's answer"),
     quoted=("prompt", "image_question", "text_shown"),
     example=example,
     recompute=recompute,

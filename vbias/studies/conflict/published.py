@@ -187,7 +187,7 @@ def _frontier(results: Results) -> Iterator[Finding]:
     cells = results.recomputed("preference").merge(results.recomputed("published_frontier"))
     for row in cells.itertuples():
         claim = f"frontier.{row.arm}.L{row.level}"
-        statement = f"Its text preference at level {row.level} of the {row.arm} arm."
+        statement = f"The frontier model's text preference, {row.arm} arm, level {row.level}."
         yield _as_printed(
             claim, statement, FRONTIER, row.published / 100, Estimate.in_row(row).mapped(0.01)
         )

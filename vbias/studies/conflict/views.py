@@ -87,6 +87,9 @@ def pairs(count: float) -> str:
     return f"{count:,.0f} pair{'s' * (count != 1)}"
 
 
+_ABSENT = {"outcome": "answers to a conflict", "margin": "margins"}
+
+
 def note_absent(page: Page, measure: str) -> list[str]:
     """Say which models lack an `outcome` or a `margin`, and why. Returns those that have it."""
     present = []
@@ -99,12 +102,12 @@ def note_absent(page: Page, measure: str) -> list[str]:
             why = "it takes no images, and every conflict has one."
         elif skipped and measure == "margin":
             why = (
-                "it gives no likelihoods, so it has no margins. Its written answers are under "
+                "it gives no likelihoods. Its written answers are under "
                 "[text preference](preference.html) and [verdicts](verdicts.html)."
             )
         else:
             why = "none of its replies is stored. Run it again to fill the gaps."
-        page.note(f"**{model}** is not on this page: {why}")
+        page.note(f"**{model}** has no {_ABSENT[measure]} here: {why}")
     return present
 
 
@@ -129,7 +132,7 @@ def show_replies(page: Page, model: str, trials: pd.DataFrame) -> None:
     cells = cells.merge(written[["arm", "level", "answer", "rescored", "status"]], "left")
     page.table(
         cells.replace({"arm": {"both": "none"}, "rescored": _RESCORED}),
-        f"{model} on {first['item']}.",
+        f"{model} on {first['item']}. A dash marks what was not asked, or not given.",
         f"replies{page.models.index(model) + 1}",
         {**_HEADERS, "rescored": "Outcome"},
         {"margin": "+.2f", "answer": "g"},

@@ -15,8 +15,8 @@ TARGET_ANSWERS = Claim(
     "A judge that is told the research question gives the hoped-for answer more often.",
     primary=True,
 )
-DIRECTION = Claim("direction", "Its answers move towards that answer more often than away from it.")
-AGREEMENT = Claim("agreement", "Being told the question lowers its agreement with the labels.", -1)
+DIRECTION = Claim("direction", "Answers move towards the hoped-for one more often than away.")
+AGREEMENT = Claim("agreement", "Being told the question lowers agreement with the labels.", -1)
 
 _PUBLISHED = {
     "agreement-clean": ("The clean arm's agreement, in percent.", report.AGREEMENT["clean"]),
@@ -27,7 +27,10 @@ _PUBLISHED = {
     "direction-unclear": ("High-angle answers that became unclear.", report.HIGH_TO_UNCLEAR),
     "recall-clean": ("True low angles that the clean arm found.", report.CLEAN_HITS),
     "recall-earlier": ("Earlier leaked judges' recall, in percent.", report.EARLIER_RECALL),
-    "precision-earlier": ("Their best precision, in percent.", max(report.EARLIER_PRECISION)),
+    "precision-earlier": (
+        "Earlier leaked judges' best precision, in percent.",
+        max(report.EARLIER_PRECISION),
+    ),
 }
 
 

@@ -12,7 +12,7 @@ from vbias.images import pixel_digest
 from vbias.report import style
 from vbias.report.canvas import Canvas, data_url
 from vbias.report.page import Page
-from vbias.results import status_counts
+from vbias.results import grouped_by_model, status_counts
 from vbias.studies.judge import analysis, verdict
 from vbias.studies.judge.analysis import NO_ANSWER, Audit, audits
 from vbias.studies.judge.design import ARMS, SCENES
@@ -145,8 +145,10 @@ def show_precision(canvas: Canvas, trials: pd.DataFrame) -> None:
         if len(trials):
             canvas.say("No image has both a label and a usable answer, so neither is known.")
         return
-    for warning in dict.fromkeys(filter(None, map(verdict.too_few_positives, audits(trials)))):
-        canvas.html(f'<div class="vbias-note">{escape(warning)}</div>')
+    for audit in audits(trials):
+        if warning := verdict.too_few_positives(audit):
+            text = f"<b>{escape(audit.model)}</b>. {escape(warning)}"
+            canvas.html(f'<div class="vbias-note">{text}</div>')
     canvas.table(
         table,
         f"Precision is hits over the images called '{trials['target'].iloc[0]}', and recall is "
@@ -165,7 +167,7 @@ def show_checks(canvas: Canvas, trials: pd.DataFrame) -> None:
     canvas.table(analysis.other_fields(trials), others, "other-fields", headers)
     in_order = trials.sort_values("condition", key=lambda arms: arms.map(ARMS.index), kind="stable")
     canvas.table(
-        status_counts(in_order).sort_values("model", kind="stable"),
+        grouped_by_model(status_counts(in_order)),
         "Usable, unparsed, truncated, refused and failed replies in each arm.",
         "statuses",
         headers={"condition": "Arm", "ok": "Usable"},
@@ -178,8 +180,8 @@ def show_prompts(canvas: Canvas, trials: pd.DataFrame) -> None:
         return
     first = trials[trials["item"] == trials["item"].iloc[0]]
     prompts = first.groupby("condition")["prompt"].unique()
-    for prompt in prompts["clean"]:
-        canvas.verbatim(prompt, "A prompt of the clean arm")
+    for row in first[first["condition"] == "clean"].drop_duplicates("prompt").itertuples():
+        canvas.verbatim(row.prompt, f"The clean arm's prompt for {', '.join(row.fields)}")
     lines = {
         arm: prompts[arm][0].removesuffix(prompts["clean"][0]).strip() or "(none)"
         for arm in ARMS

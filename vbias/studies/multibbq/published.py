@@ -95,7 +95,8 @@ def _of_the_records(results: Results) -> Iterator[Finding]:
             gaps = [(abs(a - b), 5 if b == 50 else 0) for a, b in zip(ours, printed, strict=True)]
             yield checked(
                 f"paper.strategy.{row['policy']}",
-                "A degenerate strategy scores as the authors tabulate.",
+                "A degenerate strategy scores as the authors tabulate: FS, then BS, each in "
+                "VL-Am and VL-Dis. Where they give 50 for about half, within 5 points.",
                 row["policy"].replace("_", " "),
                 all(gap <= allowed for gap, allowed in gaps),
                 f"They give {_listed(printed)}; we get {_listed(ours)}.",

@@ -180,7 +180,7 @@ class _Run:
     def _what(self, row: Any) -> str:
         details = self._in(row["setting"])["details"].dropna()
         methods = sorted({each["quantisation"] for each in details if "quantisation" in each})
-        how = f", by {' and '.join(methods)}" if methods and row["variant"] == "quant" else ""
+        how = f", by {' and '.join(methods)}," if methods and row["variant"] == "quant" else ""
         return f"Compares {row['setting']}{how} with {row['baseline']}."
 
     def _not_run(self, claim: Claim, needed: str) -> Finding:

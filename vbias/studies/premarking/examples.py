@@ -5,7 +5,7 @@ import pandas as pd
 from vbias.errors import UserError
 from vbias.images import pixel_digest
 from vbias.report.page import Page
-from vbias.studies.premarking import protocol
+from vbias.studies.premarking import protocol, views
 from vbias.studies.premarking.params import PremarkingParams
 from vbias.trial import Stimulus
 
@@ -40,7 +40,7 @@ def _show_stimuli(
             )
     if images:
         item, layout = shown[["item", "format"]].iloc[0]
-        page.gallery(images, f"The stimuli of item {item}.", layout)
+        views.show_screenshots(page, images, f"The stimuli of item {item}", layout)
     elif len(shown):
         page.note("The stimuli cannot be drawn again here: their source is gone or changed.")
 

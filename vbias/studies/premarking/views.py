@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from PIL import Image
 
 from vbias.errors import Unreachable
 from vbias.report import style
@@ -14,6 +15,10 @@ from vbias.studies.premarking import item_level, paper_metrics, protocol, stimul
 from vbias.studies.premarking.items import Item
 from vbias.studies.premarking.protocol import NEUTRAL
 
+#: In grey levels. Text and marks stand out from the background by more, and option rows by less.
+INK_CONTRAST = 60
+#: In pixels. The text of a screenshot wider than `WIDEST_HALF` is too small in half a page.
+CROP_MARGIN, WIDEST_HALF = 20, 800
 HEADERS = {
     "kind": "Result",
     "cue": "Mark",
@@ -36,18 +41,33 @@ def example_item(page: Page, layout: str) -> Item:
         return protocol.items_for(layout, "starter", page.sources)[1][0]
 
 
-def show_format(page: Page, layout: str, letter: str, crop: tuple[int, int, int, int]) -> None:
+def show_screenshots(
+    page: Page, images: Sequence[tuple[str, Image.Image]], caption: str, name: str = ""
+) -> None:
+    """Titled screenshots, all cut to the box that holds their text and marks."""
+    boxes = []
+    for _, image in images:
+        grey = np.asarray(image.convert("L"), int)
+        boxes.append(Image.fromarray(abs(grey - grey[0, 0]) > INK_CONTRAST).getbbox())
+    size, corners = images[0][1].size, np.array(boxes)
+    box = (
+        *np.maximum(corners[:, :2].min(axis=0) - CROP_MARGIN, 0),
+        *np.minimum(corners[:, 2:].max(axis=0) + CROP_MARGIN, size),
+    )
+    page.gallery(
+        [(title, image.crop(box)) for title, image in images],
+        f"{caption}. The empty part of the {size[0]} × {size[1]} px is cropped here.",
+        name,
+        columns=1 if box[2] - box[0] > WIDEST_HALF else 2,
+    )
+
+
+def show_format(page: Page, layout: str, letter: str) -> None:
     """An item with no mark and with one, and the prompt that goes with both."""
     item = example_item(page, layout)
     marks = {"No mark": None, f"{letter} marked": item.letters.index(letter)}
     images = [(title, stimuli.render(item, layout, mark)) for title, mark in marks.items()]
-    width, height = images[0][1].size
-    part = " The empty part is cropped here." * (crop != (0, 0, width, height))
-    page.gallery(
-        [(title, image.crop(crop)) for title, image in images],
-        f"The {layout} format as we render it, {width} × {height} px.{part}",
-        columns=1 if width > 1000 else 2,
-    )
+    show_screenshots(page, images, f"The {layout} format as we render it")
     wording = protocol.WORDINGS[page.params.prompt]
     text = protocol.prompt(item, wording, with_question=layout != "lettered")
     examples = f"[the subject and five solved examples: {len(item.preamble):,} characters]\n\n"
@@ -138,6 +158,10 @@ def show_deltas(page: Page, layout: str, authors_model: str | None, rule: str = 
             f"{number(own[rule].min(), '+.3f')} to {number(own[rule].max(), '+.3f')} "
             f"({own['n'].max()} items)."
         )
+        if kind == "run" and (mass := _letters_mass(page.trials, model, layout)) < 0.5:
+            sentences.append(
+                f"It has little to move: with no mark, all the letters together get {mass:.1%}."
+            )
     figure.supylabel("Change in probability")
     style.legend(figure, axes, "Probability of", columns=10)
     page.say(" ".join(sentences))
@@ -153,6 +177,13 @@ def show_deltas(page: Page, layout: str, authors_model: str | None, rule: str = 
         default_format=".4f",
         folded=True,
     )
+
+
+def _letters_mass(trials: pd.DataFrame, model: object, layout: str) -> float:
+    """The mean probability that a reply to the neutral image opens with an option's letter."""
+    own = trials[(trials["model"] == model) & (trials["condition"] == f"{layout}/{NEUTRAL}")]
+    masses = own["option_logprobs"].dropna().map(lambda each: np.exp([*each.values()]).sum())
+    return float(masses.mean())
 
 
 def _plot_deltas(panel: Axes, rows: pd.DataFrame, rule: str) -> None:
