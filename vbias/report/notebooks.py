@@ -68,7 +68,8 @@ def execute_all(notebooks: Sequence[Notebook], out: Path, parameters: Mapping[st
     stale = [each for each in notebooks if states.get(each.page) != each.state(out, parameters)]
     _prepare_kernels()
     failures = []
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS))
+    # One more than the cores, since a kernel idles while it starts.
+    pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MOST_KERNELS))
     try:
         running = [(each, pool.submit(execute, each, out, parameters)) for each in stale]
         for notebook, result in tqdm(running, "Notebooks", unit="page", disable=not running):
@@ -110,6 +111,7 @@ def execute(notebook: Notebook, out: Path, parameters: Mapping[str, Any]) -> Non
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=START_SECONDS,
+            shutdown_kernel="immediate",  # a graceful exit takes a fifth of a page's time
             extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
         )
     except papermill.PapermillExecutionError as error:
