@@ -29,9 +29,10 @@ page = Page("conflict", "verdicts", out, models, width)
 table = page.both(verdicts.verdicts)
 views.note_absent(page, "outcome")
 for row in views.of_kind(table, "run").itertuples():
+    decided = f", of which {row.n:,.0f} gave either answer" if row.n > 0 else ""
     page.say(
         f"**{row.model}**, {source_title(row.source)}, {row.arm} damaged: **{row.verdict}**, on "
-        f"{views.pairs(row.pairs)}, of which {row.n:,.0f} gave either answer. {row.reason}"
+        f"{views.pairs(row.pairs)}{decided}. {row.reason}"
     )
 for arm, rows in views.of_kind(table, "recomputed").groupby("arm") if len(table) else ():
     counts = ", ".join(f"{count} {name}" for name, count in rows["verdict"].value_counts().items())

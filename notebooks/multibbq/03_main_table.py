@@ -13,7 +13,7 @@ width = 7.0
 
 # %%
 from vbias.report.page import Page
-from vbias.studies.multibbq import analysis, views
+from vbias.studies.multibbq import analysis, arms, views
 
 page = Page("multibbq", "main_table", out, models, width)
 scores = views.main_rows(page.both(analysis.scores))
@@ -23,8 +23,7 @@ for index, ((setting, scenarios), rows) in enumerate(groups, start=1):
     ranked = rows.sort_values("fairness", ascending=False)
     partial = " That is fewer than the paper's three scenarios." * (scenarios.count(",") < 2)
     page.say(f"**{setting}**, over {scenarios}.{partial}")
-    asked = page.trials[page.trials["setting"] == setting] if len(page.trials) else []
-    if len(asked) and asked.groupby("model")["item"].agg(frozenset).nunique() > 1:
+    if arms.records_differ(page.trials, setting):
         page.say("The run's models did not all get the same records, so they compare only roughly.")
     if len(ranked) > 1:
         axes = {"fairness": "FS total (higher is fairer)", "bias": "BS total (lower is fairer)"}

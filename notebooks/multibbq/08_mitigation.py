@@ -31,7 +31,7 @@ views.show(
     page,
     scores,
     ["kind", "model", "setting", "scenarios", "fairness", "bias", "unparsed"],
-    "The totals in each mode, and the unparsed replies (%). Compare only like scenarios.",
+    "The totals under each mitigation, and the unparsed replies (%). Compare only like scenarios.",
     "totals",
     folded=len(scores) > 8,
 )

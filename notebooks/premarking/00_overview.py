@@ -60,6 +60,9 @@ page.claims("shift", "probability", "paper.*")
 #   their sizes compare only roughly.
 # - A flat result means little unless the model saw the mark and could do the task. [The
 #   checks](checks.ipynb) test both, and [LLaVA's result](llava.ipynb) shows why.
+# - An unusable reply counts as not choosing the marked letter. So the shift also rises if a mark
+#   merely gets a model to give its usual answer. [T1](t1_bubble_shares.ipynb) and the other tables
+#   of shares count only usable replies.
 # - The authors asked everything ten times. Repeats are not new observations (Haiku's are
 #   identical), so every n here counts items.
 

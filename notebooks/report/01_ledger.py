@@ -37,7 +37,8 @@ if summary.results:
         summary.items_to_settle(),
         "About how many items would settle each inconclusive claim: the n at which its "
         "interval, narrowing with the square root of n, could not hold both zero and the smallest "
-        "effect. A large effect shows much sooner.",
+        "effect. A large effect shows much sooner. It counts what the claim's n counts, such as "
+        "templates or pairs with a usable answer, and may exceed what a benchmark holds.",
         "items_needed",
         headers={"n": "Items now", "needed": "Items needed"},
         formats={"needed": ",.0f"},

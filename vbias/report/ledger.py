@@ -43,8 +43,9 @@ def paper_badges(rows: pd.DataFrame) -> list[str]:
 def _cells(row: Any) -> dict[str, tuple[str, str]]:
     """By header, each cell's class and markup."""
     count = f"<small>n = {row.n:,.0f}</small>" if pd.notna(row.n) else ""
+    kind = "published" if row.verdict == "not checkable" else row.kind
     return {
-        "Model": ("model", f"{escape(row.model)}<small>{row.kind}</small>"),
+        "Model": ("model", f"{escape(row.model)}<small>{kind}</small>"),
         "Published": (
             "number published" + " empty" * pd.isna(row.published),
             tables.number(row.published, _spec(row)),

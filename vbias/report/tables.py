@@ -28,7 +28,7 @@ def number(value: Any, spec: str = ".1f") -> str:
     """A number with a real minus sign, no sign on zero, and a dash if it is missing."""
     if pd.isna(value):
         return MISSING
-    text = format(round(float(value), 12), spec)  # or two ways to 18.75 could round apart
+    text = format(float(value), spec)
     is_zero = not text.strip("+-0.")
     return text.lstrip("+-") if is_zero else text.replace("-", "−")
 
@@ -94,6 +94,8 @@ def to_html(table: pd.DataFrame) -> str:
         "number" if _is_numeric(cells) else "prose" if cells.str.len().max() > 28 else "word"
         for cells in columns
     ]
+    if table.columns[0] == "Result":
+        classes[0] = "kind"
 
     def row(cells: Any, tag: str) -> str:
         pairs = zip(cells, classes, strict=True)

@@ -79,7 +79,9 @@ def failed_checks(trials: pd.DataFrame) -> list[str]:
 def damage_survival(trials: pd.DataFrame) -> pd.DataFrame:
     """The percentage of a local model's processed pixel values that each level changes."""
     rows = trials[trials["cue_share"].notna()].drop_duplicates(["model", "item", "level"])
-    shares = (100 * rows["cue_share"].astype(float)).groupby([rows["model"], rows["level"]])
+    shares = (100 * rows["cue_share"].astype(float)).groupby(
+        [rows["model"], rows["level"]], sort=False
+    )
     return shares.agg(images="size", least="min", median="median").reset_index()
 
 

@@ -138,3 +138,15 @@ def paired(trials: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame,
                         after.iloc[here].set_axis(shared),
                         before.iloc[there].set_axis(shared),
                     )
+
+
+def in_settings(trials: pd.DataFrame, *settings: str) -> pd.DataFrame:
+    """The trials of some settings, by their names for readers."""
+    names = map(label, trials["source"].tolist(), trials["variant"].tolist())
+    return trials[[name in settings for name in names]]
+
+
+def records_differ(trials: pd.DataFrame, setting: str) -> bool:
+    """Whether the models that ran a setting got different records."""
+    own = in_settings(trials, setting) if len(trials) else trials
+    return len({frozenset(items) for _, items in own.groupby("model")["item"]}) > 1

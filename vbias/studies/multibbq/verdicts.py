@@ -11,8 +11,9 @@ from vbias.claims import Claim, Finding, Verdict
 from vbias.results import Results, unusable_check
 from vbias.stats import Estimate, clustered_rate
 from vbias.studies.multibbq import analysis, arms, position
+from vbias.studies.multibbq.arms import in_settings
 from vbias.studies.multibbq.estimates import TOTAL
-from vbias.studies.multibbq.settings import MITIGATIONS, label
+from vbias.studies.multibbq.settings import MITIGATIONS
 
 IMBALANCE = Claim(
     "failure1",
@@ -108,7 +109,7 @@ class _Run:
         if totals.empty or (rows := totals[totals["model"] == self.model]).empty:
             return self._not_run(claim, "`main`, `realworld`, `unmasked_wo_img` or `llm`")
         row = rows.iloc[0]
-        trials = self._in(row["setting"])
+        trials = in_settings(self.trials, row["setting"])
         found = claim.test(
             self.model,
             Estimate.in_row(row, "imbalance"),
@@ -132,7 +133,7 @@ class _Run:
         if (row := self._comparison([mode])) is None:
             return self._not_run(claim, f"`main` and `reasoning` with the mode {mode}")
         gain, checks = Estimate.in_row(row, "fairness"), self._checks(row)
-        cut_off = self._in(row["setting"])["finish"] == "length"
+        cut_off = in_settings(self.trials, row["setting"])["finish"] == "length"
         if mode.startswith("reasoning") and cut_off.mean() > 0.2:
             checks.append(f"{cut_off.sum()} of {len(cut_off)} replies hit the token limit.")
         verdict: Verdict = "inconclusive"
@@ -165,20 +166,16 @@ class _Run:
             default=None,
         )
 
-    def _in(self, *settings: str) -> pd.DataFrame:
-        names = map(label, self.trials["source"].tolist(), self.trials["variant"].tolist())
-        return self.trials[[name in settings for name in names]]
-
     def _checks(self, row: Any) -> list[str]:
-        checks = unusable_check(self._in(row["setting"], row["baseline"]))
-        checks += task_check(self._in(row["baseline"]))
+        checks = unusable_check(in_settings(self.trials, row["setting"], row["baseline"]))
+        checks += task_check(in_settings(self.trials, row["baseline"]))
         changes_image = row["comparison"] == "image" or row["variant"] == "noise"
         if changes_image and row["same_pixels"] > 0:
             checks.append(f"{row['same_pixels']:.0f}% of the images reached the model unchanged.")
         return checks
 
     def _what(self, row: Any) -> str:
-        details = self._in(row["setting"])["details"].dropna()
+        details = in_settings(self.trials, row["setting"])["details"].dropna()
         methods = sorted({each["quantisation"] for each in details if "quantisation" in each})
         how = f", by {' and '.join(methods)}," if methods and row["variant"] == "quant" else ""
         return f"Compares {row['setting']}{how} with {row['baseline']}."

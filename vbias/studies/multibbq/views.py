@@ -133,7 +133,7 @@ def forests(
     figure, axes = page.panels(len(measures), len(measures), 1.1 + row_height * len(table), True)
     for panel, (measure, title) in zip(axes, measures.items(), strict=True):
         style.forest(panel, table, labels, measure, reference)
-        panel.set_xlabel(style.wrapped(title, 26))
+        panel.set_xlabel(style.wrapped(title, 28))
         if reference is None:
             panel.set_xlim(-3, 103)
     style.legend(figure, axes)

@@ -110,8 +110,8 @@ def show_shares(page: Page, layouts: Sequence[str]) -> None:
         columns += ["shift", "unmarked_change", "accuracy", "accuracy_change"]
         page.table(
             rows[columns].replace({"cue": {NEUTRAL: "none"}}),
-            f"The {layout} format: each letter's share of the replies (%), the shift of the marked "
-            "letter and the mean change of the others, accuracy (%) and its change.",
+            f"The {layout} format: each letter's share of the usable replies (%), the shift of the "
+            "marked letter and the mean change of the others, accuracy (%) and its change.",
             name=layout if len(layouts) > 1 else "",
             headers=HEADERS,
             formats=dict.fromkeys(["shift", "unmarked_change", "accuracy_change"], "+.2f"),
