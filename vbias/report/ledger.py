@@ -43,7 +43,7 @@ def paper_badges(rows: pd.DataFrame) -> list[str]:
 def _cells(row: Any) -> dict[str, tuple[str, str]]:
     """By header, each cell's class and markup."""
     count = f"<small>n = {row.n:,.0f}</small>" if pd.notna(row.n) else ""
-    kind = "published" if row.verdict == "not checkable" else row.kind
+    kind = "" if row.verdict == "not checkable" else row.kind
     return {
         "Model": ("model", f"{escape(row.model)}<small>{kind}</small>"),
         "Published": (
