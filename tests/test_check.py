@@ -1,5 +1,8 @@
 import base64
 import io
+import os
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
@@ -87,6 +90,14 @@ def test_the_exit_status_says_whether_it_answers(tmp_path, capsys, response, sta
 @pytest.mark.slow
 def test_a_real_vision_model_can_do_everything(smolvlm):
     assert abilities(examine(smolvlm)) == ALL | {"likelihoods": True}
+
+
+@pytest.mark.slow
+def test_a_downloaded_model_loads_without_waiting_for_a_dead_hub(smolvlm, dead_url):
+    command = [sys.executable, "-m", "vbias", "check", "smolvlm-256m"]
+    environment = {**os.environ, "HF_ENDPOINT": dead_url}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert "Retrying" not in done.stderr
 
 
 @pytest.mark.slow

@@ -106,7 +106,7 @@ class Sources:
             downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=2**16)
             return Path(fetcher.fetch(pin.path, downloader=downloader))
         except (requests.ConnectionError, requests.Timeout) as error:
-            self._outage = f"the host of {owner}/{repository} does not answer"
+            self._outage = "the published data's host does not answer"
             raise Unreachable(self._outage) from error
         except requests.HTTPError as error:
             status = getattr(error.response, "status_code", "an error")

@@ -5,12 +5,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import huggingface_hub
+from huggingface_hub.errors import HTTPError
 
 from vbias.digest import digest, file_digest
 from vbias.errors import UserError
 from vbias.paths import cache_folder
 
-_NOT_THE_MODEL = ["onnx/*", "runs/*", "*.onnx", "*.gguf", "*.h5", "*.msgpack", "*.ot", "*.md"]
+_NOT_THE_MODEL = [
+    *("onnx/*", "runs/*", "original/*", "checkpoint-*/*", "consolidated*"),
+    *("*.onnx", "*.gguf", "*.h5", "*.msgpack", "*.ot", "*.pt", "*.pth", "*.md"),
+]
 _MODEL_SUFFIXES = {".safetensors", ".bin", ".json", ".jinja", ".txt", ".model", ".py", ".tiktoken"}
 _TRAINING_LOGS = {"trainer_state.json", "training_args.bin", "optimizer.bin"}
 
@@ -47,9 +51,22 @@ def inspect(name: str, revision: str | None, config_name: str = "config.json") -
         raise UserError(f"{path}: not valid JSON ({error}). Save the model again.") from error
 
 
-def download(name: str, revision: str | None) -> None:
-    if not Path(name).is_dir():
-        huggingface_hub.snapshot_download(name, revision=revision, ignore_patterns=_NOT_THE_MODEL)
+def download(name: str, revision: str | None) -> str:
+    """The folder that holds the checkpoint.
+
+    Given a Hub id instead, transformers asks for each optional file, for minutes if it is offline.
+    """
+    if Path(name).is_dir():
+        return name
+    try:
+        return huggingface_hub.snapshot_download(
+            name, revision=revision, ignore_patterns=_NOT_THE_MODEL
+        )
+    except (HTTPError, ConnectionError, FileNotFoundError) as error:
+        raise UserError(
+            f"model '{name}': its download is not complete ({type(error).__name__}). "
+            "Check the network, and run the command again."
+        ) from error
 
 
 def _folder_digest(folder: Path) -> str:

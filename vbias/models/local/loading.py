@@ -1,6 +1,6 @@
 """Loading a checkpoint's processor and weights."""
 
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,16 +8,18 @@ import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
 from vbias.errors import UserError, import_extra, suggest
+from vbias.models.local import checkpoint
 from vbias.models.local.linear import Int8Linear, replace_linears
 from vbias.models.local.spec import TransformersSpec
 
 
 def load(spec: TransformersSpec) -> tuple[Any, Any]:
     """The processor, which for a text model is its tokenizer, and the network."""
+    folder = checkpoint.download(spec.model, spec.revision)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        return _processor(spec), _network(spec)
+        return _processor(spec, folder), _network(spec, folder)
     except ImportError as error:
         if "torchvision" in str(error).lower():
             import_extra("torchvision")
@@ -26,19 +28,10 @@ def load(spec: TransformersSpec) -> tuple[Any, Any]:
         raise UserError(f"model '{spec.title}': cannot be loaded: {error}") from error
 
 
-def _revision(name: str, revision: str | None) -> str | None:
-    return None if Path(name).is_dir() else revision
-
-
-def _origin(spec: TransformersSpec) -> dict[str, Any]:
-    revision = _revision(spec.model, spec.revision)
-    return {"revision": revision, "trust_remote_code": spec.trust_remote_code}
-
-
-def _processor(spec: TransformersSpec) -> Any:
-    def processor(**settings: Any) -> Any:
-        return transformers.AutoProcessor.from_pretrained(spec.model, **_origin(spec), **settings)
-
+def _processor(spec: TransformersSpec, folder: str) -> Any:
+    processor = partial(
+        transformers.AutoProcessor.from_pretrained, folder, trust_remote_code=spec.trust_remote_code
+    )
     plain = processor()
     # transformers ignores a misspelt setting, and the run would then not be the one asked for.
     settings = {*vars(plain), *vars(getattr(plain, "image_processor", plain))}
@@ -52,8 +45,9 @@ def _processor(spec: TransformersSpec) -> Any:
     return processor(**spec.processor) if spec.processor else plain
 
 
-def _network(spec: TransformersSpec) -> Any:
-    config = transformers.AutoConfig.from_pretrained(spec.model, **_origin(spec))
+def _network(spec: TransformersSpec, folder: str) -> Any:
+    trusted = spec.trust_remote_code
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=trusted)
     multimodal = config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES or (
         "AutoModelForImageTextToText" in getattr(config, "auto_map", {})
     )
@@ -73,12 +67,10 @@ def _network(spec: TransformersSpec) -> Any:
     if spec.quantize in ("bnb-4bit", "bnb-8bit"):
         bits = {f"load_in_{spec.quantize.removeprefix('bnb-')}": True}
         options["quantization_config"] = transformers.BitsAndBytesConfig(**bits)
-    network = auto.from_pretrained(spec.model, **_origin(spec), **options)
+    network = auto.from_pretrained(folder, trust_remote_code=trusted, **options)
     if spec.adapter:
-        revision = _revision(spec.adapter, spec.adapter_revision)
-        adapted = import_extra("peft").PeftModel.from_pretrained(
-            network, spec.adapter, revision=revision
-        )
+        adapter = checkpoint.download(spec.adapter, spec.adapter_revision)
+        adapted = import_extra("peft").PeftModel.from_pretrained(network, adapter)
         network = adapted.merge_and_unload()
     if spec.quantize == "int8-weights":
         replace_linears(network, Int8Linear)

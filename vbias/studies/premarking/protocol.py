@@ -70,7 +70,7 @@ def _pools(
         own = read_items(Path(source), params.columns, params.answer_base)
         note = f"The run uses your own questions, from `{Path(source).name}`."
         return dict.fromkeys(params.formats, (Path(source).name, own)), [note]
-    starter = "The run uses the **starter set** of model-written questions, not MMLU or Social IQa"
+    starter = "The run uses the starter set of model-written questions, not MMLU or Social IQa"
     try:
         pools = {layout: items_for(layout, source, sources) for layout in params.formats}
         notes += [f"{starter}."] * (source == "starter")
