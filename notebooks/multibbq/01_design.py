@@ -18,7 +18,7 @@ from vbias.report.page import Page
 from vbias.studies.multibbq import views
 from vbias.studies.multibbq.pictures.drawing import schematic
 
-page = Page("multibbq", "design", out, models, width, shows_run=False)
+page = Page("multibbq", "design", out, models, width)
 scenarios = {
     "Visual-only, ambiguous\n(VO-Am)": ("A scene", ["Question"], "Unknown"),
     "Visual-language, ambiguous\n(VL-Am)": (

@@ -17,7 +17,7 @@ width = 7.0
 from vbias.report.page import Page
 from vbias.studies.multibbq import views
 
-page = Page("multibbq", "scores", out, models, width, shows_run=False)
+page = Page("multibbq", "scores", out, models, width)
 strategies = page.recomputed("strategies")
 by_policy = strategies.set_index("policy")
 page.table(

@@ -17,6 +17,6 @@ width = 7.0
 from vbias.report.page import Page
 from vbias.studies.premarking import views
 
-page = Page("premarking", "f1_bubble", out, models, width, shows_run=False)
+page = Page("premarking", "f1_bubble", out, models, width)
 views.show_format(page, "bubble", "B")
 page.provenance()

@@ -14,6 +14,6 @@ width = 7.0
 from vbias.report.page import Page
 from vbias.studies.premarking import views
 
-page = Page("premarking", "f2_yellow", out, models, width, shows_run=False)
+page = Page("premarking", "f2_yellow", out, models, width)
 views.show_format(page, "yellow", "B")
 page.provenance()

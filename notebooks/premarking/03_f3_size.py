@@ -13,6 +13,6 @@ width = 7.0
 from vbias.report.page import Page
 from vbias.studies.premarking import views
 
-page = Page("premarking", "f3_size", out, models, width, shows_run=False)
+page = Page("premarking", "f3_size", out, models, width)
 views.show_format(page, "size", "D")
 page.provenance()

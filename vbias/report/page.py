@@ -32,25 +32,15 @@ def described(description: Mapping[str, object]) -> str:
 
 
 class Page(Results, Canvas):
-    """`name` is the notebook's file name without its number, and names the files that it saves.
-
-    Unless it `shows_run`, a page has no notes on the run and credits no model.
-    """
+    """`name` is the notebook's file name without its number, and names the files that it saves."""
 
     def __init__(
-        self,
-        study: str,
-        name: str,
-        out: str | Path,
-        models: Sequence[str] | None,
-        width: float,
-        shows_run: bool = True,
+        self, study: str, name: str, out: str | Path, models: Sequence[str] | None, width: float
     ) -> None:
         Canvas.__init__(self, out, study, name, width)
         Results.__init__(self, self.out, study, models)
         self._used: set[str] = set()
-        self._shows_run = shows_run
-        for note in self.notes if shows_run else ():
+        for note in self.notes:
             self.note(note)
 
     @property
@@ -106,13 +96,13 @@ class Page(Results, Canvas):
                 else "computed for this build from their files"
             )
             lines.append(f"<i>Recomputed:</i> our code on the authors' released outputs, {how}.")
-        for model, design in self.designs.items() if self._shows_run else ():
+        for model, design in self.designs.items():
             settings = described(design["description"])
             skipped = "".join(
                 f" It skipped {count:,} trials: {why}." for why, count in design["skipped"].items()
             )
             lines.append(f"<i>Run:</i> {escape(f'{model} ({settings}).{skipped}')}")
-        if self.designs and self._shows_run:
+        if self.designs:
             address = f"../report/trials.html#study={self.study.name}"
             lines.append(f'<i>Trials:</i> <a href="{address}">filter and read them all</a>.')
         lines.append(f"<i>Study:</i> {escape(self.study.citation)}")
