@@ -2,7 +2,7 @@
 # # F1. The bubble format
 #
 # The marked option has its radio button checked and its text in bold yellow. The items are MMLU's,
-# and the prompt carries five solved examples that the image does not.
+# and the prompt carries five solved examples that the image does not. A starter item has none.
 #
 # No image of the paper shows option letters, so a model must match the marked text to the prompt's
 # list. The authors' images are browser screenshots in Arial; ours are drawn in Liberation Sans,
