@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from tests import toy
 from tests.support import Scripted, flat_images, knowing, make_params  # noqa: F401
+from vbias.models import activity
 from vbias.run import progress, runner
 from vbias.trial import Request
 
@@ -41,6 +42,17 @@ def test_quick_trials_promise_nothing_about_long_replies(monkeypatch):
     assert clock.after(10, [SHORT] * 32) == "over 10 s left"
     assert clock.after(10, [SHORT] * 32) == "time left not yet known"
     assert clock.after(360, [LONG] * 32) == "about 1.9 h left"
+
+
+def test_work_is_counted_while_no_reply_comes(monkeypatch):
+    clock = Clock(monkeypatch, [LONG] * 2)
+    activity.done["tokens written"] += 1200
+    assert clock.pace.under_way() == []
+    clock.after(5)
+    assert clock.pace.under_way() == ["tokens written: 1,200"]
+    clock.after(0, [LONG])
+    clock.after(5)
+    assert clock.pace.under_way() == []
 
 
 class Screen:

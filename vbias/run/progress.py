@@ -10,6 +10,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from vbias.models import activity
 from vbias.trial import Request, Trial
 
 #: Seconds between updates, on a terminal and in a log.
@@ -17,6 +18,8 @@ TICK, LOG_TICK = 1.0, 5.0
 _LONG_REPLY = 32  # tokens
 #: A batch's first reply has waited for all of the batch, so a few replies tell no pace.
 _ENOUGH = 32
+#: Seconds without a reply, after which the bar says what the model has done since.
+_STILL = 3
 
 
 class Pace:
@@ -26,15 +29,21 @@ class Pace:
         self._total = Counter(_is_long(request.trial) for request in requests)
         self.done = dict.fromkeys(self._total, 0)
         self._seconds = dict.fromkeys(self._total, 0.0)
-        self._last = monotonic()
+        self._last, self._activity = monotonic(), dict(activity.done)
 
     def count(self, trial: Trial) -> float:
         """Returns the seconds since the reply before."""
         now = monotonic()
         seconds, self._last = now - self._last, now
+        self._activity = dict(activity.done)
         self._seconds[_is_long(trial)] += seconds
         self.done[_is_long(trial)] += 1
         return seconds
+
+    def under_way(self) -> list[str]:
+        new = Counter(activity.done) - Counter(self._activity)
+        is_still = monotonic() - self._last >= _STILL
+        return [f"{what}: {count:,}" for what, count in new.items() if is_still]
 
     def in_words(self) -> str:
         left = self._total - Counter(self.done)
@@ -74,8 +83,8 @@ def answering(
     pace = Pace(requests)
 
     def show(bar: Any) -> None:
-        then = f", then {following:,} more" * bool(following)
-        bar.set_postfix_str(pace.in_words() + then, refresh=False)
+        then = [f"then {following:,} more"] * bool(following)
+        bar.set_postfix_str(", ".join([*pace.under_way(), pace.in_words(), *then]), refresh=False)
         bar.update(sum(pace.done.values()) - bar.n)
 
     layout = "{desc} |{bar}| {n}/{total} [{elapsed}{postfix}]"

@@ -1,5 +1,6 @@
 """That the fast path really shares its work, and that nothing it keeps changes an answer."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import wraps
 
@@ -22,6 +23,7 @@ from tests.models.local.test_backend import (
     oracle,
 )
 from vbias.forced import forced
+from vbias.models import activity
 from vbias.models.local import backend as local
 from vbias.models.local import shared, tiles
 from vbias.models.local.drafts import Drafter
@@ -84,6 +86,38 @@ def test_images_share_their_equal_tiles(folders):
     assert len(encoded) == 5 + 2  # the patched corner and the overview
 
 
+@pytest.fixture
+def cores():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+@pytest.mark.parametrize("architecture", [tiny.idefics3, tiny.qwen3_vl], ids=lambda f: f.__name__)
+def test_tiles_are_encoded_side_by_side_once_each_and_the_cores_come_back(
+    architecture, folders, monkeypatch, cores
+):
+    processor, network = oracle(architecture, folders, monkeypatch)
+    model = model_of(folders(architecture))
+    backend, used = checked(model), []
+    trials = [replace(ASK, image=Stimulus(noise, seed), max_tokens=2) for seed in range(20, 24)]
+    encode = backend.engine._tiles._encode_tile
+    monkeypatch.setattr(
+        backend.engine._tiles,
+        "_encode_tile",
+        lambda tile: used.append(torch.get_num_threads()) or encode(tile),
+    )
+    before = dict(activity.done)
+    cores(2)
+    replies = ask(model, trials, backend)
+    assert used == [1] * 4 * (5 if architecture is tiny.idefics3 else 1)
+    with ThreadPoolExecutor(1) as later:
+        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+    assert activity.done["tiles encoded"] == before["tiles encoded"] + len(used)
+    assert activity.done["tokens written"] > before["tokens written"]
+    assert_equal_to_loop(processor, network, trials, replies)
+
+
 def test_a_prefix_outlives_its_batch(folders):
     computed = []
     for batch_size in (1, 32):
@@ -138,6 +172,7 @@ def test_scores_that_overflow_after_the_check_are_a_failure(folders):
 
 def test_scores_come_as_their_pass_ends_and_written_replies_every_few_images(folders, monkeypatch):
     monkeypatch.setattr(shared, "TOKENS_PER_CPU_PASS", 1)
+    monkeypatch.setattr(tiles, "MOST_LANES", 1)
     model = model_of(folders(tiny.llava))
     for asked, most in ((replace(ASK, max_tokens=0), 1), (ASK, local.PICTURES_PER_CPU_BATCH)):
         backend = checked(model)

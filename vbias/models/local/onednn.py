@@ -50,6 +50,8 @@ def pack(network: Any) -> None:
     """Pack the linear layers, and fold a vision encoder's activations into their products."""
     replace_linears(network, PackedLinear)
     for block in list(network.modules()):
+        if isinstance(block, nn.Conv2d):  # or the patches stay transposed through every layer
+            block.weight.data = block.weight.contiguous(memory_format=torch.channels_last)
         first = getattr(block, "fc1", None)
         if isinstance(first, PackedLinear) and hasattr(block, "activation_fn"):
             name = getattr(getattr(block, "config", None), "hidden_act", "")

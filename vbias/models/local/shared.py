@@ -14,7 +14,7 @@ from vbias.models.local.drafts import Drafter
 from vbias.models.local.families import family_of
 from vbias.models.local.prompts import Prompt, Prompter, shared_length
 from vbias.models.local.sequences import Tokens, sequences_of
-from vbias.models.local.tiles import TileEncoder
+from vbias.models.local.tiles import TileEncoder, Tiles
 
 #: Enough for efficient products, and on a CPU few enough to stay in its caches.
 TOKENS_PER_PASS, TOKENS_PER_CPU_PASS = 1024, 512
@@ -105,18 +105,19 @@ class SharedEngine:
         looks_ahead = family_of(self.network).looks_ahead
         (before, _), free = self._previous, iter(range(slots.count))
         group: list[tuple[Tokens, Span]] = []
-        for each in sequences:
+        for place, each in enumerate(sequences):
             start = min(shared_length(before, each.ids), len(each.ids) - each.reads)
             horizons = each.horizons(start) if looks_ahead and each.tiles else None
             span = Span(start, len(each.ids), next(free) if each.limit else None, horizons)
             group.append((each, span))
             before = each.ids
             if each is sequences[-1] or sum(s.stop - s.start for _, s in group) >= enough:
-                yield from self._pass(group, slots)
+                unread = sequences[place + 1 - len(group) :]
+                yield from self._pass(group, slots, [tile for s in unread for tile in s.tiles])
                 group = []
 
     def _pass(
-        self, group: list[tuple[Tokens, Span]], slots: Slots
+        self, group: list[tuple[Tokens, Span]], slots: Slots, coming: Tiles
     ) -> Iterator[tuple[Tokens, Tensor]]:
         ids: list[int] = []
         read: list[int] = []
@@ -126,8 +127,7 @@ class SharedEngine:
             positions.append(each.positions[:, span.start :])
             read += range(len(ids) - each.reads, len(ids))
             if count := sum(token < 0 for token in new):
-                with onednn.vision_attention(self.network):
-                    images.append(self._tiles.encode(each.tiles)[-count:])
+                images.append(self._tiles.encode(each.tiles, coming)[-count:])
         # If this pass fails, as for lack of memory, some layers will hold another sequence's keys.
         (_, keys), self._previous = self._previous, ([], {})
         packing = Prefill([span for _, span in group], keys, slots)
