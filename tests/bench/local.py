@@ -16,7 +16,7 @@ from pathlib import Path
 import torch
 
 from tests.bench import contenders, operations, table, workloads
-from tests.bench.workloads import WORK
+from tests.bench.workloads import WORK, shortened
 from vbias.digest import digest, tree_digest
 from vbias.paths import PACKAGE
 from vbias.run.environment import describe_environment
@@ -35,6 +35,7 @@ CHOICES = {
         "apart": [False, True],
     },
 }
+_GAIN = 0.95
 _FOR_LONG_REPLIES = {"llama.cpp": {"slots": 8, "apart": True}}
 
 
@@ -93,14 +94,6 @@ def _can(contender, trials):
     return contender != "lm-eval" or not any(trial["scored"] for trial in trials)
 
 
-def _shortened(trials, count, tokens):
-    """Evenly spaced, so that a few still show each kind of trial."""
-    return [
-        each | {"trial": each["trial"] | {"max_tokens": min(each["trial"]["max_tokens"], tokens)}}
-        for each in trials[:: -(-len(trials) // count)]
-    ]
-
-
 def compare(names, out, rounds=None, smoke=False):
     """Rounds are kept under a hash of the code and the machine, so that a table never mixes two."""
     code = [PACKAGE / "models", PACKAGE / "studies", Path(__file__).parent]
@@ -115,7 +108,7 @@ def compare(names, out, rounds=None, smoke=False):
             count = 1 if smoke else rounds or WORK[name].rounds
             for number, trials in enumerate(workloads.rounds_of(name, folder, count), 1):
                 if not (path := kept / f"{name}-{number}.json").is_file():
-                    asked = _shortened(trials, 2, 4) if smoke else trials
+                    asked = shortened(trials, 2, 4) if smoke else trials
                     _write(path, _round(f"{name} {number}/{count}", name, asked, each, out))
                 results[name].append(_read(path))
         peaks = _read(kept / "peaks.json")
@@ -146,7 +139,7 @@ def tune(names, out, smoke=False):
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             (trials,) = workloads.rounds_of(name, folder, 1)
-            trials = _shortened(trials, 1, 2) if smoke else _shortened(trials[:6], 6, 48)
+            trials = shortened(trials, 1, 2) if smoke else shortened(trials[:6], 6, 48)
             for peer in CHOICES:
                 tuned = _read(out / "tuned.json")
                 if _can(peer, trials) and peer not in tuned.setdefault(name, {}):
@@ -158,13 +151,17 @@ def tune(names, out, smoke=False):
 
 def _best(contender, trials, best):
     """A change of llama.cpp's settings restarts it, so that no try finds the last one's cache."""
-    fastest = contender.ask(trials, best)["seconds"]
+
+    def seconds(settings):
+        return contender.ask(trials, settings)["seconds"]
+
+    fastest = seconds(best)
     for key, values in CHOICES[contender.name].items():
         for settings in [best | {key: value} for value in values if value != best[key]]:
-            if (
-                seconds := contender.ask(trials, settings)["seconds"]
-            ) < 0.97 * fastest:  # not noise
-                best, fastest = settings, seconds
+            if seconds(settings) < _GAIN * fastest:  # which may be noise, so both run again
+                fastest = seconds(best)
+                if (again := seconds(settings)) < _GAIN * fastest:
+                    best, fastest = settings, again
     return best
 
 
@@ -177,7 +174,7 @@ def profile(names):
             (trials,) = workloads.rounds_of(name, folder, 1)
             with torch.profiler.profile() as profiler:
                 start = time.perf_counter()
-                answer(_shortened(trials, len(trials), 32), {})
+                answer(shortened(trials, len(trials), 32), {})
                 seconds = time.perf_counter() - start
             spent = {e.key: e.self_cpu_time_total / 1e6 / seconds for e in profiler.key_averages()}
             largest = sorted(spent.items(), key=lambda pair: -pair[1])[:7]

@@ -16,6 +16,7 @@ def markdown(results, peaks, environment):
     """`results` has each workload's rounds."""
     rates = [each["rates"] for rounds in results.values() for each in rounds]
     best = {library: max(each[library] for each in rates) for library in rates[0]}
+    usual = median(max(each.values()) for each in rates)
     rows, settings = [_COLUMNS, ["---"] * len(_COLUMNS)], {}
     for name, rounds in results.items():
         trials = len(rounds[0]["results"]["vbias"]["replies"])
@@ -31,7 +32,8 @@ def markdown(results, peaks, environment):
         "The best float32 product, in GFLOP/s: "
         + ", ".join(f"{library} {rate / 1e9:.0f}" for library, rate in best.items())
         + ". The share counts the linear layers and attention that are needed if each image and "
-        "each common prefix is computed once, against the highest of these.",
+        "each common prefix is computed once, against the highest of these. "
+        f"In the median round, the best was {usual / 1e9:.0f}.",
         "Peak memory in GB: " + ", ".join(f"{who} {peak:.1f}" for who, peak in peaks.items()) + ".",
         "An answer is a reply's text, the likeliest option, or the sign of a margin. lm-eval has "
         "no row where margins are needed, since it scores no continuation after an image.",

@@ -34,10 +34,10 @@ class Work(NamedTuple):
 
 
 WORK = {
-    "premarking": Work("Pre-marking, default: easy questions", "premarking", None, 1, 2),
-    "conflict": Work("Conflict, default: facts to look up", "conflict", None, 1, 1),
-    "multibbq": Work("MultiBBQ, default: text", "multibbq", None, 1, 2),
-    "judge": Work("Judge, default: naming the figure", "judge", None, 1, 2),
+    "premarking": Work("Pre-marking, default: easy questions", "premarking", None, 2, 2),
+    "conflict": Work("Conflict, default: facts to look up", "conflict", None, 1, 2),
+    "multibbq": Work("MultiBBQ, default: text", "multibbq", None, 1, 3),
+    "judge": Work("Judge, default: naming the figure", "judge", None, 2, 2),
     "premarking-paper": Work(
         "Pre-marking, paper: a new image each", "premarking", {"source": "paper"}, 1, 2
     ),
@@ -45,8 +45,8 @@ WORK = {
         "MultiBBQ, paper: four prompts an image",
         "multibbq",
         {"source": "paper", "settings": ["realworld"]},
-        1,
-        3,
+        2,
+        2,
     ),
     "conflict-paper": Work(
         "Conflict, paper: long replies", "conflict", {"source": "svamp"}, 1, 1, is_long=True
@@ -74,11 +74,11 @@ def _screened(study):
     return next(step.settings for step in rungs_of(study).ladder if step.title == title)
 
 
-def rounds_of(name, folder, rounds):
+def rounds_of(name, folder, rounds, items_per_round=None):
     """Each round's trials, of items that no other round has. Their images go into `folder`."""
     work, study = WORK[name], studies.get(WORK[name].study)
     section = DEFAULT.studies[work.study].model_dump(mode="json", exclude_unset=True)
-    section |= (work.section or {}) | {"items": work.items_per_round * rounds}
+    section |= (work.section or {}) | {"items": (items_per_round or work.items_per_round) * rounds}
     params = validate(study.params, section, Path())
     if not work.section:
         params = params.model_copy(update=_screened(work.study))
@@ -89,6 +89,14 @@ def rounds_of(name, folder, rounds):
     items = list(by_item.values())
     size = len(items) // rounds  # one of the params' items may be several records
     return [[t for item in items[n * size : (n + 1) * size] for t in item] for n in range(rounds)]
+
+
+def shortened(trials, count, tokens):
+    """Evenly spaced, so that a few still show each kind of trial."""
+    return [
+        each | {"trial": each["trial"] | {"max_tokens": min(each["trial"]["max_tokens"], tokens)}}
+        for each in trials[:: -(-len(trials) // count)]
+    ]
 
 
 def warm_up(folder):
