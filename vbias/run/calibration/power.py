@@ -21,8 +21,12 @@ def detectable(study: str, design: Design, look: Look) -> int | None:
     bench = Bench(study, list(filter(cast.is_primary, design.trials)))
 
     def is_found(size: int) -> bool:
-        runs = (bench.run(cast.planted(size), seed) for seed in range(RUNS))
-        found = sum(bench.primary(run, look.alpha).verdict == "replicates" for run in runs)
+        found = 0
+        for seed in range(RUNS):
+            run = bench.run(cast.planted(size), seed)
+            found += bench.primary(run, look.alpha).verdict == "replicates"
+            if not found < POWER * RUNS <= found + RUNS - 1 - seed:  # the rest cannot change it
+                break
         return found >= POWER * RUNS
 
     sizes = range(STEP, cast.largest + 1, STEP)
