@@ -13,7 +13,7 @@ sphinx:
     # Jupyter Book's own list, less what the book does not use. Thebe's script fails on every page.
     extensions:
       [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_external_toc,
-       sphinx_comments, sphinx_design, sphinx_book_theme]
+       sphinx_comments, sphinx_design, sphinx_book_theme, vbias.report.builder]
     html_copy_source: false
     html_theme_options:
       home_page_in_toc: true

@@ -1,6 +1,8 @@
 """Executing notebooks and building the site, on a project of two small pages."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -91,6 +93,33 @@ def test_a_missing_kernel_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(notebooks._KERNEL, "name", "absent")
     with pytest.raises(UserError, match=r"study/page .* no kernel"):
         execute_all([notebook(tmp_path, "page", "1")], tmp_path, {})
+
+
+def test_only_changed_pages_are_written_and_the_book_equals_a_new_one(
+    tmp_path, plain_kernels, capsys
+):
+    link = "print('one')\n\n# %% [markdown]\n# See [](second.ipynb#part)."
+    front, first = notebook(tmp_path, "index", "1", ""), notebook(tmp_path, "first", link)
+    second = notebook(tmp_path, "second", "print('old')\n\n# %% [markdown]\n# ## Part")
+
+    def build(out):
+        execute_all([front, first, second], tmp_path, {})
+        if out != tmp_path:
+            shutil.copytree(tmp_path / "notebooks", out / "notebooks")
+        html = site.build_site(out, front, {"Study": [first, second]}, with_prose=False).parent
+        return {file.relative_to(html): file.read_bytes() for file in html.rglob("*.*")}
+
+    def edit(old, new):
+        second.source.write_text(second.source.read_text().replace(old, new))
+
+    build(tmp_path)
+    edit("old", "new")
+    again = build(tmp_path)
+    assert "1 of 3 pages" in capsys.readouterr().out
+    assert again == build(tmp_path / "anew") and b"new" in again[Path("passages.js")]
+    edit("Part", "Renamed")
+    with pytest.raises(UserError, match=r"study/first.*part"):
+        build(tmp_path)
 
 
 def test_a_book_warning_fails_the_build_and_names_the_page(tmp_path, plain_kernels):

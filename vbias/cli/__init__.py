@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from vbias import __version__, studies
 from vbias.cli import commands, preparing
 from vbias.errors import UserError
+from vbias.memory import collect_rarely
 
 _ON_PARAMS = {
     "reproduce": "run the studies, execute the notebooks and build the book",
@@ -90,8 +92,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = _parser(words[0] if words else None).parse_args(words)
+    collect_rarely()
     try:
         return int(arguments.action(arguments))
+    except BrokenPipeError:  # as in `vbias plan | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (UserError, OSError) as error:
         print(f"vbias: {error}", file=sys.stderr)
         return 2

@@ -7,6 +7,7 @@ another. Only Linux forks safely after these imports; elsewhere kernels start in
 
 import gc
 import importlib
+import io
 import json
 import os
 import signal
@@ -22,6 +23,7 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
 
 from vbias import studies
+from vbias.memory import collect_rarely
 
 CAN_FORK = sys.platform == "linux"
 _IMPORTED = (
@@ -119,7 +121,10 @@ def serve() -> None:
     for name in _IMPORTED:
         with suppress(Exception):  # the page that needs it fails with the traceback
             importlib.import_module(name)
+    with suppress(Exception):
+        _rehearse()
     gc.freeze()  # or every kernel's collector would copy all of this memory
+    collect_rarely()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # kernels that end leave no zombie
     for line in sys.stdin:
         if pid := os.fork():
@@ -127,6 +132,19 @@ def serve() -> None:
         else:
             answers.close()
             _become_kernel(json.loads(line))
+
+
+def _rehearse() -> None:
+    """A first figure and table import and compile much that later ones find ready."""
+    import pandas as pd
+
+    from vbias.report import style, tables
+
+    figure, _ = style.panels(1, height=1)
+    for kind in ("png", "pdf"):
+        figure.savefig(io.BytesIO(), format=kind)
+    tables.to_latex(table := pd.DataFrame({"": [""]}), "")
+    tables.to_html(table)
 
 
 def _become_kernel(arguments: list[str]) -> None:

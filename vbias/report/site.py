@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vbias.digest import digest, tree_digest
+from vbias.digest import digest, file_digest, tree_digest
 from vbias.errors import UserError
 from vbias.io.config import dump_yaml, read_yaml
 from vbias.paths import SHIPPED
@@ -22,6 +22,9 @@ from vbias.run.outputs import Outputs
 
 #: What joins the built pages as it is. Sphinx passes over a folder of this name.
 _EXTRA = "_build/extra"
+_MADE = "_build/html"
+#: Either kind of heading, or a label.
+_HEADING = re.compile(r"^ *#+ .*|^.+\n *[=-]+ *$|^\(.+\)=", re.MULTILINE)
 _SEARCH = "_static/searchtools.js"
 
 
@@ -50,10 +53,18 @@ def build_site(
         def built() -> str:
             return digest(state, [file.relative_to(html).parts for file in files.own_files(html)])
 
-        if not (stamp.is_file() and stamp.read_text() == built()):
-            print("Building the book.", flush=True)
+        # The stamp has a line for the whole book, and then one for each page.
+        before = stamp.read_text().split() if stamp.is_file() else []
+        if before[:1] != [built()]:
+            pages = _page_inputs(source)
+            kept = [page for page in pages if _page_state(html, page, pages) in before]
+            for page in kept:
+                (source / _MADE / page).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(html / page, source / _MADE / page)
+            print(f"Building the book: {len(pages) - len(kept)} of {len(pages)} pages.", flush=True)
             made = _run_jupyter_book(source)
-            search.write_index(made, {part[0].chapter: title for title, part in parts.items()})
+            titles = {part[0].chapter: title for title, part in parts.items()}
+            search.write_index(made, titles, search.entries_of(html, kept))
             if (source / _EXTRA).is_dir():
                 shutil.copytree(source / _EXTRA, made, dirs_exist_ok=True)
             for file in saved:
@@ -63,8 +74,41 @@ def build_site(
             files.remove([stamp])
             # Among the assets of a book that had no record, a user's own cannot be told apart.
             files.mirror(made, html, keep="_static")
-            files.write_text(stamp, built())
+            states = [_page_state(html, page, pages) for page in pages]
+            files.write_text(stamp, "\n".join([built(), *states]))
     return html / "index.html"
+
+
+def _page_inputs(source: Path) -> dict[str, str]:
+    """By address, the digest of a page's source and of what any page may show of the rest."""
+    files = [file for file in sorted(source.rglob("*")) if file.is_file()]
+    files = [file for file in files if not file.is_relative_to(source / _EXTRA)]
+    texts = {file: file.read_text("utf-8") for file in files if file.suffix in (".md", ".ipynb")}
+    common = digest(
+        [
+            (file.relative_to(source).parts, file_digest(file))
+            for file in files
+            if file not in texts
+        ],
+        [_headings(file, text) for file, text in texts.items()],
+        (versions(), tree_digest([Path(__file__).parent])),
+    )
+    return {
+        file.relative_to(source).with_suffix(".html").as_posix(): digest(common, text)
+        for file, text in texts.items()
+    }
+
+
+def _headings(file: Path, text: str) -> list[str]:
+    """The contents and the links of other pages repeat these."""
+    if file.suffix == ".ipynb":
+        prose = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "markdown"]
+        text = "\n\n".join("".join(cell["source"]) for cell in prose)
+    return [file.name, *_HEADING.findall(text)]
+
+
+def _page_state(html: Path, page: str, inputs: Mapping[str, str]) -> str:
+    return digest(inputs[page], (html / page).is_file() and file_digest(html / page))
 
 
 def _copy_prose(source: Path) -> None:
@@ -130,4 +174,4 @@ def _run_jupyter_book(source: Path) -> Path:
             "The book did not build:\n"
             + "\n".join(warnings or said.partition("Traceback")[0].splitlines())
         )
-    return source / "_build" / "html"
+    return source / _MADE

@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from fontTools import subset
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
@@ -55,6 +56,8 @@ mpl.rcParams.update(
         "text.parse_math": False,  # a model's name is text, whatever it holds
     }
 )
+# A PDF places each glyph by itself. Embedding the rules for that takes half of a figure's time.
+subset.Options._drop_tables_default += ["GDEF", "GPOS", "GSUB", "MATH", "kern"]
 
 
 class Panels(Figure):

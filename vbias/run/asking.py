@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
 from vbias.errors import UserError
+from vbias.memory import release_freed
 from vbias.models.base import Backend, Model, ModelSpec, opened
-from vbias.models.memory import release_freed
 from vbias.parsing import without_reasoning
 from vbias.run import cluster, progress
 from vbias.run.designs import Designs

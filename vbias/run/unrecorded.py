@@ -56,7 +56,7 @@ def _recognisers(out: Path) -> dict[str, Recogniser]:
         "notebooks/**/*.ipynb": lambda path: _is_executed(path, out),
         "recomputed/*/*": _is_recomputed,
         ".build/claims/*.json": lambda path: head(path).startswith(b'[{"study": '),
-        ".build/**/*.digest": lambda path: re.fullmatch(rb"([0-9a-f]{32})?", head(path)),
+        ".build/**/*.digest": lambda path: re.fullmatch(rb"([0-9a-f]{32}\n?)*", path.read_bytes()),
         ".build/notebooks.json": lambda _: (out / ".build/claims").is_dir(),
         "appendix.pdf": lambda path: has_site and b"Skia/PDF" in path.read_bytes(),
         # Beside a store, this file is held against its runs instead.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from vbias.memory import release_freed
 from vbias.models.local import agreement, families
 from vbias.models.local.decoding import Engine, Output, is_out_of_memory
 from vbias.models.local.loading import load
@@ -18,7 +19,6 @@ from vbias.models.local.plain import PlainEngine
 from vbias.models.local.processors import image_backend
 from vbias.models.local.prompts import Prompt, Prompter
 from vbias.models.local.shared import SharedEngine
-from vbias.models.memory import release_freed
 from vbias.trial import Failure, Outcome, Reply, Request
 
 if TYPE_CHECKING:
