@@ -1,5 +1,7 @@
 """Figures at the book's width and at a paper's column."""
 
+import io
+
 import pandas as pd
 import pytest
 
@@ -69,3 +71,15 @@ def test_every_published_figure_is_legible_at_both_widths(chapter, tmp_path):
             if not seen:
                 break
     assert widths == {7, style.COLUMN} and not found
+
+
+def test_a_figure_is_drawn_once_for_each_file_and_can_be_fitted_again():
+    figure, (axes,) = style.panels(7)
+    axes.set_title("An office's waffle " * 4)
+    draws = []
+    figure.canvas.mpl_connect("draw_event", draws.append)
+    fitting.fit(figure, 7)
+    fitting.save(figure, io.BytesIO(), format="png")
+    assert len(draws) == 1
+    fitting.fit(figure, style.COLUMN)
+    assert "\n" in axes.get_title()

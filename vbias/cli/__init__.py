@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import io
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -95,9 +94,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     collect_rarely()
     try:
         return int(arguments.action(arguments))
-    except BrokenPipeError:  # as in `vbias plan | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except (UserError, OSError) as error:
         print(f"vbias: {error}", file=sys.stderr)
         return 2

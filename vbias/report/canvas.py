@@ -129,13 +129,13 @@ class Canvas:
         fitting.fit(drawn, self.width)
         files = Outputs(self.out)
         with files.writing(png) as raster, files.writing(pdf) as vector:
-            drawn.savefig(raster, format="png")
-            drawn.savefig(vector, format="pdf", metadata={"CreationDate": None})
+            fitting.save(drawn, raster, format="png")
+            fitting.save(drawn, vector, format="pdf", metadata={"CreationDate": None})
         on_phones = ""
         if not style.is_narrow(self.width):
             narrow = narrow or (drawn if isinstance(figure, Figure) else figure(style.COLUMN))
             fitting.fit(narrow, style.COLUMN)
-            narrow.savefig(buffer := io.BytesIO(), format="png")
+            fitting.save(narrow, buffer := io.BytesIO(), format="png")
             on_phones = data_url(buffer.getvalue())
         text = parts.caption(caption, {"PNG": self.address(png), "PDF": self.address(pdf)})
         self.html(parts.figure(data_url(png.read_bytes()), caption, text, on_phones, png.stem))

@@ -45,6 +45,14 @@ def fit(figure: Figure, width: float) -> None:
     figure.set_layout_engine("none")  # laying it out again takes as long as drawing it
 
 
+def save(figure: Figure, target: Any, **options: Any) -> None:
+    """Save a fitted figure. With any layout engine, even a frozen one, it would be drawn twice."""
+    engine = figure.get_layout_engine()
+    figure.set_layout_engine(None)
+    figure.savefig(target, **options)
+    figure.set_layout_engine(engine)
+
+
 def _stack(figure: Figure) -> None:
     if not isinstance(figure, style.Panels) or figure.columns == figure.narrow_columns:
         return

@@ -74,8 +74,8 @@ def execute_all(notebooks: Sequence[Notebook], out: Path, parameters: Mapping[st
     failures = {}
     with ExitStack() as stack:
         kernels = stack.enter_context(quick_kernels())
-        # One more than the cores, since a kernel idles while papermill connects to it.
-        pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MOST_KERNELS))
+        # More than the cores, since a kernel idles while papermill connects to it.
+        pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 2, MOST_KERNELS))
         stack.callback(pool.shutdown, cancel_futures=True)
         running = {pool.submit(execute, each, out, parameters, kernels): each for each in stale}
         finished = as_completed(running)

@@ -57,7 +57,7 @@ def build_site(
         before = stamp.read_text().split() if stamp.is_file() else []
         if before[:1] != [built()]:
             pages = _page_inputs(source)
-            kept = [page for page in pages if _page_state(html, page, pages) in before]
+            kept = [page for page, state in _page_states(html, pages).items() if state in before]
             for page in kept:
                 (source / _MADE / page).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(html / page, source / _MADE / page)
@@ -74,8 +74,7 @@ def build_site(
             files.remove([stamp])
             # Among the assets of a book that had no record, a user's own cannot be told apart.
             files.mirror(made, html, keep="_static")
-            states = [_page_state(html, page, pages) for page in pages]
-            files.write_text(stamp, "\n".join([built(), *states]))
+            files.write_text(stamp, "\n".join([built(), *_page_states(html, pages).values()]))
     return html / "index.html"
 
 
@@ -107,8 +106,9 @@ def _headings(file: Path, text: str) -> list[str]:
     return [file.name, *_HEADING.findall(text)]
 
 
-def _page_state(html: Path, page: str, inputs: Mapping[str, str]) -> str:
-    return digest(inputs[page], (html / page).is_file() and file_digest(html / page))
+def _page_states(html: Path, inputs: Mapping[str, str]) -> dict[str, str]:
+    built = {page: html / page for page in inputs if (html / page).is_file()}
+    return {page: digest(inputs[page], file_digest(file)) for page, file in built.items()}
 
 
 def _copy_prose(source: Path) -> None:
