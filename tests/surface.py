@@ -1,15 +1,27 @@
-"""The public surface of vbias, as data."""
+"""The public surface of vbias, as data. Run as a module, it records this version's."""
 
 import argparse
 import inspect
+import json
 import typing
 from functools import reduce
+from pathlib import Path
 
 import pydantic
 
 import vbias
-from vbias import cli
+from vbias import claims, cli, studies
+from vbias.models.local.spec import TransformersSpec
+from vbias.models.remote.spec import OpenAISpec
 from vbias.paths import SHIPPED
+from vbias.run.params import Params
+from vbias.studies.judge.form import Form
+
+FUNCTIONS = [
+    *("load", "effects", "ledger", "released", "images.load_image", "Study", "Claim", "Stimulus"),
+    *("Trial", "parsing.parse_choice", "parsing.parse_number", "parsing.parse_label"),
+    *("studies.conflict.degrade_text", "studies.conflict.apply_noise_level"),
+]
 
 
 def flags(parser, words=()):
@@ -52,10 +64,18 @@ def arguments(name):
     ]
 
 
-def surface(functions, schemas):
+def surface():
+    schemas = {"": Params, "form.": Form, "transformers.": TransformersSpec, "openai.": OpenAISpec}
+    schemas |= {f"{name}.": studies.get(name).params for name in studies.NAMES}
     return {
-        "functions": {name: arguments(name) for name in functions},
+        "functions": {name: arguments(name) for name in FUNCTIONS},
         "flags": sorted(flags(cli._parser(None))),
         "keys": sorted({key for name, schema in schemas.items() for key in keys(schema, name)}),
         "presets": sorted(path.stem for path in SHIPPED.glob("params/**/*.yaml")),
+        "ledger": list(claims.COLUMNS),
     }
+
+
+if __name__ == "__main__":
+    record = Path(__file__).parent / f"fixtures/surface-{vbias.__version__}.json"
+    record.write_text(json.dumps(surface(), indent=1) + "\n")

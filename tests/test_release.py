@@ -1,4 +1,4 @@
-"""What was written against version 0.1.0, or stored with it, still works."""
+"""What was written against a release, or stored with it, still works."""
 
 import json
 import shutil
@@ -8,39 +8,43 @@ import pytest
 
 import vbias
 from tests.surface import surface
-from vbias import claims, cli, studies
+from vbias import cli, studies
 from vbias.models.local.spec import TransformersSpec
-from vbias.models.remote.spec import OpenAISpec
 from vbias.paths import SHIPPED
 from vbias.run import store as stores
-from vbias.run.params import Params
-from vbias.studies.judge.form import Form
 
-RELEASED = json.loads((Path(__file__).parent / "fixtures/surface-0.1.0.json").read_bytes())
+RELEASES = sorted((Path(__file__).parent / "fixtures").glob("surface-*.json"))
 
 
 @pytest.fixture(scope="module")
 def now():
-    schemas = {"": Params, "form.": Form, "transformers.": TransformersSpec, "openai.": OpenAISpec}
-    schemas |= {f"{name}.": studies.get(name).params for name in studies.NAMES}
-    return surface(RELEASED["functions"], schemas) | {"ledger": claims.COLUMNS}
+    return surface()
 
 
-@pytest.mark.parametrize("kind", ["flags", "keys", "presets", "ledger"])
-def test_no_name_is_gone(kind, now):
-    assert not set(RELEASED[kind]) - set(now[kind])
+@pytest.fixture(params=RELEASES, ids=lambda path: path.stem)
+def released(request):
+    return json.loads(request.param.read_bytes())
 
 
-@pytest.mark.parametrize("name", RELEASED["functions"])
-def test_a_function_has_only_gained_optional_arguments(name, now):
-    before, after = RELEASED["functions"][name], now["functions"][name]
-    assert after[: len(before)] == before
-    assert all("=" in each for each in after[len(before) :])
+@pytest.mark.parametrize("kind", ["functions", "flags", "keys", "presets", "ledger"])
+def test_no_name_is_gone(kind, released, now):
+    assert not set(released[kind]) - set(now[kind])
+
+
+def test_a_function_has_only_gained_optional_arguments(released, now):
+    for name, before in released["functions"].items():
+        after = now["functions"][name]
+        assert after[: len(before)] == before, name
+        assert all("=" in each for each in after[len(before) :]), name
+
+
+def test_this_version_has_its_surface_on_record():
+    assert f"surface-{vbias.__version__}" in [path.stem for path in RELEASES]
 
 
 @pytest.fixture
 def stored(expected, tmp_path):
-    """The default run, as that version stored it."""
+    """The default run, as version 0.1.0 stored it."""
     for name in ("store.sqlite", "params.lock.yaml"):
         shutil.copyfile(expected / "release-7300df2" / name, tmp_path / name)
     return tmp_path
