@@ -9,7 +9,7 @@ from vbias.errors import UserError
 from vbias.io.export import write_export
 from vbias.paths import LOCK_FILE
 from vbias.report.terminal import closing_lines, published_counts
-from vbias.run import findings, inputs, outputs, planning, recomputed, reference, runner
+from vbias.run import findings, inputs, outputs, planning, progress, recomputed, reference, runner
 from vbias.run import store as stores
 from vbias.run.asking import report_gaps
 from vbias.run.cost import plan_table
@@ -22,6 +22,8 @@ from vbias.run.stored_choices import foreseen
 
 if TYPE_CHECKING:
     from vbias.report.book import Book
+
+_READING = "Reading the models and the data"
 
 
 def _out(arguments: Namespace) -> Path:
@@ -38,7 +40,8 @@ def _params(arguments: Namespace) -> Params:
 def run(arguments: Namespace) -> int:
     params, out = _params(arguments), _out(arguments)
     _check_run(arguments, params, [])
-    designs = design_run(params)
+    with progress.doing(_READING):
+        designs = design_run(params)
     with outputs.holding(out, [LOCK_FILE]):
         status = report_gaps(runner.run(params, out, designs))
         print("", *closing_lines(out, findings.of_the_run(out)), sep="\n")
@@ -62,7 +65,8 @@ def reproduce(arguments: Namespace) -> int:
     params, out = _params(arguments), _out(arguments)
     _check_run(arguments, params, PLACES)
     sources = params.sources()
-    designs = design_run(params, sources)
+    with progress.doing(_READING):
+        designs = design_run(params, sources)
     with outputs.holding(out, PLACES):
         for name in params.studies:  # missing data should stop the run before the model's hours
             recomputed.refresh(out, name, sources)

@@ -17,6 +17,7 @@ from vbias.io.config import dump_yaml, read_yaml
 from vbias.paths import SHIPPED
 from vbias.report import editing, search
 from vbias.report.notebooks import Notebook
+from vbias.run import progress
 from vbias.run.environment import versions
 from vbias.run.outputs import Outputs
 
@@ -62,7 +63,8 @@ def build_site(
                 (source / _MADE / page).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(html / page, source / _MADE / page)
             print(f"Building the book: {len(pages) - len(kept)} of {len(pages)} pages.", flush=True)
-            made = _run_jupyter_book(source)
+            with progress.doing("Writing the pages"):
+                made = _run_jupyter_book(source)
             titles = {part[0].chapter: title for title, part in parts.items()}
             search.write_index(made, titles, search.entries_of(html, kept))
             if (source / _EXTRA).is_dir():

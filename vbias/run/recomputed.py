@@ -17,6 +17,7 @@ from vbias.errors import Unreachable
 from vbias.io.files import replacing
 from vbias.io.sources import Sources, pins
 from vbias.paths import PACKAGE, SHIPPED, cache_folder
+from vbias.run import progress
 from vbias.run.environment import versions
 from vbias.run.outputs import Outputs
 from vbias.study import PLAIN
@@ -101,12 +102,9 @@ def refresh(out: Path, study: str, sources: Sources) -> None:
     if _origin(out, study) == {"code": code}:
         return
     try:
-        _keep(
-            out,
-            study,
-            _remembered(study, "tables", sources, studies.get(study).recompute),
-            code=code,
-        )
+        with progress.doing(f"Recomputing the authors' results for {study}"):
+            tables = _remembered(study, "tables", sources, studies.get(study).recompute)
+        _keep(out, study, tables, code=code)
     except Unreachable as error:
         if not sources.allow_starter:
             raise Unreachable(
