@@ -19,7 +19,7 @@ PARAMS ?= params/default.yaml
 OPTIONS = "$(PARAMS)" $(foreach name,$(MODEL),--model "$(name)") $(if $(OUT),--out "$(OUT)")
 OWN_BOOK = $(or $(MODEL),$(filter-out file,$(origin PARAMS)))
 BOOK_OPTIONS = $(if $(OWN_BOOK),$(OPTIONS),--published $(if $(OUT),--out "$(OUT)"))
-NEEDS_PEERS = $(if $(BENCH),$(filter-out api gpu scale,$(BENCH)),all)
+NEEDS_PEERS = $(if $(BENCH),$(filter-out api scale,$(BENCH)),all)
 PREFLIGHT = @$(PYTHON) -I vbias/tools/preflight.py
 
 .PHONY: reproduce book pdf env env-light check test test-full bench calibrate stored-tables reference

@@ -3,18 +3,17 @@
 import argparse
 from pathlib import Path
 
-from tests.bench import api, gpu, local, scale
+from tests.bench import api, local, scale
 from tests.bench.workloads import WORK
 
-OTHERS = {"api": api.main, "gpu": gpu.main, "scale": scale.main}
+OTHERS = {"api": api.main, "scale": scale.main}
 
 parser = argparse.ArgumentParser("make bench BENCH=", description=__doc__)
 parser.add_argument(
     "parts",
     nargs="*",
     help=f"workloads, by default all: {', '.join(WORK)}. With `tune`, find the peers' fastest "
-    "settings for them, and with `profile`, where vbias's time goes. "
-    "Or else `api`, `gpu` or `scale`.",
+    "settings for them, and with `profile`, where vbias's time goes. Or else `api` or `scale`.",
 )
 parser.add_argument("--rounds", type=int, help="of each workload, in place of its own number")
 parser.add_argument("--smoke", action="store_true", help="two short trials of each, as a test")

@@ -166,17 +166,18 @@ def _best(contender, trials, best):
 
 
 def profile(names):
-    """Where the time of one round goes, by operation. Long replies would swamp the profiler."""
+    """Each operation's share of torch's time in a round. Long replies would swamp the profiler."""
     answer = contenders.vbias(_described(workloads.model()), None)
+    every_thread = torch.profiler._ExperimentalConfig(profile_all_threads=True)
     with tempfile.TemporaryDirectory() as folder:
         answer([workloads.warm_up(folder)], {})
         for name in names:
             (trials,) = workloads.rounds_of(name, folder, 1)
-            with torch.profiler.profile() as profiler:
+            with torch.profiler.profile(experimental_config=every_thread) as profiler:
                 start = time.perf_counter()
                 answer(shortened(trials, len(trials), 32), {})
                 seconds = time.perf_counter() - start
-            spent = {e.key: e.self_cpu_time_total / 1e6 / seconds for e in profiler.key_averages()}
+            spent = {each.key: each.self_cpu_time_total for each in profiler.key_averages()}
             largest = sorted(spent.items(), key=lambda pair: -pair[1])[:7]
-            shares = ", ".join(f"{key} {share:.0%}" for key, share in largest)
+            shares = ", ".join(f"{key} {own / sum(spent.values()):.0%}" for key, own in largest)
             print(f"{name}, {seconds:.1f} s: {shares}")

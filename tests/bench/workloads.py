@@ -74,11 +74,11 @@ def _screened(study):
     return next(step.settings for step in rungs_of(study).ladder if step.title == title)
 
 
-def rounds_of(name, folder, rounds, items_per_round=None):
+def rounds_of(name, folder, rounds):
     """Each round's trials, of items that no other round has. Their images go into `folder`."""
     work, study = WORK[name], studies.get(WORK[name].study)
     section = DEFAULT.studies[work.study].model_dump(mode="json", exclude_unset=True)
-    section |= (work.section or {}) | {"items": (items_per_round or work.items_per_round) * rounds}
+    section |= (work.section or {}) | {"items": work.items_per_round * rounds}
     params = validate(study.params, section, Path())
     if not work.section:
         params = params.model_copy(update=_screened(work.study))
