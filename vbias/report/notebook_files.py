@@ -9,7 +9,7 @@ from pathlib import Path
 from vbias.errors import UserError
 from vbias.paths import SHIPPED, locate
 
-#: The `fingerprint` of every notebook that an earlier version's `vbias init` has copied.
+#: The `fingerprint` of every notebook that a released version's `vbias init` has copied.
 EARLIER = Path(__file__).with_name("earlier_notebooks.txt")
 
 
