@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vbias.digest import digest, file_digest, tree_digest
+from vbias.digest import digest, tree_digest
 from vbias.errors import UserError
 from vbias.io.config import dump_yaml, read_yaml
 from vbias.paths import SHIPPED
-from vbias.report import editing, search
+from vbias.report import editing, search, staleness
 from vbias.report.notebooks import Notebook
 from vbias.run import progress
 from vbias.run.environment import versions
@@ -24,8 +24,6 @@ from vbias.run.outputs import Outputs
 #: What joins the built pages as it is. Sphinx passes over a folder of this name.
 _EXTRA = "_build/extra"
 _MADE = "_build/html"
-#: Either kind of heading, or a label.
-_HEADING = re.compile(r"^ *#+ .*|^.+\n *[=-]+ *$|^\(.+\)=", re.MULTILINE)
 _SEARCH = "_static/searchtools.js"
 
 
@@ -57,8 +55,9 @@ def build_site(
         # The stamp has a line for the whole book, and then one for each page.
         before = stamp.read_text().split() if stamp.is_file() else []
         if before[:1] != [built()]:
-            pages = _page_inputs(source)
-            kept = [page for page, state in _page_states(html, pages).items() if state in before]
+            pages = staleness.page_inputs(source, source / _EXTRA)
+            states = staleness.page_states(html, pages)
+            kept = [page for page, state in states.items() if state in before]
             for page in kept:
                 (source / _MADE / page).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(html / page, source / _MADE / page)
@@ -76,41 +75,9 @@ def build_site(
             files.remove([stamp])
             # Among the assets of a book that had no record, a user's own cannot be told apart.
             files.mirror(made, html, keep="_static")
-            files.write_text(stamp, "\n".join([built(), *_page_states(html, pages).values()]))
+            states = staleness.page_states(html, pages)
+            files.write_text(stamp, "\n".join([built(), *states.values()]))
     return html / "index.html"
-
-
-def _page_inputs(source: Path) -> dict[str, str]:
-    """By address, the digest of a page's source and of what any page may show of the rest."""
-    files = [file for file in sorted(source.rglob("*")) if file.is_file()]
-    files = [file for file in files if not file.is_relative_to(source / _EXTRA)]
-    texts = {file: file.read_text("utf-8") for file in files if file.suffix in (".md", ".ipynb")}
-    common = digest(
-        [
-            (file.relative_to(source).parts, file_digest(file))
-            for file in files
-            if file not in texts
-        ],
-        [_headings(file, text) for file, text in texts.items()],
-        (versions(), tree_digest([Path(__file__).parent])),
-    )
-    return {
-        file.relative_to(source).with_suffix(".html").as_posix(): digest(common, text)
-        for file, text in texts.items()
-    }
-
-
-def _headings(file: Path, text: str) -> list[str]:
-    """The contents and the links of other pages repeat these."""
-    if file.suffix == ".ipynb":
-        prose = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "markdown"]
-        text = "\n\n".join("".join(cell["source"]) for cell in prose)
-    return [file.name, *_HEADING.findall(text)]
-
-
-def _page_states(html: Path, inputs: Mapping[str, str]) -> dict[str, str]:
-    built = {page: html / page for page in inputs if (html / page).is_file()}
-    return {page: digest(inputs[page], file_digest(file)) for page, file in built.items()}
 
 
 def _copy_prose(source: Path) -> None:
