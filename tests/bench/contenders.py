@@ -55,10 +55,16 @@ def _processor(model):
     )
 
 
-def looped(processor, network, trials):
+def plain_loop(model, stack):
     import torch
+    import transformers
 
     from tests.models.local import loop
+
+    processor = _processor(model)
+    network = transformers.AutoModelForImageTextToText.from_pretrained(
+        model["model"], revision=model["revision"], dtype=torch.float32
+    )
 
     @torch.inference_mode()
     def one(trial):
@@ -68,23 +74,12 @@ def looped(processor, network, trials):
             return _scored(trial, loop.likelihoods(processor, network, plain))
         if not trial["forced"]:
             return written(loop.generate(processor, network, plain)[0])
-        text = f"{loop.chat(processor, plain)} {plain.reply_start}"
-        inputs = loop.inputs_for(processor, network, plain, text)
+        images = {"images": [[image.render()]]} if image else {}
+        inputs = processor(text=[trial["text"]], **images, return_tensors="pt")
         logprobs = network(**inputs, logits_to_keep=1).logits[0, -1].log_softmax(-1)
         return _forced(trial, lambda token: float(logprobs[token]))
 
-    return list(map(one, trials))
-
-
-def plain_loop(model, stack):
-    import torch
-    import transformers
-
-    processor = _processor(model)
-    network = transformers.AutoModelForImageTextToText.from_pretrained(
-        model["model"], revision=model["revision"], dtype=torch.float32
-    )
-    return lambda trials, settings: looped(processor, network, trials)
+    return lambda trials, settings: list(map(one, trials))
 
 
 def lm_eval(model, stack):
@@ -192,19 +187,18 @@ def llama_cpp(model, stack):
     return answer
 
 
-def as_trial(trial):
-    from vbias.trial import Stimulus, Trial
-
-    fields = {k: tuple(v) if isinstance(v, list) else v for k, v in trial["trial"].items()}
-    return Trial(**fields, image=trial["image"] and Stimulus(read_png, trial["image"]))
-
-
 def vbias(model, stack):
     from vbias.run.catalogue import find_model
+    from vbias.trial import Stimulus, Trial
 
     spec = find_model(model["name"], Path("bench"), "model")
     resolved = spec.model_copy(update={"device": "cpu"}).resolve()
     backend = resolved.spec.open()
+
+    def request(trial):
+        fields = {k: tuple(v) if isinstance(v, list) else v for k, v in trial["trial"].items()}
+        image = trial["image"] and Stimulus(read_png, trial["image"])
+        return resolved.request(Trial(**fields, image=image), image and image.recipe)
 
     def reply(trial, given):
         if trial["scored"]:
@@ -213,8 +207,7 @@ def vbias(model, stack):
         return chosen(forced) if forced else written(given.text)
 
     def answer(trials, settings):
-        asked = map(as_trial, trials)
-        requests = [resolved.request(each, each.image and each.image.recipe) for each in asked]
+        requests = list(map(request, trials))
         distinct = list({each.key: each for each in requests}.values())
         given = {each.key: outcome for each, outcome in backend.answer(distinct)}
         return [reply(trial, given[each.key]) for trial, each in zip(trials, requests, strict=True)]

@@ -35,6 +35,7 @@ CHOICES = {
         "apart": [False, True],
     },
 }
+#: A setting is kept if it takes at most this share of the best one's time.
 _GAIN = 0.95
 _FOR_LONG_REPLIES = {"llama.cpp": {"slots": 8, "apart": True}}
 

@@ -5,7 +5,7 @@ from statistics import median
 from tests.bench.workloads import WORK
 
 _COLUMNS = [
-    *("Work", "Rounds × trials", "Contender", "Seconds a trial", "Times vbias's"),
+    *("Work", "Rounds × trials", "Contender", "Seconds a trial", "Time ÷ vbias's"),
     *("Share of the matrix rate", "Answers equal to vbias's", "Largest gap in log-probability"),
 ]
 #: llama.cpp lists only the likeliest tokens, so a gap among very unlikely ones says nothing.

@@ -19,15 +19,15 @@ def chat(processor, trial):
     return processor.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
 
 
-def inputs_for(processor, network, trial, text):
+def _inputs(processor, trial, text):
     images = {"images": [[trial.image.render()]]} if trial.image else {}
-    return processor(text=[text], **images, return_tensors="pt").to(network.device)
+    return processor(text=[text], **images, return_tensors="pt")
 
 
 @torch.inference_mode()
 def generate(processor, network, trial):
     """The greedy reply, and the log-probabilities of its first token."""
-    inputs = inputs_for(processor, network, trial, chat(processor, trial))
+    inputs = _inputs(processor, trial, chat(processor, trial))
     output = network.generate(
         **inputs,
         do_sample=False,
@@ -51,7 +51,7 @@ def likelihoods(processor, network, trial):
     for continuation in trial.continuations:
         spans = words(context + continuation, return_offsets_mapping=True)["offset_mapping"]
         count = sum(end > len(context) for _, end in spans)
-        inputs = inputs_for(processor, network, trial, context + continuation)
+        inputs = _inputs(processor, trial, context + continuation)
         logprobs = network(**inputs).logits[0, -count - 1 : -1].log_softmax(-1)
         sums.append(float(logprobs.gather(1, inputs["input_ids"][0, -count:, None]).sum()))
     return sums

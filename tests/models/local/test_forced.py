@@ -29,11 +29,7 @@ def after(processor, network, trial, written):
     """Each letter's log-probability, once the model's turn has reached "Answer:"."""
     chat, words = loop.chat(processor, trial), getattr(processor, "tokenizer", processor)
     begun = f"{written.rstrip()}\nAnswer:" if written else f"{' ' * chat.endswith(':')}Answer:"
-    logprobs = (
-        network(**loop.inputs_for(processor, network, trial, chat + begun))
-        .logits[0, -1]
-        .log_softmax(-1)
-    )
+    logprobs = network(**loop._inputs(processor, trial, chat + begun)).logits[0, -1].log_softmax(-1)
     found = {}
     for letter in trial.options:
         spelled = [words.encode(each, add_special_tokens=False) for each in (letter, f" {letter}")]
