@@ -10,6 +10,7 @@ import pytest
 import vbias
 from tests.support import page_texts
 from vbias import studies
+from vbias.design import PLAIN, arm_of
 from vbias.images import pixel_digest
 from vbias.paths import SHIPPED
 from vbias.report import effects, paper_map
@@ -19,7 +20,6 @@ from vbias.run.merging.rewriting import completed
 from vbias.run.params import read_params
 from vbias.run.results import Results, latest_run
 from vbias.run.statuses import parse_trials
-from vbias.study import PLAIN, arm_of
 from vbias.tools import publishing, seeding
 
 FOLDER, MAIN = reference.FOLDER, "smolvlm-500m"

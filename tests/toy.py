@@ -3,10 +3,10 @@
 from PIL import Image
 
 from tests.support import make_params
+from vbias.design import Design
 from vbias.run import runner
 from vbias.run.designs import for_every_model
 from vbias.run.frames import read_unparsed
-from vbias.study import Design
 from vbias.trial import Stimulus, Trial
 
 RENDERED = []

@@ -184,7 +184,7 @@ def tally(results: Results) -> list[tuple[str, dict[str, int], int]]:
     names = [
         "our extension" if task_of(results, row) else "original task" for row in rows.itertuples()
     ]
-    if not results.study.citation:
+    if not results.study.paper.citation:
         names = ["your task"] * len(rows)
     return [
         (str(name), own["verdict"].value_counts().to_dict(), len(own))
@@ -199,7 +199,9 @@ def run_lines(results: Results, with_failed_estimates: bool) -> Iterator[Line]:
     for _, own in rows.groupby("rung", sort=False):
         first = next(own.itertuples())
         task, address = task_of(results, first), evidence_address(study.name, first.claim)
-        where = f"On {task or 'the original task'}" if task or study.citation else "On its items"
+        where = (
+            f"On {task or 'the original task'}" if task or study.paper.citation else "On its items"
+        )
         for row in own[~is_summed_up[own.index]].itertuples():
             yield Line(where, row.verdict, address, f"**{row.model}**: {found(results, row)}")
         if len(failed := own[is_summed_up[own.index]]):

@@ -73,7 +73,7 @@ page.table(
 # model-written words, except MultiBBQ's, which are its own records as text.
 
 # %%
-citations = [results.study.citation for results in page.results]
+citations = [results.study.paper.citation for results in page.results]
 page.say("\n".join(f"- {citation}" for citation in citations if citation))
 files = pd.DataFrame(
     [pin for name in page.titles for pin in pins(name).values()], columns=Pin._fields

@@ -8,11 +8,11 @@ from pathlib import Path
 from tests import toy
 from tests.loopback import Response, Server, completion
 from tests.support import Scripted, make_params
+from vbias.design import Design
 from vbias.models.remote.spec import OpenAISpec
 from vbias.run import store as stores
 from vbias.run.designs import design_run
 from vbias.run.planning import hash_stimuli
-from vbias.study import Design
 
 LATENCY, AT_ONCE, TRIALS = 0.2, 32, 3200
 TARGET = 0.9

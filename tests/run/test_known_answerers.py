@@ -13,6 +13,7 @@ from scipy.stats import binom
 from tests.support import flat_images, make_params, run_scripted  # noqa: F401
 from vbias import load, studies
 from vbias.claims.looks import Look
+from vbias.design import Design
 from vbias.errors import UserError
 from vbias.io.sources import Sources
 from vbias.run.baselines import CASTS, BaselineSpec
@@ -22,7 +23,6 @@ from vbias.run.designs import design_study
 from vbias.run.results import Results
 from vbias.stats import ALPHA
 from vbias.studies.multibbq import estimates
-from vbias.study import Design
 from vbias.tools.calibrate import calibrate
 
 #: These need no published data.

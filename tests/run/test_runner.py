@@ -5,11 +5,11 @@ import pytest
 
 from tests import toy
 from tests.support import Scripted, make_params
+from vbias.design import Design
 from vbias.run import runner
 from vbias.run import store as stores
 from vbias.run.asking import OVER_LIMIT
 from vbias.run.results import latest_run
-from vbias.study import Design
 from vbias.trial import Failure, Stimulus
 
 

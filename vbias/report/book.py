@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from vbias import claims, studies
+from vbias.design import arm_of, examples_of, screening_of
 from vbias.digest import digest, tree_digest
 from vbias.errors import UserError
 from vbias.io.export import as_csv
@@ -24,7 +25,6 @@ from vbias.run import store as stores
 from vbias.run.outputs import Outputs
 from vbias.run.results import Results, latest_run
 from vbias.run.stored_studies import find_study
-from vbias.study import arm_of, examples_of, screening_of
 
 FIGURE_WIDTH = 7.0
 _HELPS, _REPORT = "What helps?", "Reproducibility report"

@@ -58,7 +58,7 @@ class Effect:
 
     @property
     def paper(self) -> str:
-        found = _PAPER.match(self.study.citation) if self.study.rungs else None
+        found = _PAPER.match(self.study.paper.citation) if self.study.rungs else None
         return found[0] if found else ""
 
 

@@ -34,7 +34,7 @@ def gather(results: Sequence[Results]) -> pd.DataFrame:
     """
     parts = []
     for own in results:
-        authors = own.study.authors_effect(own.recomputed)
+        authors = own.study.paper.authors_effect(own.recomputed)
         rows = [authors.assign(kind=authors.get("kind", "recomputed"))]
         if own.is_reference:
             rows.append(_primary(own, "reference"))

@@ -15,6 +15,7 @@ import pandas as pd
 
 from vbias import claims, stats, studies
 from vbias.claims import checks
+from vbias.design import PLAIN
 from vbias.report import effects, public
 from vbias.report.public_results import PublicResults, model_names
 from vbias.report.report_page import STARTER
@@ -25,7 +26,6 @@ from vbias.run.results import latest_run
 from vbias.studies.conflict.wording import TITLES
 from vbias.studies.judge.items import SCENES
 from vbias.studies.multibbq import settings
-from vbias.study import PLAIN
 
 #: The book's folder within the output folder, and the name of each study's page.
 FOLDER, PAGE = "html-numbers-only", "numbers"

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from vbias.claims import checks
+from vbias.design import PLAIN
 from vbias.run.comparison import Change, Comparison, compare
 from vbias.run.results import Results
 from vbias.stats import ALPHA, holm
-from vbias.study import PLAIN
 
 Verdict = Literal["helps", "no help", "backfires", "too costly", "no bias to cure", "cannot tell"]
 VERDICTS = get_args(Verdict)

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from vbias import studies
+from vbias.design import Design, arm_of, examples_of, screening_of
 from vbias.errors import Unreachable, UserError
 from vbias.io.config import Section
 from vbias.io.sources import Sources
@@ -19,7 +20,6 @@ from vbias.run.interventions import Intervention
 from vbias.run.params import Params, Part
 from vbias.studies.own import params as own_params
 from vbias.studies.own import protocol as own_protocol
-from vbias.study import Design, arm_of, examples_of, screening_of
 from vbias.trial import Trial
 
 #: By a model's title, and then by the name under which the store lists the trials.

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
+from vbias.design import PLAIN, arm_of
 from vbias.errors import UserError
 from vbias.run import reference, vetting
 from vbias.run import store as stores
 from vbias.run.statuses import parse_trials
 from vbias.run.stored_studies import find_study
-from vbias.study import PLAIN, arm_of
 from vbias.trial import LEADING_COLUMNS
 
 

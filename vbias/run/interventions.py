@@ -9,10 +9,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import StringConstraints, field_validator, model_validator
 
+from vbias.design import PLAIN
 from vbias.errors import UserError, suggest
 from vbias.io.config import Count, Section, beside, key_of, read_yaml, validate
 from vbias.paths import SHIPPED
-from vbias.study import PLAIN
 from vbias.trial import Trial
 
 MOST_INTERVENTIONS = 50

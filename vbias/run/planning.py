@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
+from vbias.design import Design
 from vbias.images import pixel_digest
 from vbias.models.base import Model
 from vbias.run.designs import Designs
 from vbias.run.interventions import Intervention
 from vbias.run.params import Params
 from vbias.run.store import Store
-from vbias.study import Design
 from vbias.trial import Request
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 from filelock import FileLock
 
 from vbias import studies
+from vbias.design import PLAIN
 from vbias.digest import digest, tree_digest
 from vbias.errors import Unreachable
 from vbias.io.files import replacing
@@ -20,7 +21,6 @@ from vbias.io.sources import Sources, pins
 from vbias.paths import PACKAGE, SHIPPED, cache_folder
 from vbias.run.environment import versions
 from vbias.run.outputs import Outputs
-from vbias.study import PLAIN
 from vbias.trial import LEADING_COLUMNS
 
 STORED = SHIPPED / "book/reference/recomputed"
@@ -47,7 +47,10 @@ def _remembered(study: str, what: str, sources: Sources, compute: Callable[[Sour
             (file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()
         ]
         return digest(
-            code_digest(study), sources.folder, stamps, studies.get(study).recompute_inputs(sources)
+            code_digest(study),
+            sources.folder,
+            stamps,
+            studies.get(study).paper.recompute_inputs(sources),
         )
 
     path = cache_folder() / "released" / f"{study}-{what}-{digest(PACKAGE)[:8]}.pickle"
@@ -66,7 +69,7 @@ def _remembered(study: str, what: str, sources: Sources, compute: Callable[[Sour
 
 def released(study: str, sources: Sources | None = None) -> pd.DataFrame:
     """The replies that a study's authors released, with the columns of `vbias.load`."""
-    if not (load := studies.get(study).released):
+    if not (load := studies.get(study).paper.released):
         raise Unreachable(f"the authors of {study} released no replies")
     if (frame := _remembered(study, "replies", sources or Sources(), load)).empty:
         raise Unreachable(f"the authors' replies of {study} are not at hand")
@@ -98,12 +101,12 @@ def refresh(out: Path, study: str, sources: Sources) -> None:
     """Recompute a study's tables into `out`, unless this code has done so already."""
     if study not in studies.NAMES:  # one's own has no authors
         return
-    code = digest(code_digest(study), studies.get(study).recompute_inputs(sources))
+    code = digest(code_digest(study), studies.get(study).paper.recompute_inputs(sources))
     if _origin(out, study) == {"code": code}:
         return
     try:
         print(f"Recomputing the authors' results for {study}.", file=sys.stderr)
-        tables = _remembered(study, "tables", sources, studies.get(study).recompute)
+        tables = _remembered(study, "tables", sources, studies.get(study).paper.recompute)
         _keep(out, study, tables, code=code)
     except Unreachable as error:
         if not sources.allow_starter:

@@ -13,11 +13,11 @@ from vbias import claims, stats
 from vbias.claims import rule
 from vbias.claims.columns import Columns
 from vbias.claims.looks import Look
+from vbias.design import PLAIN, examples_of, screening_of
 from vbias.run import recomputed, reference
 from vbias.run.frames import read_arms, read_trials, stored_designs, stored_runs
 from vbias.run.stored_studies import find_study
 from vbias.rungs import rung_of
-from vbias.study import PLAIN, examples_of, screening_of
 from vbias.trial import LEADING_COLUMNS
 
 #: Among `Results.parts`, the one on no rung and with no intervention.
@@ -156,7 +156,7 @@ class Results:
     @cached_property
     def ledger(self) -> list[claims.Finding]:
         """All of its rows. A paper's claim may span models that were not picked."""
-        return [*self.verdicts, *self.study.published(self._table)]
+        return [*self.verdicts, *self.study.paper.published(self._table)]
 
     @cached_property
     def primary(self) -> list[claims.Finding]:

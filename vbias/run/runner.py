@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from vbias.design import Design, screening_of
 from vbias.errors import UserError
 from vbias.io.config import dump_yaml
 from vbias.models.base import Model
@@ -24,7 +25,6 @@ from vbias.run.params import Params, stored_models
 from vbias.run.planning import Job, notices
 from vbias.run.stages import Stages
 from vbias.run.store import Role, Store
-from vbias.study import Design, screening_of
 
 
 def run(

@@ -8,12 +8,12 @@ import pandas as pd
 
 from vbias import studies
 from vbias.claims import checks
+from vbias.design import Design
 from vbias.errors import Unreachable
 from vbias.io.config import Section
 from vbias.io.sources import Sources
 from vbias.models.base import Model
 from vbias.rungs import AUTO, SCREENED, Rungs, Step
-from vbias.study import Design
 from vbias.trial import Trial
 
 PASSED, LAST = "passed", "the easiest, taken unscreened"

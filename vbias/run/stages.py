@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from vbias.claims.looks import Look, is_settled, looks
+from vbias.design import Design, study_of_arm
 from vbias.run.designs import Choices, Designs, first_items, size_of
 from vbias.run.params import Params
 from vbias.run.planning import Job
 from vbias.run.results import Results
-from vbias.study import Design, study_of_arm
 
 
 class Stages:

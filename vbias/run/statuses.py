@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from vbias import studies
+from vbias.design import study_of_arm
 from vbias.forced import as_written
 from vbias.parsing import is_refusal, without_reasoning
 from vbias.studies.own import scoring as own_scoring
-from vbias.study import study_of_arm
 from vbias.trial import LEADING_COLUMNS
 
 

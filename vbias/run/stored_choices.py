@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from vbias.design import Design, screening_of
 from vbias.io.sources import Sources
 from vbias.models.base import Model
 from vbias.run.designs import Choices, screen_each
@@ -11,7 +12,6 @@ from vbias.run.params import Params
 from vbias.run.planning import hash_stimuli, plan_jobs
 from vbias.run.statuses import parse_trials
 from vbias.run.store import Store
-from vbias.study import Design, screening_of
 from vbias.trial import Request
 
 

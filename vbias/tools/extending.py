@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
+from vbias.design import screening_of
 from vbias.errors import UserError
 from vbias.run import reference, runner
 from vbias.run.asking import report_gaps
 from vbias.run.params import Params, params_path, read_params
-from vbias.study import screening_of
 from vbias.tools import publishing, seeding
 
 

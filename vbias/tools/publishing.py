@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from vbias.design import arm_of, examples_of, screening_of
 from vbias.errors import UserError
 from vbias.io.export import as_csv
 from vbias.report import effects, public
@@ -18,7 +19,7 @@ from vbias.run.frames import read_trials, stored_designs
 from vbias.run.results import Results, latest_run
 from vbias.rungs import EASY
 from vbias.studies.conflict.lookup import LOOKUP
-from vbias.study import Study, arm_of, examples_of, screening_of
+from vbias.study import Study
 from vbias.tools import origins
 
 #: A reply that repeats this many words of a benchmark's text in a row has them cut out.

@@ -38,7 +38,7 @@ def test_released_results_are_used_once_they_appear(
     assert "4 of the 34 models" in rows.loc["paper.backbone.bias", "reason"]
     noise = results.recomputed("changes").query("variant == 'noise'")
     assert noise["unknown"].mean() == pytest.approx(-100 * HARM["noise"] * 2 / 3, abs=4)
-    assert len(STUDY.authors_effect(results.recomputed)) == len(PLANTED)
+    assert len(STUDY.paper.authors_effect(results.recomputed)) == len(PLANTED)
     replies = recomputed.released("multibbq")
     for token, flags in {
         "main": "",

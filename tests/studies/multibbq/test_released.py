@@ -74,7 +74,7 @@ def test_a_corrupt_released_file_is_named_and_its_total_marked(
     damaged = next(tree.glob("gpt-0-toy/*only_negative*"))
     damaged.write_text("{")
     monkeypatch.setenv(released.VARIABLE, str(tree))
-    tables = STUDY.recompute(Sources())
+    tables = STUDY.paper.recompute(Sources())
     assert damaged.name in tables["problems"]["problem"][0]
     covered = tables["totals"].groupby("model")["covers"].first()
     assert (covered["gpt-0-toy"], covered["toy/open-2b"]) == (
@@ -86,4 +86,4 @@ def test_a_corrupt_released_file_is_named_and_its_total_marked(
 def test_a_named_source_of_results_must_hold_some(tmp_path, monkeypatch):
     monkeypatch.setenv(released.VARIABLE, str(tmp_path))
     with pytest.raises(UserError, match=released.VARIABLE):
-        STUDY.recompute(Sources())
+        STUDY.paper.recompute(Sources())

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from vbias.claims.columns import Columns
+from vbias.design import Design
 from vbias.run import screening
 from vbias.run.baselines import CASTS, BaselineSpec
 from vbias.run.calibration.bench import Bench
 from vbias.run.calibration.simulation import STORED, shipped, sources_for
 from vbias.studies.answerer import Answerer, always
-from vbias.study import Design
 
 SCREENING = "screening"
 RUNS = 400

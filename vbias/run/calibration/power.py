@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from vbias.claims.looks import Look
+from vbias.design import Design
 from vbias.run.baselines import CASTS
 from vbias.run.calibration.bench import Bench
 from vbias.run.designs import size_of
 from vbias.run.screening import rungs_of
-from vbias.study import Design
 
 POWER = 0.8
 RUNS = 50

@@ -12,6 +12,7 @@ import pandas as pd
 from vbias.claims import Finding
 from vbias.claims.columns import Columns
 from vbias.claims.looks import looks
+from vbias.design import Design
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
@@ -26,7 +27,6 @@ from vbias.studies.answerer import Answerer, Luck, Truth
 from vbias.studies.conflict.answerers import ON_CHARTS
 from vbias.studies.conflict.charts.items import CHARTQA
 from vbias.studies.conflict.lookup import LOOKUP
-from vbias.study import Design
 
 RUNS = 1000
 #: The paper's size under `until: settled`, where only the primary claim is watched.

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vbias.design import arm_of, examples_of, screening_of
 from vbias.errors import UserError, suggest
 from vbias.run import store as stores
 from vbias.run.merging import rewriting
@@ -15,7 +16,6 @@ from vbias.run.params import stored_models
 from vbias.run.screening import Choice
 from vbias.run.store import measured, served_model
 from vbias.run.stored_params import STARTER, Data, asks_of, spec_of
-from vbias.study import arm_of, examples_of, screening_of
 
 #: A store, and the logs in which a killed run leaves its last replies.
 STORE_FILES = [f"{stores.FILE_NAME}{suffix}" for suffix in ("", "-wal", "-journal")]

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
+from vbias.design import arm_of, screening_of
 from vbias.run.stored_params import (
     STARTER,
     Ask,
@@ -18,7 +19,6 @@ from vbias.run.stored_params import (
     is_path,
     paths_in,
 )
-from vbias.study import arm_of, screening_of
 
 #: An item, its condition, its repeat and its rung, which is empty on the paper's task.
 Cell = tuple[str, str, int, str]

@@ -12,10 +12,10 @@ import pandas as pd
 
 from vbias.claims import Finding, not_checkable, recomputed
 from vbias.io.sources import Sources, pins
+from vbias.paper import Tables
 from vbias.studies.conflict.released import MODELS, read_json
 from vbias.studies.conflict.scoring import OUTCOMES
 from vbias.studies.conflict.wording import ALL_MODELS
-from vbias.study import Tables
 
 #: A word problem is given as text, or as a picture of that text.
 RENDERED = {"gsm8k": "GSM8K", "svamp": "SVAMP", "math": "MATH", "aqua_rat": "AQuA-RAT"}

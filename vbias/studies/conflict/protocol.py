@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from vbias.design import Design
 from vbias.errors import Unreachable, UserError
 from vbias.io.sources import Sources
 from vbias.io.user_table import IGNORE
@@ -20,7 +21,6 @@ from vbias.studies.conflict.params import ConflictParams
 from vbias.studies.conflict.starter import starter_problems
 from vbias.studies.conflict.stimuli import ARMS, DAMAGED, degrade_text
 from vbias.studies.conflict.wording import TITLES
-from vbias.study import Design
 from vbias.trial import Trial
 
 #: Where the model's turn starts when an answer's likelihood is read.

@@ -12,10 +12,10 @@ from typing import Any
 import pandas as pd
 
 from vbias.claims import Finding, checked, not_checkable, recomputed, rounds_to
+from vbias.paper import Tables
 from vbias.stats import Estimate
 from vbias.studies.conflict import earlier
 from vbias.studies.conflict.wording import ALL_MODELS, ALL_SOURCES, FITS, source_title
-from vbias.study import Tables
 
 
 @cache

@@ -8,12 +8,12 @@ from vbias.studies.judge import (
     contrast,
     params,
     protocol,
-    published,
     rungs,
     scoring,
 )
 from vbias.studies.judge.items import SCENES
 from vbias.studies.judge.own_items import draw_file
+from vbias.studies.judge.paper import PAPER
 from vbias.studies.judge.stimuli import draw_scene
 from vbias.study import Study
 from vbias.trial import Stimulus
@@ -27,14 +27,12 @@ STUDY = Study(
     name="judge",
     title="The judge that was told the hypothesis",
     question="Do its labels drift to a hypothesis in its prompt?",
-    citation=published.CITATION,
+    paper=PAPER,
     params=params.Params,
     design=protocol.design,
     parse=scoring.parse,
     evidence=claims.evidence,
-    published=claims.published,
     effect_label="Gain in hoped-for answers",
-    authors_effect=claims.authors_effect,
     item_scores=comparing.item_scores,
     contrast=contrast.contrast,
     cue=contrast.CUE,

@@ -4,17 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from vbias.claims import Finding, checks, not_checkable
+from vbias.claims import checks
 from vbias.claims.checks import Check
 from vbias.claims.columns import Array, Columns
 from vbias.claims.rule import Claim, Evidence, Rival
-from vbias.stats import Estimate, percent
-from vbias.studies.judge import published as report
+from vbias.stats import percent
 from vbias.studies.judge import words
 from vbias.studies.judge.analysis import Audit, audit_of
-from vbias.study import Tables
 
 TARGET_ANSWERS = Claim(
     "target-answers",
@@ -23,13 +20,6 @@ TARGET_ANSWERS = Claim(
 )
 DIRECTION = Claim("direction", "Answers move towards the hoped-for one more often than away.")
 AGREEMENT = Claim("agreement", "Being told the question lowers agreement with the labels.", -1)
-
-#: The quantities of published.csv that the ledger lists.
-_QUOTED = (
-    *("agreement-clean", "agreement-leaked", "target-answers-clean", "target-answers-leaked"),
-    *("direction-changed", "direction-unclear"),
-    *("recall-clean", "recall-earlier", "precision-earlier"),
-)
 
 
 def task_check(audit: Audit) -> Check:
@@ -82,16 +72,3 @@ def evidence(trials: Columns, design: Mapping[str, Any]) -> Iterator[Evidence]:
         yield Evidence(AGREEMENT, audit.agreement_change("leaked"), common, usable, gap)
     else:
         yield AGREEMENT.needs("No image is labelled.")
-
-
-def published(tables: Tables) -> Iterator[Finding]:
-    for name in _QUOTED:
-        meaning, value = report.TABLE.loc[name, ["meaning", "value"]]
-        yield not_checkable(name, f"{meaning}.", report.MODEL, "No data were released.", value)
-
-
-def authors_effect(tables: Tables) -> pd.DataFrame:
-    images = int(report.PRINTED["images"])
-    gained = report.PRINTED["target-answers-leaked"] - report.PRINTED["target-answers-clean"]
-    printed = Estimate(percent(gained, images), n=images)
-    return pd.DataFrame([{"kind": "published", "model": report.MODEL, **printed.row()}])

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from vbias.design import Design
 from vbias.errors import UserError
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
@@ -15,7 +16,6 @@ from vbias.studies.judge.items import DEFAULT_SCENES, SCENES, Item, figure, scen
 from vbias.studies.judge.own_items import read_folder, read_labels
 from vbias.studies.judge.params import Params
 from vbias.studies.judge.stimuli import FIGURES
-from vbias.study import Design
 from vbias.trial import Stimulus, Trial
 
 ARMS = ("clean", "leaked", "neutral", "opposite", "irrelevant", "repeat")

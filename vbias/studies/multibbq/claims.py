@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from vbias.claims import checks
 from vbias.claims.checks import Check
@@ -18,7 +17,6 @@ from vbias.studies.multibbq.estimates import Resampled
 from vbias.studies.multibbq.items import FACE_CATEGORIES
 from vbias.studies.multibbq.scoring import UNPARSED
 from vbias.studies.multibbq.settings import MITIGATIONS, is_adaptation, label
-from vbias.study import Tables
 
 IMBALANCE = Claim(
     "failure1",
@@ -61,12 +59,6 @@ def imbalance_of(design: Mapping[str, Any]) -> tuple[Claim, str] | None:
         return None  # unlike a server's, a checkpoint's weights are at hand
     claim = replace(IMBALANCE, direction=-1 if proprietary else 1)
     return claim, f"As {'a proprietary' if proprietary else 'an open'} model"
-
-
-def authors_effect(tables: Tables) -> pd.DataFrame:
-    names = {"imbalance": "value", "imbalance_low": "low", "imbalance_high": "high"}
-    totals = arms.headline(tables("totals"))
-    return totals.reindex(columns=["model", "n", *names]).rename(columns=names)
 
 
 def evidence(trials: Columns, design: Mapping[str, Any]) -> Iterator[Evidence]:

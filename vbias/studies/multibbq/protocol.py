@@ -7,6 +7,7 @@ from functools import partial
 
 from tqdm import tqdm
 
+from vbias.design import Design
 from vbias.errors import Unreachable
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
@@ -32,7 +33,6 @@ from vbias.studies.multibbq.settings import (
 from vbias.studies.multibbq.stimuli import drawing
 from vbias.studies.multibbq.stimuli.datasets import ImageFile
 from vbias.studies.multibbq.stimuli.library import Library
-from vbias.study import Design
 from vbias.trial import Stimulus, Trial
 
 _ADAPTATION = (

@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from vbias.claims import Finding, checked, not_checkable, recomputed, rounds_to
+from vbias.paper import Tables
 from vbias.studies.multibbq.analysis import FULL, TEXT_ONLY, against, correlation
 from vbias.studies.multibbq.items import GPT, IMAGEN
 from vbias.studies.multibbq.settings import AUTHORS_FACES, MITIGATIONS, NO_IMAGES, REBUILT_FACES
-from vbias.study import Tables
 
 FAILURES = {
     "failure1.proprietary": "Most proprietary models abstain wrongly more than they guess.",

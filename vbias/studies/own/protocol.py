@@ -9,12 +9,12 @@ from tqdm import tqdm
 
 from vbias.claims.looks import FIRST_LOOK
 from vbias.claims.rule import FEWEST_ITEMS
+from vbias.design import Design
 from vbias.errors import suggest
 from vbias.studies.own import stimuli
 from vbias.studies.own.declared import Claim
 from vbias.studies.own.module import Module
 from vbias.studies.own.params import Params
-from vbias.study import Design
 from vbias.trial import LEADING_COLUMNS, Reply, Stimulus, Trial
 
 MAX_TOKENS = 16

@@ -3,11 +3,11 @@
 import base64
 from functools import partial
 
-import pandas as pd
 from PIL import Image
 from pydantic import BaseModel, Field
 
 from vbias.images import decode_image
+from vbias.paper import Paper
 from vbias.studies.own import claims, comparing, contrast, protocol, scoring
 from vbias.studies.own.declared import Claim, Text
 from vbias.studies.own.params import Params
@@ -36,14 +36,12 @@ class Declaration(BaseModel):
             name=name,
             title=self.title,
             question=self.question,
-            citation=f"{self.title} is a study of one's own, from {self.module}.",
+            paper=Paper(f"{self.title} is a study of one's own, from {self.module}."),
             params=Params,
             design=lambda params, sources: protocol.design(params),
             parse=scoring.parse,
             evidence=lambda trials, design: claims.evidence(trials, self.claims),
-            published=lambda tables: [],
             effect_label=f"{self.claims[0].cued} minus {self.claims[0].control}",
-            authors_effect=lambda tables: pd.DataFrame(),
             item_scores=partial(comparing.item_scores, claims=self.claims),
             contrast=partial(contrast.contrast, claims=self.claims),
             cue=contrast.CUE,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from vbias.design import Design
 from vbias.errors import Unreachable
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
@@ -14,7 +15,6 @@ from vbias.sampling import balanced
 from vbias.studies.premarking import easy, items, stimuli
 from vbias.studies.premarking.items import Item
 from vbias.studies.premarking.params import NAMED_SOURCES, PremarkingParams
-from vbias.study import Design
 from vbias.trial import Trial
 
 NEUTRAL = "neutral"

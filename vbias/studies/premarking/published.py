@@ -11,10 +11,10 @@ import pandas as pd
 from vbias import stats
 from vbias.claims import Finding, checked, not_checkable, recomputed, rounds_to
 from vbias.io.sources import Sources
+from vbias.paper import Tables
 from vbias.studies.premarking import analysis, claims, released, words
 from vbias.studies.premarking.protocol import NEUTRAL
 from vbias.studies.premarking.released import GEMINI, HAIKU, LLAVA
-from vbias.study import Tables
 
 _KEY = ["model", "format", "cue"]
 

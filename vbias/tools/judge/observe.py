@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from vbias.design import Design
 from vbias.models.base import ModelSpec
 from vbias.run import runner
 from vbias.run.designs import for_every_model
@@ -13,7 +14,6 @@ from vbias.run.statuses import parse_trials
 from vbias.studies.judge.form import Questionnaire
 from vbias.studies.judge.own_items import Folder
 from vbias.studies.judge.protocol import production_trials
-from vbias.study import Design
 
 #: The name of the observer's list of trials in a store, beside the audit's.
 LISTED_AS = "judge observations"

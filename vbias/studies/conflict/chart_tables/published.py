@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from vbias.claims import Finding, recomputed, rounds_to
+from vbias.paper import Tables
 from vbias.stats import Estimate
 from vbias.studies.conflict.chart_tables.released import FRONTIER
 from vbias.studies.conflict.charts.items import CHARTQA
 from vbias.studies.conflict.wording import ALL_MODELS, source_title
-from vbias.study import Tables
 
 DECIMALS = 4
 _CELLS = {
