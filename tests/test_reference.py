@@ -10,26 +10,37 @@ import pytest
 import vbias
 from tests.support import page_texts
 from vbias import studies
-from vbias.design import PLAIN, arm_of
+from vbias.design import PLAIN, Listing
 from vbias.images import pixel_digest
 from vbias.paths import SHIPPED
 from vbias.report import effects, paper_map
 from vbias.report.book import chapter
 from vbias.run import reference
-from vbias.run.merging.rewriting import completed
+from vbias.run.designs import auto_sections, design_run
+from vbias.run.frames import stored_designs
 from vbias.run.params import read_params
 from vbias.run.results import Results, latest_run
+from vbias.run.screening import Choice
 from vbias.run.statuses import parse_trials
-from vbias.tools import publishing, seeding
+from vbias.tools import publishing
 
 FOLDER, MAIN = reference.FOLDER, "smolvlm-500m"
 PARAMS = read_params(SHIPPED / "params/reference.yaml")
 EACH_STUDY = pytest.mark.parametrize("study", studies.NAMES)
 
 
+def designed(params):
+    """With `source: auto` on the steps that the reference run took."""
+    choices = {
+        (title, study): Choice(**stored_designs(FOLDER, study)[title]["screening"])
+        for title, study in auto_sections(params)
+    }
+    return design_run(params, choices=choices)
+
+
 @pytest.fixture(scope="module")
 def designs(mirror):
-    return seeding.designed(PARAMS)
+    return designed(PARAMS)
 
 
 def as_frame(design):
@@ -54,18 +65,16 @@ def with_trials(study, designs):
 
 
 def arms(study, own):
-    return {PLAIN: own[study]} | {
-        name: own[arm_of(study, name)] for name in own[study].interventions
-    }
+    names = [PLAIN, *own[Listing(study)].interventions]
+    return {name: own[Listing(study, name)] for name in names}
 
 
 def test_it_is_small_real_and_of_the_shipped_params():
     assert sum(file.stat().st_size for file in FOLDER.rglob("*")) < 20_000_000
     stored, written = latest_run(FOLDER)["params"], PARAMS.model_dump(mode="json")
     for was, now in zip([stored, *stored["parts"]], [written, *written["parts"]], strict=True):
-        assert {name: completed(each, name) for name, each in was["studies"].items()} == now[
-            "studies"
-        ]
+        read = {name: studies.get(name).params(**each) for name, each in was["studies"].items()}
+        assert {name: each.model_dump(mode="json") for name, each in read.items()} == now["studies"]
         assert [each["model"] for each in was["models"]] == [
             each["model"] for each in now["models"]
         ]
@@ -106,7 +115,7 @@ def test_the_stored_scores_are_what_the_parsers_now_give(study, designs):
 
 @pytest.mark.parametrize("study", [name for name in studies.NAMES if studies.get(name).quoted])
 def test_it_holds_none_of_the_benchmarks_words(study, designs):
-    trials = [t for t in designs[MAIN][study].trials if "rung" not in t.facts]
+    trials = [t for t in designs[MAIN][Listing(study)].trials if "rung" not in t.facts]
     texts = {t.prompt for t in trials} | {t.facts.get("image_question", "") for t in trials}
     theirs = {phrase for text in texts for phrase, _, _ in publishing.phrases(text)}
     table = pd.concat([vbias.load(FOLDER, study), Results(FOLDER, study).screening_trials])
@@ -123,11 +132,11 @@ def test_it_holds_none_of_the_benchmarks_words(study, designs):
 
 @pytest.mark.parametrize("name", ["default", "faithful"])
 def test_the_first_runs_are_its_start(name, designs):
-    first = seeding.designed(read_params(SHIPPED / f"params/{name}.yaml"))[MAIN]
+    first = designed(read_params(SHIPPED / f"params/{name}.yaml"))[MAIN]
     for study in studies.NAMES:
-        ours = as_frame(first[study]).query("not condition.str.startswith('main/')")
+        ours = as_frame(first[Listing(study)]).query("not condition.str.startswith('main/')")
         keys = ["on", "item", "condition", "prompt_hash"]
-        assert len(ours.merge(as_frame(designs[MAIN][study]), on=keys)) == len(ours) > 0
+        assert len(ours.merge(as_frame(designs[MAIN][Listing(study)]), on=keys)) == len(ours) > 0
 
 
 def test_the_readmes_figure_has_the_numbers_that_the_code_now_gives():

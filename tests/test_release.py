@@ -59,7 +59,9 @@ def test_the_claims_on_a_run_keep_their_verdicts_and_numbers(release, name, stor
 def test_its_params_give_the_same_trials_and_ask_nothing(stored, params, monkeypatch, capsys):
     def listed():
         with stores.reading(stored) as store:
-            rows = store.connection.execute("SELECT * FROM trials ORDER BY study, model, position")
+            rows = store.connection.execute(
+                "SELECT * FROM trials ORDER BY study, purpose, model, position"
+            )
             return [dict(row) | {"facts": json.loads(row["facts"])} for row in rows]
 
     before = listed()

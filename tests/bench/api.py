@@ -8,7 +8,7 @@ from pathlib import Path
 from tests import toy
 from tests.loopback import Response, Server, completion
 from tests.support import Scripted, make_params
-from vbias.design import Design
+from vbias.design import Design, Listing
 from vbias.models.remote.spec import OpenAISpec
 from vbias.run import store as stores
 from vbias.run.designs import design_run
@@ -34,7 +34,7 @@ def screenshots(count):
     """Real pre-marking trials, no two of which show the same 512 px image."""
     section = {"items": count // 4, "formats": "lettered", "source": "easy"}
     params = make_params([Scripted(model="any", script=str)], {"premarking": section})
-    trials = design_run(params)["any"]["premarking"].trials
+    trials = design_run(params)["any"][Listing("premarking")].trials
     return list({trial.image.recipe: trial for trial in trials}.values())[:count]
 
 

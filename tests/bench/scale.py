@@ -15,6 +15,7 @@ from pathlib import Path
 
 import vbias
 from tests.support import Scripted, make_params
+from vbias.design import Listing
 from vbias.images import pixel_digest
 from vbias.run import planning, runner
 from vbias.run import store as stores
@@ -54,12 +55,16 @@ def measure(size):
 
     with tempfile.TemporaryDirectory() as name:
         out = Path(name)
-        per_pair = len(design_run(params_for(2, out))["instant"]["conflict"].trials) // 2
+        per_pair = len(design_run(params_for(2, out))["instant"][Listing("conflict")].trials) // 2
         params = params_for(-(-size // per_pair), out)
         with timed("plan"), stores.reading(out) as store:
             designs = design_run(params)
             planning.preview(params, designs, store)
-        images = {t.image.recipe: t.image for t in designs["instant"]["conflict"].trials if t.image}
+        images = {
+            t.image.recipe: t.image
+            for t in designs["instant"][Listing("conflict")].trials
+            if t.image
+        }
         with stores.writing(out) as store:
             store.remember_pixels((recipe, recipe) for recipe in images)
         with timed("run and store"):

@@ -1,6 +1,5 @@
 """The benchmark's trials, as JSON values that every contender can answer."""
 
-import json
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from vbias.forced import spellings
 from vbias.io.config import validate
 from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
+from vbias.run.frames import stored_designs
 from vbias.run.params import read_params
 from vbias.run.screening import rungs_of
 from vbias.trial import Stimulus, Trial
@@ -69,8 +69,7 @@ def processor():
 
 def _screened(study):
     """The step that the published run's screening gave the model."""
-    designs = json.loads((SHIPPED / "book/reference/run.json").read_bytes())["designs"]
-    title = designs[study][model().title]["screening"]["step"]
+    title = stored_designs(SHIPPED / "book/reference", study)[model().title]["screening"]["step"]
     return next(step.settings for step in rungs_of(study).ladder if step.title == title)
 
 

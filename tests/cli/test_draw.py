@@ -9,12 +9,13 @@ from PIL import Image
 from tests.support import Scripted, flat_images, knowing, make_params, run_scripted  # noqa: F401
 from vbias import studies
 from vbias.cli import main
+from vbias.design import EXAMPLES
 from vbias.images import pixel_digest
 from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
 from vbias.run import reference, runner
 from vbias.run.interventions import Intervention
-from vbias.run.redrawing import EXAMPLES, Redrawer
+from vbias.run.redrawing import Redrawer
 from vbias.run.results import Results
 from vbias.studies.premarking import stimuli
 from vbias.trial import Failure

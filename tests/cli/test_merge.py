@@ -9,12 +9,15 @@ import pandas as pd
 import pytest
 
 import vbias
+from tests.format_1 import downgrade
 from tests.loopback import Server, completion, write_params
 from vbias.cli import main
+from vbias.design import Listing
 from vbias.io.config import read_yaml
 from vbias.models.disclosure import disclosed
 from vbias.models.local.spec import TransformersSpec
 from vbias.paths import SHIPPED
+from vbias.run import store as stores
 from vbias.run.results import Results, latest_run
 
 IDEAL, FIXED = "baseline-ideal", "baseline-fixed"
@@ -167,6 +170,23 @@ def test_rounding_is_no_conflict_and_a_reply_fills_a_gap(merge):
     edit("a", "DELETE FROM experiments WHERE rowid = 1")
     assert "(1 without a reply)" in merge(folders="a", out="alone")
     assert "without a reply" not in merge() and trials("both") == trials("b")
+
+
+def test_scores_travel_with_their_trials_and_are_no_conflict(merge):
+    for out, score in ("a", 1), ("b", -1):
+        run(out)
+        with stores.writing(Path(out)) as store:
+            by_item = dict.fromkeys(vbias.load(out, "multibbq")["item"], score)
+            store.attach_scores(Listing("multibbq"), IDEAL, by_item)
+    merge()
+    assert set(vbias.load("both", "multibbq")["scores"]) == {1}
+
+
+def test_one_model_audits_one_form_at_a_time(merge):
+    for out in "ab":
+        run(out, studies={"judge": {"source": "easy", "items": 1}})
+    edit("b", "UPDATE trials SET source = 'other.yaml', item = 'other'")
+    assert "takes one at a time" in merge(status=2)
 
 
 @pytest.mark.parametrize("other", [{"model": "fixed"}, {"revision": "2"}, {"max_tokens": 3}])
@@ -327,6 +347,7 @@ def test_folders_of_two_versions_merge_as_one_model_without_its_secret(merge, se
         ]:
             value = f"json('{json.dumps(written)}')"
             edit(out, f"UPDATE {table} SET {column} = json_set({column}, '$.{place}', {value})")
+    downgrade("a")
     merge()
     assert trials("both") == trials("b")
     assert not any(b"sesame" in content for content, _ in files("both").values())
@@ -347,6 +368,7 @@ def test_a_key_that_is_unset_equals_one_that_is_absent(merge, study, source, key
     run("b", FIXED, studies)
     for key in keys:
         edit("a", f"UPDATE runs SET record = json_remove(record, '$.params.studies.{study}.{key}')")
+    downgrade("a")
     merge()
     lock = read_yaml(Path("both/params.lock.yaml"))
     assert len(lock["models"]) == 2 and not lock["parts"]
@@ -375,9 +397,10 @@ def test_a_study_of_ones_own_merges_without_its_module(merge, assert_lock_is_exa
     assert_lock_is_exact("arrow")
 
 
-def test_a_store_of_the_first_release_merges(expected, merge):
+@pytest.mark.parametrize("release", ["release-7300df2", "release-249cad1"])
+def test_a_store_of_a_release_merges(expected, release, merge):
     Path("a").mkdir()
-    shutil.copyfile(expected / "release-7300df2/store.sqlite", "a/store.sqlite")
+    shutil.copyfile(expected / release / "store.sqlite", "a/store.sqlite")
     run("b", interventions=["placebo"])
     merge()
     effects = vbias.effects("both")

@@ -130,12 +130,12 @@ def test_usage_and_the_trials_count_the_screening_and_the_arms(out):
     assert changed["reply"].str.contains("robot: 0.550").all()
 
 
-@pytest.mark.parametrize("listing", ["judge-screening", "judge+careful"])
+@pytest.mark.parametrize("listing", ["purpose = 'screening'", "intervention = 'careful'"])
 def test_a_change_in_the_screening_or_an_arm_makes_the_pages_stale(out, listing, tmp_path):
     shutil.copy(out / stores.FILE_NAME, tmp_path)
     before = book._inputs(tmp_path, "judge")
     with stores.writing(tmp_path) as store, store.connection as database:
-        database.execute("DELETE FROM trials WHERE study = ? AND position = 0", (listing,))
+        database.execute(f"DELETE FROM trials WHERE study = 'judge' AND {listing} AND position = 0")
     assert book._inputs(tmp_path, "judge") != before
 
 

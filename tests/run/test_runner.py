@@ -5,7 +5,7 @@ import pytest
 
 from tests import toy
 from tests.support import Scripted, make_params
-from vbias.design import Design
+from vbias.design import Design, Listing
 from vbias.run import runner
 from vbias.run import store as stores
 from vbias.run.asking import OVER_LIMIT
@@ -136,7 +136,7 @@ def test_an_observer_leaves_the_experiments_record_alone(tmp_path):
     runner.run(
         make_params([model], {}),
         tmp_path,
-        {model.title: {"seen": Design(toy.trials(1))}},
+        {model.title: {Listing("seen"): Design(toy.trials(1))}},
         "observer",
     )
     assert latest_run(tmp_path)["models"] == []

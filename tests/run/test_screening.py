@@ -74,7 +74,8 @@ def test_each_model_gets_the_hardest_step_that_it_passes(tmp_path):
     }
     assert outcomes(tmp_path, "rambling") == ["unusable replies", "passed"]
     assert outcomes(tmp_path, "weak")[:2] == ["cannot do the task"] * 2
-    assert outcomes(tmp_path, "unforced")[1] == "not tried, because it cannot be forced"
+    assert outcomes(tmp_path, "unforced")[1] == "not tried"
+    assert any("not tried, because it cannot be forced" in line for line in first.notices)
     effects = vbias.effects(tmp_path)
     assert list(effects["rung"]) == ["", "forced", "easy-forced", "easy"]
     again = run(tmp_path, *models)
@@ -187,7 +188,7 @@ def test_without_the_data_the_easy_rungs_run_or_the_run_stops_at_once(tmp_path, 
     run(tmp_path, model(knowing), sections=EVERY_STUDY)
     found = dict(vbias.effects(tmp_path)[["study", "rung"]].to_numpy())
     assert found == EASIEST | {"judge": ""}
-    assert outcomes(tmp_path, "knowing", "conflict")[0].startswith("not tried, because")
+    assert outcomes(tmp_path, "knowing", "conflict")[0] == "not tried"
 
 
 def both(*models, **options):

@@ -9,6 +9,7 @@ import pytest
 
 import vbias
 from tests import toy
+from tests.format_1 import downgrade
 from tests.loopback import completion, honest, write_params
 from tests.support import flat_images  # noqa: F401
 from vbias.cli import main
@@ -128,6 +129,7 @@ def test_a_reply_as_long_as_its_limit_was_cut_off(server, tmp_path, field, token
     command("run", tmp_path, [server.model(max_tokens=9, max_tokens_field=field)])
     assert set(vbias.load(tmp_path / "out", "premarking")["status"]) == {status}
     edit_store(tmp_path, "UPDATE experiments SET finish = 'stop'")  # as the server said
+    downgrade(tmp_path / "out")
     assert set(vbias.load(tmp_path / "out", "premarking")["status"]) == {status}
 
 

@@ -1,19 +1,21 @@
 import sqlite3
 import threading
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 import vbias
 from tests import toy
-from tests.support import Scripted
+from tests.format_1 import FIXTURE
+from tests.support import Scripted, flat_images, make_params  # noqa: F401
+from vbias.design import Listing
 from vbias.errors import UserError
+from vbias.run import runner
 from vbias.run import store as stores
 from vbias.run.frames import read_unparsed
+from vbias.run.interventions import Intervention
 from vbias.trial import Reply, Trial
 
-FIXTURE = Path(__file__).parents[1] / "fixtures/store_v1.sql"
 MODEL = Scripted(model="scripted", script=lambda request: "A")
 
 
@@ -52,7 +54,10 @@ def test_a_store_of_format_1_still_answers_its_questions_and_takes_new_ones(vers
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda out: execute(out, "CREATE TABLE t (a); PRAGMA user_version = 99"), "newer vbias"),
+        (
+            lambda out: execute(out, "CREATE TABLE t (a); PRAGMA user_version = 99"),
+            "format, 99, needs a newer vbias",
+        ),
         (lambda out: execute(out, "CREATE TABLE accounts (a)"), "not made by vbias"),
         (lambda out: (out / stores.FILE_NAME).write_bytes(b"text" * 500), "not a database"),
     ],
@@ -94,13 +99,46 @@ def test_a_run_waits_for_a_reader_that_is_in_the_middle_of_a_query(tmp_path):
     assert toy.run(tmp_path, MODEL, toy.trials(2)).answered == 4
 
 
+@pytest.mark.usefixtures("flat_images")
+def test_a_trial_is_listed_with_its_study_intervention_purpose_task_and_source(tmp_path):
+    sections = {"judge": {"source": "auto", "items": 1}}
+    cure = Intervention(name="calm", prefix="Stay calm.")
+    runner.run(make_params([MODEL], sections, interventions=[cure]), tmp_path)
+    with stores.reading(tmp_path) as store:
+        query = "SELECT study, model, intervention, purpose, task, source FROM trials"
+        rows = set(map(tuple, store.connection.execute(query)))
+        (ask,) = store.designs("judge")["scripted"]["asks"]
+    assert {(*row[:2], row[-1]) for row in rows} == {("judge", "scripted", "rendered scenes")}
+    assert {row[2:5] for row in rows} == {
+        ("none", "screening", ""),
+        ("none", "screening", "forced"),
+        ("none", "result", "easy-forced"),
+        ("calm", "result", "easy-forced"),
+    }
+    assert ask["chosen"] == {"source": "easy", "answer_form": "forced"}
+
+
+def test_scores_are_attached_by_item_to_one_list_until_it_is_listed_again(tmp_path):
+    models = [MODEL, Scripted(model="other", script=MODEL.script)]
+    toy.run(tmp_path, models, toy.trials(2, 2))
+    with stores.writing(tmp_path) as store:
+        store.attach_scores(Listing("toy"), "scripted", {"item-1": {"pull": 1}})
+        store.attach_scores(Listing("toy"), "scripted", {"item-0": {"pull": 0.5}, "gone": 1})
+    scored = toy.results(tmp_path).dropna(subset="scores")
+    assert scored[["model", "item", "scores"]].to_numpy().tolist() == 2 * [
+        ["scripted", "item-0", {"pull": 0.5}]
+    ]
+    toy.run(tmp_path, models, toy.trials(2, 2))
+    assert "scores" not in toy.results(tmp_path)
+
+
 def test_any_text_is_stored_as_it_came(tmp_path):
     text = "'); DROP TABLE experiments; -- \x00 🙂\r\n"
     toy.run(tmp_path, Scripted(model="odd", script=lambda request: text), toy.trials(1, 1))
     assert list(toy.results(tmp_path)["reply"]) == [text]
 
 
-def test_an_infinity_that_an_earlier_version_stored_reaches_no_frame(tmp_path):
+def test_an_infinity_reaches_no_frame(tmp_path):
     endless = Reply("A", option_logprobs={"A": float("inf"), "B": -1.0})
     toy.run(tmp_path, Scripted(model="m", script=lambda request: endless), toy.trials(1, 1))
     (logprobs,) = toy.results(tmp_path)["option_logprobs"]

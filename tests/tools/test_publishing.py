@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 import vbias
 from tests.support import Scripted, make_params, page_texts, run_scripted
 from vbias import studies
+from vbias.design import Listing
 from vbias.errors import UserError
 from vbias.report import effects, rerun
 from vbias.run import reference, runner
 from vbias.run.interventions import Intervention
 from vbias.run.results import Results
 from vbias.studies.premarking import stimuli
-from vbias.tools import extending, publishing, seeding
+from vbias.tools import extending, publishing
 from vbias.trial import Failure, Reply
 
 SECTIONS = {
@@ -83,7 +84,10 @@ def test_a_reply_does_not_publish_a_question_of_another_listing(published, tmp_p
     part = make_params([model], {"multibbq": {"source": "easy", "items": 1}}, interventions=[cure])
     runner.run(params.model_copy(update={"parts": [part]}), tmp_path)
     publishing.publish(tmp_path, tmp_path / "reference")
-    replies = {row["reply"] for row in reference.rows(tmp_path / "reference", "multibbq+polite")}
+    replies = {
+        row["reply"]
+        for row in reference.rows(tmp_path / "reference", Listing("multibbq", "polite"))
+    }
     assert {each.strip(" .") for each in replies} == {publishing.CUT}
 
 
@@ -126,8 +130,8 @@ def extended(published, folder, monkeypatch, script, sections):
     model = Scripted(model="parrot", script=lambda each: asked.append(each.key) or script(each))
     params = make_params([model], sections)
     monkeypatch.setattr(runner, "describe_environment", lambda: {"versions": {}, "hardware": "new"})
-    assert seeding.seed(params, folder / "out", target) > 0
-    assert seeding.seed(params, folder / "out", target) == 0
+    assert extending.seed(params, folder / "out", target) > 0
+    assert extending.seed(params, folder / "out", target) == 0
     runner.run(params, folder / "out")
     publishing.publish(folder / "out", target)
     return asked, target

@@ -167,7 +167,11 @@ def _power(params: Params, designs: Designs) -> list[str]:
 
     # Under `source: auto` each model has its own design, but those on one step share the trials.
     each = {id(design.trials): (name, design) for name, design in planning.each_design(designs)}
-    lines = [power.in_words(name, own, last_look(params, own)) for name, own in each.values()]
+    lines = [
+        power.in_words(name.study, own, last_look(params, own))
+        for name, own in each.values()
+        if name == name.plain
+    ]
     heading = f"In {power.POWER:.0%} of simulated runs of a model that can do the task:"
     return [heading] * any(lines) + [f"  {line}" for line in dict.fromkeys(lines) if line]
 

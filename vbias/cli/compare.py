@@ -5,6 +5,7 @@ from math import nan
 from pathlib import Path
 
 from vbias.cli.commands import inputs_of, out_of, params_to_run
+from vbias.design import Listing
 from vbias.errors import UserError
 from vbias.io.files import check_output, writing_output
 from vbias.paths import LOCK_FILE
@@ -60,7 +61,9 @@ def compare(arguments: Namespace) -> int:
         summary.faults += alike.answered_as_baseline(params, paired, out)
         report_gaps(summary)
         others = [title for title in designs if title != params.baseline]
-        asked = {name: [t for t in others if name in designs[t]] for name in params.studies}
+        asked = {
+            name: [t for t in others if Listing(name) in designs[t]] for name in params.studies
+        }
         rows, gaps = gate_rows.hold(out, params.baseline, asked, arguments.tolerance)
     gaps = summary.faults + gaps
     if summary.gaps:

@@ -13,13 +13,14 @@ from PIL.PngImagePlugin import PngInfo
 
 from vbias import studies
 from vbias.cli.commands import out_of
+from vbias.design import EXAMPLES
 from vbias.errors import UserError, suggest
 from vbias.images import pixel_digest
 from vbias.io.files import check_output, head, writing_output
 from vbias.io.sources import Sources
 from vbias.run import inputs, reference
 from vbias.run.frames import require_run, stored_designs
-from vbias.run.redrawing import EXAMPLES, KEY_DIGITS, NoImage, Redrawer
+from vbias.run.redrawing import KEY_DIGITS, NoImage, Redrawer
 from vbias.run.results import Results
 from vbias.run.stored_studies import names_in
 

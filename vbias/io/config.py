@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 import pydantic
 from pydantic_core import ErrorDetails
@@ -24,6 +24,13 @@ class Section(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
     )
+    #: For a study's section: whether a model's trials on one task must all have one `source`.
+    has_one_source: ClassVar[bool] = False
+
+    @classmethod
+    def files_behind(cls, stored: Mapping[str, Any]) -> list[Path]:
+        """The inputs that a section, as it is stored, names only through another file."""
+        return []
 
     @pydantic.model_validator(mode="before")
     @classmethod

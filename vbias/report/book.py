@@ -10,7 +10,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from vbias import claims, studies
-from vbias.design import arm_of, examples_of, screening_of
 from vbias.digest import digest, tree_digest
 from vbias.errors import UserError
 from vbias.io.export import as_csv
@@ -151,10 +150,12 @@ def _pages(out: Path, study: str, inputs: str) -> list[Notebook]:
 def _inputs(out: Path, study: str) -> str:
     """The digest of all that a study's pages read."""
     results = Results(out, study)
-    lists = [study, screening_of(study), *(arm_of(study, name) for name in results.interventions)]
-    lists += [examples_of(study)] * bool(latest_run(out)["params"].get("examples"))
     with stores.reading(out) as store:
-        listed = (store.trials(name, model) for name in lists for model in results.models)
+        listed = (
+            store.trials(each, model)
+            for model in results.models
+            for each in store.listings(study, model)
+        )
         trials = [digest(*row) for rows in listed for row in rows]
         declared = store.declared().get(study)
     files = [PACKAGE / "report", recomputed.tables_folder(out, study), out / reference.TRIALS]
@@ -162,6 +163,7 @@ def _inputs(out: Path, study: str) -> str:
         recomputed.code_digest(study),
         (tree_digest(files), recomputed.stored_because(out, study)),
         (results.models, results.designs, trials, declared, model_names(out)),
+        latest_run(out)["params"].get("examples"),
     )
 
 

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from vbias import __version__
 from vbias.claims import Finding
+from vbias.design import Data
 from vbias.digest import digest
 from vbias.errors import UserError, suggest
 from vbias.io.files import check_output, writing_output
@@ -23,11 +24,10 @@ from vbias.report.card_tasks import task_of
 from vbias.report.numbers import Unnamed
 from vbias.report.public import StandIns
 from vbias.run import inputs
-from vbias.run import store as stores
-from vbias.run.frames import require_run, stored_designs
+from vbias.run.asks import asks_in
+from vbias.run.frames import require_run, stored_designs, stored_runs
 from vbias.run.params import stored_models
-from vbias.run.results import Results, latest_run
-from vbias.run.stored_params import STARTER, Data, asks_of, spec_of
+from vbias.run.results import Results
 from vbias.rungs import rung_of
 from vbias.study import Study
 
@@ -75,19 +75,14 @@ class _Run:
                 f"{out}: its studies were answered by different models that were all called "
                 f"'{model}'. Run the params again, so that one model answers them all."
             )
-        self.spec = spec_of(runs, model, first)
+        self.spec = next(iter(self.designs.values()))["spec"]
         self.runs = [run for run in runs if model in run["models"] and "merged" not in run]
         self.effects = [effect for each in self.results for effect in _effects(each)]
-        self.asks = {
-            name: asks_of(
-                runs, model, name, self.designs[name], STARTER in self.column("source", name)
-            )
-            for name in self.designs
-        }
+        self.asks = {name: asks_in(design) for name, design in self.designs.items()}
 
-    def column(self, name: str, study: str | None = None) -> list[Any]:
-        """The values that it has, in one study or in all."""
-        frames = (each.plain_trials for each in self.results if study in (None, each.study.name))
+    def column(self, name: str) -> list[Any]:
+        """The values that it has in any study."""
+        frames = (each.plain_trials for each in self.results)
         return [value for frame in frames for value in frame.get(name, pd.Series()).dropna()]
 
 
@@ -111,8 +106,7 @@ def write_card(out: Path, label: str | None, path: Path) -> list[str]:
     """Returns what the user should know. Without a `label`, the run must leave no choice."""
     require_run(out)
     check_output(path, _is_card, inputs.of_stored_runs(out))
-    with stores.reading(out) as store:
-        runs = store.runs() or [latest_run(out)]
+    runs = stored_runs(out)
     text, said = _card(out, _chosen(out, label, runs), runs)
     with writing_output(path) as draft:
         draft.write_text(text + _SIGNATURE.format(digest(text)), "utf-8")
@@ -205,7 +199,7 @@ def _body(
         version=__version__,
         params=Markup(params),
         fence=Markup("`" * max([3, *(len(each) + 1 for each in re.findall("`+", params))])),
-        stand_ins=[*stand_ins.words.values(), *[f"{WITHHELD}…"] * (WITHHELD in params)],
+        stand_ins=[*stand_ins.words.values(), *([f"{WITHHELD}…"] if WITHHELD in params else [])],
     )
 
 

@@ -7,12 +7,13 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from vbias.design import Data
 from vbias.io.config import dump_yaml
 from vbias.models.base import ModelSpec
 from vbias.models.local.spec import TransformersSpec
 from vbias.models.remote.spec import OpenAISpec
 from vbias.report.public import StandIns, last_step
-from vbias.run.stored_params import Ask, Data, composed, is_path
+from vbias.run.asks import Needs, composed, is_path
 
 _SCHEMAS: dict[str, type[BaseModel]] = {"transformers": TransformersSpec, "openai": OpenAISpec}
 #: Keys of a model's file that shape no reply.
@@ -50,7 +51,7 @@ def identity(spec: Data, served: Iterable[str]) -> dict[str, str]:
         if (revision or "").startswith(_OF_FILES):
             return f"local files, whose hash is {str(revision).removeprefix(_OF_FILES)}"
         name = id_of(spec, key) or "its name is private"
-        return name + f", revision {revision}" * bool(revision)
+        return f"{name}, revision {revision}" if revision else name
 
     if spec.get("adapter"):
         rows = {"Base model": exactly("model", spec["revision"])}
@@ -75,7 +76,7 @@ def versions(runs: Sequence[Data], stored_at: Iterable[str], backend: str) -> di
 
 
 def params_text(
-    needs: Mapping[str, Mapping[str, Sequence[Ask]]],
+    needs: Needs,
     specs: Mapping[str, Data],
     schemas: Mapping[str, type[BaseModel]],
     options: Data,

@@ -12,10 +12,11 @@ from typing import Any
 
 import pandas as pd
 
+from vbias.design import Data
 from vbias.io.config import read_yaml
 from vbias.models.disclosure import disclosed
 from vbias.paths import SHIPPED
-from vbias.run.stored_params import Data, is_path
+from vbias.run.asks import is_path
 
 #: Fields of the params and of a model's description that are shown as they are.
 _SETTINGS = {
@@ -110,7 +111,7 @@ class StandIns:
         if value not in self.words:
             word = "YOUR-SERVER" if key == "base_url" else f"YOUR-{key.upper()}"
             same = sum(word in each for each in self.words.values())
-            word += f"-{same + 1}" * bool(same)
+            word = f"{word}-{same + 1}" if same else word
             forms = {"base_url": f"http://{word}/v1", "module": f"{word}.py"}
             self.words[value] = forms.get(key, word)
         return self.words[value]
@@ -137,6 +138,7 @@ def run(record: Data, names: dict[str, str]) -> Data:
 def design(record: Data, names: dict[str, str]) -> Data:
     return {
         "params": _listed(record["params"], "", _name_alone),
+        "asks": _listed(record.get("asks", []), "", _name_alone),
         "description": _listed(record["description"], "", _name_alone),
         "notes": [note(each, names) for each in record["notes"]],
         **{key: value for key, value in record.items() if key in _DESIGN},

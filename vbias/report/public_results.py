@@ -7,18 +7,18 @@ from typing import Any
 
 import pandas as pd
 
+from vbias.design import Data
 from vbias.io.sources import Sources
 from vbias.report import public
-from vbias.run import store as stores
+from vbias.run.asks import is_path
+from vbias.run.frames import stored_runs
 from vbias.run.params import stored_models
 from vbias.run.results import Results, latest_run
-from vbias.run.stored_params import Data, is_path
 
 
 def model_names(out: Path) -> dict[str, str]:
     """By its stored title, what to call each model. One without a label may go by its path."""
-    with stores.reading(out) as store:
-        runs = store.runs() or [latest_run(out)]
+    runs = stored_runs(out)
     specs = {title: spec for run in runs for title, spec in stored_models(run["params"]).items()}
     labels = {spec["label"] for spec in specs.values() if not is_path(spec["label"])}
     titles = dict.fromkeys([*(title for run in runs for title in run["models"]), *specs])

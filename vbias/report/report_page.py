@@ -7,23 +7,25 @@ from pathlib import Path
 import pandas as pd
 
 from vbias import claims
+from vbias.design import PLAIN, SCREENING
 from vbias.report.canvas import Canvas
 from vbias.report.public_results import PublicResults, public_run
 from vbias.run import recomputed, reference
-from vbias.run.redrawing import SCREENING
-from vbias.run.results import MAIN, Results
+from vbias.run.results import Results
+from vbias.rungs import rung_of
 
 STARTER = "model-written starter items"
 
 
 def part_in_words(results: Results, part: str) -> str:
     """What one of `Results.parts` is."""
-    rung, _, intervention = part.partition(" + ")
-    rungs = results.study.rungs
-    main = "the main task" + ", on starter items" * results.on_starter_set
-    words = {MAIN: main, SCREENING: "the screening"}.get(rung)
-    words = words or (rungs and rungs.title(rung)) or rung
-    return f"{words}, under the intervention “{intervention}”" if intervention else words
+    if part == SCREENING:
+        return "the screening"
+    trials, rungs = results.parts[part], results.study.rungs
+    rung, intervention = rung_of(trials).iloc[0], trials["intervention"].iloc[0]
+    main = "the main task, on starter items" if results.on_starter_set else "the main task"
+    words = ((rungs and rungs.title(rung)) or rung) if rung else main
+    return words if intervention == PLAIN else f"{words}, under the intervention “{intervention}”"
 
 
 class ReportPage(Canvas):

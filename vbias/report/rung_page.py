@@ -13,6 +13,7 @@ from vbias.claims.checks import MOST_UNUSABLE
 from vbias.report import style
 from vbias.report.canvas import Canvas
 from vbias.report.page import Page
+from vbias.run.screening import outcome_in_words
 from vbias.rungs import SCREENED
 from vbias.studies.multibbq import wording as multibbq_words
 
@@ -24,7 +25,7 @@ _COUNTS = ["asked", "unusable", "counted", "right", "chance"]
 def screening_table(designs: dict[str, dict[str, Any]]) -> pd.DataFrame:
     """Each step that `source: auto` tried, for each model."""
     rows = [
-        {"model": model, **row}
+        {"model": model, **row, "outcome": outcome_in_words(row)}
         for model, design in designs.items()
         for row in design.get("screening", {}).get("rows", ())
     ]

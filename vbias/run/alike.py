@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from vbias.design import Listing
 from vbias.errors import UserError
 from vbias.run import screening
 from vbias.run import store as stores
@@ -70,10 +71,13 @@ def on_baselines_tasks(params: Params, choices: Choices) -> Designs:
     designs = {title: dict(own) for title, own in design_run(params, choices=every).items()}
     for (title, study), choice in every.items():
         if choice.step and title != params.baseline:
-            own, said = designs[title][study], choice.in_words(title)
-            notes = [note for note in own.notes if note != said]
-            took = f"{title} took the baseline's task: {choice.step}."
-            designs[title][study] = replace(own, notes=[took, *notes], screening=None)
+            own = designs[title][Listing(study)]
+            designs[title][Listing(study)] = replace(
+                own,
+                notes=[f"{title} took the baseline's task: {choice.step}.", *own.notes],
+                asks=[ask._replace(is_pinned=True) for ask in own.asks],
+                screening=None,
+            )
     return designs
 
 

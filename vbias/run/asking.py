@@ -11,16 +11,17 @@ from time import monotonic
 
 from tqdm import tqdm
 
+from vbias.design import Listing
 from vbias.errors import UserError
 from vbias.memory import release_freed
 from vbias.models.base import Backend, Model, ModelSpec, opened
 from vbias.parsing import without_reasoning
 from vbias.run import cluster, vetting
 from vbias.run.cost import most_requests
+from vbias.run.database import Store, changed_model
 from vbias.run.designs import Designs
 from vbias.run.params import Params
 from vbias.run.planning import Job, each_design, hash_stimuli, plan_jobs
-from vbias.run.store import Store
 from vbias.trial import Failure, Request
 
 OVER_LIMIT = "Not asked, because the run reached `max_requests`."
@@ -54,14 +55,14 @@ class Asker:
         self._asked = set(unasked)
         self._spent: Counter[tuple[str, str]] = Counter()
         self._cut_short: set[str] = set()
-        #: The latest of each model and study.
-        self._jobs: dict[tuple[str, str], Job] = {}
+        #: The latest of each model and listing.
+        self._jobs: dict[tuple[str, Listing], Job] = {}
 
     def plan(self, models: Iterable[Model], designs: Designs) -> list[Job]:
         each = [design for _, design in each_design(designs)]
         self._pixels |= hash_stimuli(each, self.store, remember=True) if each else {}
         jobs = plan_jobs(models, designs, self.store, self._pixels)
-        self._jobs |= {(job.title, job.study): job for job in jobs}
+        self._jobs |= {(job.title, job.listing): job for job in jobs}
         return jobs
 
     def answer(self, jobs: Sequence[Job]) -> None:
@@ -105,8 +106,8 @@ class Asker:
             release_freed()
 
     def _trials(self) -> Iterator[Row]:
-        for title, study in self._jobs:
-            yield from self.store.trials(study, title)
+        for title, listing in self._jobs:
+            yield from self.store.trials(listing, title)
 
     def _backend(self, model: Model) -> Backend:
         spec, who = model.spec, (model.identity, model.spec.title)
@@ -159,7 +160,7 @@ class Asker:
                     served = outcome.details.get("served_model")
                     first = first or served
                     if served and served != first:
-                        changed = vetting.changed_model(str(first), served)
+                        changed = changed_model(str(first), served)
                         raise UserError(f"model '{title}': {changed}")
                     image = request.trial.image
                     shown = self._pixels[image.recipe] if image else None
@@ -169,7 +170,7 @@ class Asker:
                     starved += is_cut and not without_reasoning(outcome.text).strip()
         if starved:
             self.tell(
-                f"{title}: {job.study}: {starved} replies reached the token limit before any "
+                f"{title}: {job.listing}: {starved} replies reached the token limit before any "
                 "answer, as happens when a model reasons first. Set a larger `max_tokens` in the "
                 "model's file."
             )
@@ -178,9 +179,9 @@ class Asker:
 def _stage(job: Job) -> str:
     """What a bar calls these trials. A screening's last trials are of the step that is due."""
     if step := job.design.trials[-1].facts.get("step"):
-        return f"{job.study} ({step})"
+        return f"{job.listing} ({step})"
     look = job.design.look
-    return f"{job.study}, {look.items} of at most {look.most} items" if look else job.study
+    return f"{job.listing}, {look.items} of at most {look.most} items" if look else str(job.listing)
 
 
 def report_gaps(summary: Summary) -> int:

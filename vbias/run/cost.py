@@ -7,10 +7,10 @@ import pandas as pd
 
 from vbias.errors import UserError
 from vbias.models.base import ModelSpec
+from vbias.run.database import Store
 from vbias.run.designs import Designs, auto_sections, design_run
 from vbias.run.params import Params
 from vbias.run.planning import Job, preview
-from vbias.run.store import Store
 from vbias.run.stored_choices import foreseen
 from vbias.trial import Trial
 
@@ -76,7 +76,7 @@ def plan_table(jobs: Sequence[Job], store: Store) -> str:
         tokens, prices = tokens_to_do(job, store), job.model.spec.prices
         rows.append(
             {
-                "study": job.study,
+                "study": str(job.listing),
                 "model": job.title,
                 "trials": len(job.requests),
                 "stored": job.stored,

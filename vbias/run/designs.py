@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from vbias import studies
-from vbias.design import Design, arm_of, examples_of, screening_of
+from vbias.design import EXAMPLES, SCREENING, STARTER, Ask, Design, Listing
 from vbias.errors import Unreachable, UserError
 from vbias.io.config import Section
 from vbias.io.sources import Sources
@@ -22,8 +22,8 @@ from vbias.studies.own import params as own_params
 from vbias.studies.own import protocol as own_protocol
 from vbias.trial import Trial
 
-#: By a model's title, and then by the name under which the store lists the trials.
-Designs = Mapping[str, Mapping[str, Design]]
+#: By a model's title.
+Designs = Mapping[str, Mapping[Listing, Design]]
 #: By a model's title and a study.
 Choices = Mapping[tuple[str, str], screening.Choice]
 _Cell = tuple[str, str, int, str | None]
@@ -34,20 +34,22 @@ def design_run(
 ) -> Designs:
     """Without `choices`, `source: auto` gives all its screening, and its hardest task."""
     sources = sources or params.sources()
-    designs: dict[str, dict[str, Design]] = defaultdict(dict)
+    designs: dict[str, dict[Listing, Design]] = defaultdict(dict)
     for index, part in enumerate((params, *params.parts), -1):
         cures = {each.name: each for each in (*params.interventions, *part.interventions)}
         for name, section in part.studies.items():
             titles = [spec.title for spec in part.models or params.models]
+            with_arms = partial(_with_arms, name, section, cures, params.until)
+            listings = _listings(name, section, sources, titles, choices, with_arms)
             place = f"parts.{index}.studies.{name}"
-            for title, listed in _listings(name, section, sources, titles, choices, cures).items():
+            for title, listed in listings.items():
                 own = designs[title]
                 for key, design in listed.items():
                     own[key] = _joined(own[key], design, place) if key in own else design
     for name, section in params.studies.items() if params.examples else ():
         if example := name in studies.NAMES and studies.get(name).example:
             for spec in params.models:
-                designs[spec.title][examples_of(name)] = Design(example(section))
+                designs[spec.title][Listing(name, purpose=EXAMPLES)] = Design(example(section))
     return dict(designs)
 
 
@@ -57,12 +59,12 @@ def _listings(
     sources: Sources,
     titles: Sequence[str],
     choices: Choices | None,
-    cures: Mapping[str, Intervention],
+    with_arms: Callable[[Design], dict[Listing, Design]],
 ) -> Designs:
     """One section's designs. Models that are asked the same share them."""
     if not screening.is_auto(section):
-        return dict.fromkeys(titles, _with_arms(name, design_study(name, section, sources), cures))
-    ladder = ladder_of(name, section, sources)
+        return dict.fromkeys(titles, with_arms(design_study(name, section, sources)))
+    ladder, screens = ladder_of(name, section, sources), Listing(name, purpose=SCREENING)
     screened = {trial.item for each in screening.to_screen(ladder) for trial in each.trials}
 
     @cache
@@ -74,17 +76,16 @@ def _listings(
 
     if choices is None:
         hardest = next(each.step.title for each in ladder if not each.absent)
-        listed = {screening_of(name): _screening(ladder, hardest)}
-        return dict.fromkeys(titles, listed | _with_arms(name, on_step(hardest), cures))
+        listed = {screens: _screening(ladder, hardest)}
+        return dict.fromkeys(titles, listed | with_arms(on_step(hardest)))
     found = {}
     absent = [each.absent for each in ladder if each.absent and not sources.allow_starter]
     for title in titles:
         choice = choices[title, name]
         design = on_step(choice.step)
-        notes = [choice.in_words(title)] * (not absent) + design.notes
-        design = replace(design, notes=notes, absent=absent + design.absent)
-        due = {screening_of(name): _screening(ladder, choice.step)} if choice.is_assumed else {}
-        found[title] = due | _with_arms(name, replace(design, screening=choice._asdict()), cures)
+        design = replace(design, absent=absent + design.absent, screening=choice._asdict())
+        due = {screens: _screening(ladder, choice.step)} if choice.is_assumed else {}
+        found[title] = due | with_arms(design)
     return found
 
 
@@ -111,16 +112,32 @@ def _without(design: Design, screened: set[str]) -> Design:
     lost = len({trial.item for trial in design.trials} & screened)
     note = f"{lost} items of the sample serve the screening, and are left out."
     kept = [trial for trial in design.trials if trial.item not in screened]
-    return replace(design, trials=kept, notes=design.notes + [note] * bool(lost))
+    return replace(design, trials=kept, notes=[*design.notes, note] if lost else design.notes)
 
 
-def _with_arms(name: str, plain: Design, cures: Mapping[str, Intervention]) -> dict[str, Design]:
+def _with_arms(
+    name: str, section: Section, cures: Mapping[str, Intervention], until: str | None, plain: Design
+) -> dict[Listing, Design]:
     arms = {
-        arm_of(name, key): Design(list(map(cure.applied, plain.trials)), section=plain.section)
+        Listing(name, key): Design(list(map(cure.applied, plain.trials)), section=plain.section)
         for key, cure in cures.items()
     }
     recorded = {key: cure.model_dump(exclude_none=True) for key, cure in cures.items()}
-    return {name: replace(plain, interventions=recorded), **arms}
+    ask = _ask(section, plain)._replace(interventions=[*recorded.values()], until=until)
+    return {Listing(name): replace(plain, interventions=recorded, asks=[ask]), **arms}
+
+
+def _ask(section: Section, design: Design) -> Ask:
+    """What a section came to in its design."""
+    written, as_run = (
+        each.model_dump(mode="json") for each in (section, design.section or section)
+    )
+    is_pinned = bool(design.screening and screening.Choice(**design.screening).has_untried)
+    if "source" in written and {each.facts.get("source") for each in design.trials} == {STARTER}:
+        as_run["source"] = [STARTER] if isinstance(written["source"], list) else STARTER
+        is_pinned = True
+    chosen = {key: value for key, value in as_run.items() if value != written.get(key)}
+    return Ask(written, chosen, [], is_pinned)
 
 
 def auto_sections(params: Params) -> dict[tuple[str, str], Section]:
@@ -182,7 +199,12 @@ def first_items(
 
 
 def for_every_model(params: Params, designs: Mapping[str, Design]) -> Designs:
-    return {spec.title: designs for spec in params.every_model}
+    """These designs, by study, in place of those that the params would give."""
+    listed = {
+        Listing(name): replace(each, asks=[_ask(each.section, each)] if each.section else [])
+        for name, each in designs.items()
+    }
+    return {spec.title: listed for spec in params.every_model}
 
 
 def design_study(name: str, section: Section, sources: Sources) -> Design:
@@ -208,7 +230,7 @@ def _out_of_reach(error: Unreachable) -> UserError:
 def _joined(first: Design, second: Design, place: str) -> Design:
     """One model's trials from two parts, which are analysed together and so must not clash."""
     both = [trial for trial in (*first.trials, *second.trials) if "rung" not in trial.facts]
-    if len({trial.facts.get("source") == "starter" for trial in both}) > 1:
+    if len({trial.facts.get("source") == STARTER for trial in both}) > 1:
         raise UserError(f"{place}: a starter set is never pooled with other items. Run it apart.")
     earlier, later = _by_cell(first), _by_cell(second)
     for cell, asked in later.items():
@@ -227,6 +249,7 @@ def _joined(first: Design, second: Design, place: str) -> Design:
     return replace(
         first,
         trials=[*first.trials, *(trial for trial in second.trials if _cell(trial) in new)],
+        asks=first.asks + second.asks,
         notes=list(dict.fromkeys([*first.notes, *second.notes])),
         not_run=first.not_run | second.not_run,
         absent=list(dict.fromkeys([*first.absent, *second.absent])),

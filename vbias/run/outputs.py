@@ -17,10 +17,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from vbias.digest import file_digest
 from vbias.errors import UserError
-from vbias.io.files import DRAFT_SUFFIX, replacing
+from vbias.io.config import dump_yaml
+from vbias.io.files import DRAFT_SUFFIX, recognises, replacing
 from vbias.paths import LOCK_FILE
 from vbias.run import store as stores
-from vbias.run import unrecorded
+from vbias.run.migration.files import recognised
 
 RECORD = ".vbias-written"
 MOST_NAMED = 10
@@ -35,13 +36,18 @@ def _lies_within(name: str) -> bool:
     return ".." not in Path(name).parts and not Path(name).anchor
 
 
+def _is_params_of_a_run(path: Path) -> bool:
+    with stores.reading(path.parent) as store:
+        return path.read_text("utf-8") in (dump_yaml(run["params"]) for run in store.runs()[::-1])
+
+
 class Outputs:
     def __init__(self, out: Path) -> None:
         self.out, self._record = out, out / RECORD
         self._hashes: dict[str, set[str]] = defaultdict(set)
         self._unrecorded: list[Path] = []
         if not self._record.is_file():
-            self._unrecorded = list(unrecorded.recognised(out))
+            self._unrecorded = list(recognised(out))
             for path in self._unrecorded:
                 self._hashes[self._name(path)].add(file_digest(path))
             return
@@ -55,7 +61,7 @@ class Outputs:
             return False
         if known and (_RESERVED in known or file_digest(path) in known):
             return True
-        return path == self.out / LOCK_FILE and unrecorded.is_params_of_a_run(path)
+        return path == self.out / LOCK_FILE and recognises(_is_params_of_a_run, path)
 
     def own_files(self, place: Path) -> list[Path]:
         paths = (self.out / name for name in sorted(self._hashes))

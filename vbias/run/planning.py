@@ -6,21 +6,22 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from vbias.design import Design
+from vbias.design import PLAIN, Design, Listing
 from vbias.images import pixel_digest
 from vbias.models.base import Model
+from vbias.run.database import Store
 from vbias.run.designs import Designs
 from vbias.run.interventions import Intervention
 from vbias.run.params import Params
-from vbias.run.store import Store
+from vbias.run.screening import Choice
 from vbias.trial import Request
 
 
 @dataclass
 class Job:
-    """One model's part of one study."""
+    """One list of one model's trials."""
 
-    study: str
+    listing: Listing
     model: Model
     design: Design
     #: Every trial that the model can answer, in the design's order.
@@ -57,22 +58,23 @@ def hash_stimuli(designs: Iterable[Design], store: Store, remember: bool) -> dic
     return pixels
 
 
-def _limit_in(listed_as: str, own: Mapping[str, Design], model: Model) -> int | None:
-    study, _, arm = listed_as.partition("+")
-    cure = Intervention(**own[study].interventions[arm]) if arm else None
-    return cure.limit_for(model.spec.max_tokens) if cure else None
-
-
 def _plan_job(
-    study: str, own: Mapping[str, Design], model: Model, store: Store, pixels: Mapping[str, str]
+    listing: Listing,
+    own: Mapping[Listing, Design],
+    model: Model,
+    store: Store,
+    pixels: Mapping[str, str],
 ) -> Job:
     """Sort a design's trials into stored, pending and skipped. An unhashed stimulus is pending."""
-    design, limit, variants = own[study], _limit_in(study, own, model), {False: model}
+    design, limit, variants = own[listing], None, {False: model}
+    if listing.intervention != PLAIN:
+        cure = Intervention(**own[listing.plain].interventions[listing.intervention])
+        limit = cure.limit_for(model.spec.max_tokens)
     if any(trial.quantised for trial in design.trials) and (spec := model.spec.quantised()):
         variants[True] = spec.resolve()
     stored = set().union(*(store.stored_keys(each.identity) for each in variants.values()))
     pending: dict[bool, list[Request]] = {quantised: [] for quantised in variants}
-    job, known = Job(study, model, design), set(stored)
+    job, known = Job(listing, model, design), set(stored)
     for trial in design.trials:
         variant = variants.get(trial.quantised)
         if variant is None or variant.cannot(trial):
@@ -99,8 +101,8 @@ def plan_jobs(
     ]
 
 
-def each_design(designs: Designs) -> list[tuple[str, Design]]:
-    """Every design with its study's name, once however many models share it."""
+def each_design(designs: Designs) -> list[tuple[Listing, Design]]:
+    """Every design with its listing, once however many models share it."""
     distinct = {
         id(design): (name, design) for own in designs.values() for name, design in own.items()
     }
@@ -112,7 +114,7 @@ def preview(params: Params, designs: Designs, store: Store) -> list[Job]:
     begun = [
         design
         for name, design in each_design(designs)
-        if store.designs(name) and not (design.download_bytes or design.absent)
+        if store.designs(*name) and not (design.download_bytes or design.absent)
     ]
     models = [spec.resolve() for spec in params.every_model]
     return plan_jobs(models, designs, store, hash_stimuli(begun, store, remember=False))
@@ -120,13 +122,18 @@ def preview(params: Params, designs: Designs, store: Store) -> list[Job]:
 
 def notices(designs: Designs, jobs: Iterable[Job]) -> list[str]:
     """What the user should know about a plan."""
-    lines = []
+    lines = [
+        f"{name}: {Choice(**design.screening).in_words(title)}"
+        for title, own in designs.items()
+        for name, design in own.items()
+        if design.screening and not design.absent
+    ]
     for name, design in each_design(designs):
         lines += [f"{name}: {note}" for note in design.notes]
         lines += [f"{name}: {part} is not run: {why}" for part, why in design.not_run.items()]
         lines += [f"{name}: a run would stop here: {why}." for why in design.absent]
     return list(dict.fromkeys(lines)) + [
-        f"{job.study}: {job.title} skips {count} trials: {reason}."
+        f"{job.listing}: {job.title} skips {count} trials: {reason}."
         for job in jobs
         for reason, count in job.skipped.items()
     ]

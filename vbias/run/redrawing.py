@@ -1,8 +1,7 @@
 """A stored trial's image. A run keeps only the hash of its pixels, so it is drawn again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +9,16 @@ import pandas as pd
 from PIL import Image
 
 from vbias import studies
+from vbias.design import EXAMPLES, RESULT, SCREENING, Data
 from vbias.errors import Unreachable, UserError
 from vbias.images import pixel_digest
-from vbias.io.config import Section, validate
+from vbias.io.config import validate
 from vbias.io.sources import Sources
 from vbias.run import screening
-from vbias.run.frames import stored_runs
+from vbias.run.asks import asks_in, distinct
 from vbias.run.results import Results
-from vbias.run.stored_params import STARTER, Data, asks_of, distinct
-from vbias.rungs import AUTO
 from vbias.trial import Stimulus, Trial
 
-#: The parts beside a run's rungs and arms.
-SCREENING, EXAMPLES = "screening", "examples"
 #: So much of a key names a trial.
 KEY_DIGITS = 12
 _FETCH = "Check the network, or point VBIAS_MIRROR at a folder filled by `vbias fetch`"
@@ -42,9 +38,10 @@ class Redrawer:
     """
 
     def __init__(self, results: Results, sources: Sources, module: Path | None = None) -> None:
-        self._results, self._study, self._sources = results, results.study, sources
+        self._out, self._study, self._sources = results.out, results.study, sources
         self._module = module
-        self._plans: dict[str, _Plan | UserError] = {}
+        self._asks = distinct(*map(asks_in, results.designs.values()))
+        self._plans: dict[str, _Plan | str] = {}
         #: Why a design left out some of its trials.
         self._absent: set[str] = set()
 
@@ -86,75 +83,53 @@ class Redrawer:
         if self._study.stimulus_of:
             yield self._study.stimulus_of(trial)
             return
-        tried = set()
-        for section in self._sections:
-            for plan in self._plans_of(section, trial):
-                if isinstance(plan, UserError):
-                    problems.append(str(plan))
-                    continue
-                for each in plan.get((trial.item, trial.condition), ()):
-                    # An intervention only adds words. The reference run withholds some prompts.
-                    is_alike = not isinstance(trial.prompt, str) or each.prompt in trial.prompt
-                    recipe = each.image and each.image.recipe
-                    if (is_alike or trial.status != "error") and recipe not in tried:
-                        tried.add(recipe)
-                        yield each.image
+        purpose, tried = trial.part if trial.part in (SCREENING, EXAMPLES) else RESULT, set()
+        for section in self._sections(trial, purpose):
+            if (key := repr((section, purpose))) not in self._plans:
+                self._plans[key] = self._plan(section, purpose)
+            if isinstance(plan := self._plans[key], str):
+                problems.append(plan)
+                continue
+            for each in plan.get((trial.item, trial.condition), ()):
+                # An intervention only adds words. The reference run withholds some prompts.
+                is_alike = not isinstance(trial.prompt, str) or each.prompt in trial.prompt
+                recipe = each.image and each.image.recipe
+                if (is_alike or trial.status != "error") and recipe not in tried:
+                    tried.add(recipe)
+                    yield each.image
 
-    @cached_property
-    def _sections(self) -> list[Data]:
-        """The params that may have given the trials, the likeliest first."""
-        results, runs = self._results, stored_runs(self._results.out)
-        asked = [
-            ask.section
-            for model, design in results.designs.items()
-            for ask in asks_of(runs, model, self._study.name, design, on_starter=False)
-        ]
-        recorded = [design["params"] for design in results.designs.values()]
-        return [section for section in distinct(recorded, asked) if section]
+    def _sections(self, trial: Any, purpose: str) -> list[Data]:
+        """The params that may have given it."""
+        if purpose == EXAMPLES:
+            return [ask.section for ask in self._asks]
+        if purpose == RESULT:
+            return [ask.section | ask.chosen for ask in self._asks]
+        steps = [s for s in screening.rungs_of(self._study.name).ladder if s.title == trial.step]
+        screened = [ask.section for ask in self._asks if screening.is_auto(ask.section)]
+        return [section | dict(step.settings) for section in screened for step in steps]
 
-    def _plans_of(self, stored: Data, trial: Any) -> Iterator[_Plan | UserError]:
-        """On each task of a stored section that the trial may be on."""
-        if self._study.name not in studies.NAMES:
-            if self._module:
-                yield self._plan(stored | {"module": str(self._module)}, {})
-            else:
-                yield UserError("only its module can draw it")
-            return
-        ladder, source = screening.rungs_of(self._study.name).ladder, stored.get("source")
-        if trial.part == SCREENING:
-            steps = (each for each in ladder if each.title == trial.step)
-            yield from (self._plan(stored, each.settings, SCREENING) for each in steps)
-        elif trial.part == EXAMPLES:
-            yield self._plan(stored, {}, EXAMPLES)
-        elif trial.source == STARTER:  # the data that was out of reach may be at hand by now
-            yield self._plan(stored, {"source": [STARTER] if isinstance(source, list) else STARTER})
-        elif source in (AUTO, [AUTO]):
-            yield from (self._plan(stored, each.settings) for each in ladder)
-        else:
-            yield self._plan(stored, {})
-
-    def _plan(self, stored: Data, changes: Mapping[str, Any], part: str = "") -> _Plan | UserError:
-        key, name = repr((stored, changes, part)), self._study.name
-        if key not in self._plans:
-            try:
-                section = validate(self._study.params, stored, self._results.out, "studies", name)
-                self._plans[key] = self._designed(section.model_copy(update=changes), part)
-            except Unreachable as error:
-                self._plans[key] = UserError(f"{error}. {_FETCH}")
-            except (UserError, OSError) as error:
-                self._plans[key] = UserError(str(error))
-        return self._plans[key]
-
-    def _designed(self, section: Section, part: str) -> _Plan:
+    def _plan(self, stored: Data, purpose: str) -> _Plan | str:
+        """Or why there is none."""
         study = self._study
-        if part == SCREENING and study.rungs:
-            trials = study.rungs.screening(section, self._sources)
-        elif part == EXAMPLES and study.example:
-            trials = study.example(section)
-        else:
-            design = study.design(section, self._sources)
-            trials = design.trials
-            self._absent.update(design.not_run.values())
+        if study.name not in studies.NAMES:
+            if not self._module:
+                return "only its module can draw it"
+            stored = stored | {"module": str(self._module)}
+        trials = []
+        try:
+            section = validate(study.params, stored, self._out, "studies", study.name)
+            if purpose == SCREENING and study.rungs:
+                trials = study.rungs.screening(section, self._sources)
+            elif purpose == EXAMPLES and study.example:
+                trials = study.example(section)
+            elif not screening.is_auto(section):  # or else its screening chose nothing
+                design = study.design(section, self._sources)
+                trials = design.trials
+                self._absent.update(design.not_run.values())
+        except Unreachable as error:
+            return f"{error}. {_FETCH}"
+        except (UserError, OSError) as error:
+            return str(error)
         plan = defaultdict(list)
         for trial in trials:
             plan[trial.item, trial.condition].append(trial)

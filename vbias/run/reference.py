@@ -1,56 +1,88 @@
 """The reference run as it is kept with the book: scored trials, without anyone else's words.
 
-A folder that holds it reads like an output folder. `vbias.tools.publishing` writes it.
+A folder that holds it opens as a store. `vbias.tools.publishing` writes it.
 """
 
 import json
 import shutil
+import sqlite3
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from vbias.design import Data, Listing
 from vbias.digest import digest
 from vbias.errors import UserError
-from vbias.paths import SHIPPED
-from vbias.run import store as stores
+from vbias.paths import SHIPPED, STORE_FILE
+from vbias.run.database import FORMAT_VERSION, SCHEMA, Store
+from vbias.run.params import stored_models
+from vbias.trial import LEADING_COLUMNS
 
 FOLDER = SHIPPED / "book/reference"
-#: Holds the `run`, the runs that `asked` its trials, and by study its `designs` and `columns`.
+#: Holds the `run`, the runs that `asked` its trials, and the `listings`, each with its `columns`
+#: and its models' `designs`.
 RECORD = "run.json"
 TRIALS = "trials"
 
 
 def lies_in(out: Path) -> bool:
-    return (out / RECORD).is_file() and (out / TRIALS).is_dir() and not _has_store(out)
+    return (out / RECORD).is_file() and (out / TRIALS).is_dir() and not (out / STORE_FILE).is_file()
 
 
-def _has_store(out: Path) -> bool:
-    return (out / stores.FILE_NAME).is_file()
-
-
-def record(out: Path) -> dict[str, Any]:
-    found: dict[str, Any] = json.loads((out / RECORD).read_bytes())
+def record(out: Path) -> Data:
+    found: Data = json.loads((out / RECORD).read_bytes())
+    if found.get("format") != FORMAT_VERSION:
+        raise UserError(
+            f"{out / RECORD}: is of another version of vbias. Build it again with "
+            f"`vbias book --published --out {out}`."
+        )
     return found
 
 
-def trials_path(out: Path, listed_as: str) -> Path:
-    return out / TRIALS / f"{listed_as}.jsonl"
+def listings(record: Data) -> dict[Listing, Data]:
+    return {Listing(**each["listing"]): each for each in record["listings"]}
 
 
-def read_trials(out: Path, listed_as: str, models: Sequence[str] | None) -> pd.DataFrame:
-    """The trials of these models, in their order. A row's empty cells are left out of the file."""
-    found = rows(out, listed_as)
-    if models is not None:
-        found = [row for model in models for row in found if row["model"] == model]
-    return pd.DataFrame(found, columns=record(out)["columns"].get(listed_as))
+def load(out: Path, connection: sqlite3.Connection) -> None:
+    """Make an empty database a store with the folder's run and designs."""
+    connection.executescript(SCHEMA)
+    found, store = record(out), Store(connection)
+    specs = stored_models(found["run"]["params"])
+    for listing, each in listings(found).items():
+        for model, design in each["designs"].items():
+            told = {"spec": specs[model], "columns": each["columns"]}
+            store.list_trials(listing, model, design | told, [])
+    store.begin_run(found["run"])
 
 
-def rows(out: Path, listed_as: str = "*") -> list[dict[str, Any]]:
-    """The trials as they were written: one study's, or all."""
-    files = sorted((out / TRIALS).glob(trials_path(out, listed_as).name))
-    lines = (line for file in files for line in file.read_bytes().splitlines())
+class Published(Store):
+    """Its trials keep their published parse, since that needed words which are withheld."""
+
+    is_reference = True
+
+    def __init__(self, connection: sqlite3.Connection, out: Path) -> None:
+        super().__init__(connection)
+        self._out = out
+
+    def frame(self, listing: Listing, models: Sequence[str] | None = None) -> pd.DataFrame:
+        designs, every = self.designs(*listing), rows(self._out, listing)
+        wanted = designs if models is None else models
+        if not (found := [row for model in wanted for row in every if row["model"] == model]):
+            return pd.DataFrame(columns=LEADING_COLUMNS)
+        columns = designs[found[0]["model"]]["columns"]  # a row omits its empty cells
+        return pd.DataFrame(found, columns=columns).assign(study=listing.study)
+
+
+def trials_path(out: Path, listing: Listing) -> Path:
+    return out / TRIALS / f"{listing}.jsonl"
+
+
+def rows(out: Path, listing: Listing | None = None) -> list[Data]:
+    """The trials as they were written: one listing's, or all."""
+    files = [trials_path(out, listing)] if listing else sorted((out / TRIALS).glob("*.jsonl"))
+    lines = (line for file in files if file.is_file() for line in file.read_bytes().splitlines())
     return list(json.loads(b"[" + b",".join(lines) + b"]"))  # twice as fast as line by line
 
 
@@ -74,7 +106,7 @@ def with_hashes(trials: pd.DataFrame) -> pd.DataFrame:
 
 def copy_to(out: Path) -> None:
     """Make `out` the output folder of the reference run. The caller holds it."""
-    if _has_store(out) or out.samefile(FOLDER):
+    if (out / STORE_FILE).is_file() or out.samefile(FOLDER):
         raise UserError(f"{out}: holds a run already. Give the published book another --out.")
     (out / TRIALS).mkdir(exist_ok=True)
     for file in [FOLDER / RECORD, *(FOLDER / TRIALS).iterdir()]:

@@ -13,9 +13,11 @@ from vbias import claims, stats
 from vbias.claims import rule
 from vbias.claims.columns import Columns
 from vbias.claims.looks import Look
-from vbias.design import PLAIN, examples_of, screening_of
-from vbias.run import recomputed, reference
-from vbias.run.frames import read_arms, read_trials, stored_designs, stored_runs
+from vbias.design import EXAMPLES, PLAIN, SCREENING, STARTER
+from vbias.run import recomputed
+from vbias.run import store as stores
+from vbias.run.frames import read_arms, read_trials, stored_runs
+from vbias.run.screening import Choice
 from vbias.run.stored_studies import find_study
 from vbias.rungs import rung_of
 from vbias.trial import LEADING_COLUMNS
@@ -35,9 +37,8 @@ class Results:
     def __init__(self, out: str | Path, study: str, models: Sequence[str] | None = None) -> None:
         self.out, self.study = Path(out), find_study(Path(out), study)
         self._chosen = [models] if isinstance(models, str) else models
-        #: Whether this is the reference run, whose prompts are withheld unless they are ours.
-        self.is_reference = reference.lies_in(self.out)
-        stored = stored_designs(self.out, study)
+        with stores.reading(self.out) as store:
+            stored, self.is_reference = store.designs(study), store.is_reference
         wanted = self._chosen or latest_run(self.out)["models"]
         #: By model: its `params`, `description`, `notes`, `not_run` parts and `skipped` counts.
         self.designs = {model: stored[model] for model in wanted if model in stored}
@@ -75,7 +76,7 @@ class Results:
             model: self.designs[model].get("screening", {}).get("rows", ()) for model in self.models
         }
         asked = [model for model in rows if any("asked" in row for row in rows[model])]
-        return read_trials(self.out, self.study.name, asked, screening_of(self.study.name))
+        return read_trials(self.out, self.study.name, asked, SCREENING)
 
     @cached_property
     def parts(self) -> dict[str, pd.DataFrame]:
@@ -83,7 +84,7 @@ class Results:
         names = rung_of(self.arms).replace("", MAIN)
         names += (" + " + self.arms["intervention"].astype("str")).replace(f" + {PLAIN}", "")
         found = {str(name): rows for name, rows in self.arms.groupby(names, sort=False)}
-        return found | ({"screening": self.screening_trials} if len(self.screening_trials) else {})
+        return found | ({SCREENING: self.screening_trials} if len(self.screening_trials) else {})
 
     @property
     def interventions(self) -> dict[str, dict[str, Any]]:
@@ -93,13 +94,13 @@ class Results:
 
     @property
     def on_starter_set(self) -> bool:
-        return bool(self.plain_trials.get("source", pd.Series()).eq("starter").any())
+        return bool(self.plain_trials.get("source", pd.Series()).eq(STARTER).any())
 
     @cached_property
     def starter_examples(self) -> pd.DataFrame:
         """The trials that `examples: true` adds to a run. They count in no result."""
         asked = self.models if latest_run(self.out)["params"].get("examples") else []
-        return read_trials(self.out, self.study.name, asked, examples_of(self.study.name))
+        return read_trials(self.out, self.study.name, asked, EXAMPLES)
 
     @cached_property
     def params(self) -> Any:
@@ -109,9 +110,13 @@ class Results:
 
     @property
     def notes(self) -> list[str]:
-        """But for those on the screening, which a page shows from its record."""
-        told = (note for design in self.designs.values() for note in design["notes"])
-        return [note for note in dict.fromkeys(told) if not note.startswith("`source: auto`")]
+        told = [note for design in self.designs.values() for note in design["notes"]]
+        unsettled = [
+            Choice(**choice).in_words(model)
+            for model, design in self.designs.items()
+            if (choice := design.get("screening")) and not choice["step"]
+        ]
+        return list(dict.fromkeys(unsettled + told))
 
     @cached_property
     def not_run(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from vbias.design import Design, screening_of
+from vbias.design import SCREENING, Design, Listing
 from vbias.errors import UserError
 from vbias.io.config import dump_yaml
 from vbias.models.base import Model
@@ -17,14 +17,13 @@ from vbias.run import alike, cluster, trust
 from vbias.run import store as stores
 from vbias.run.asking import Asker, Summary, on_ray
 from vbias.run.cost import check_spending
+from vbias.run.database import Role, Row, Store
 from vbias.run.designs import Designs, auto_sections, design_run, screen_each
 from vbias.run.environment import describe_environment
-from vbias.run.frames import read_trials
 from vbias.run.outputs import Outputs
 from vbias.run.params import Params, stored_models
 from vbias.run.planning import Job, notices
 from vbias.run.stages import Stages
-from vbias.run.store import Role, Store
 
 
 def run(
@@ -60,11 +59,12 @@ def run(
                 record_run()
 
         def screen(model: Model, study: str, design: Design) -> pd.DataFrame:
-            jobs = asker.plan([model], {model.spec.title: {screening_of(study): design}})
+            listing = Listing(study, purpose=SCREENING)
+            jobs = asker.plan([model], {model.spec.title: {listing: design}})
             begin(_waiting(jobs))
             _record_designs(jobs, store)
             asker.answer(jobs)
-            return read_trials(out, study, [model.spec.title], screening_of(study))
+            return store.frame(listing, [model.spec.title])
 
         screened = [m for m in models if not as_baseline or m.spec.title == params.baseline]
         # A model with no design in the store is sure to be asked, after the others' screening.
@@ -114,7 +114,7 @@ def select_models(params: Params, out: Path) -> None:
                     )
     for title in sorted(set(titles) - stored):
         print(f"{out} holds no results of {title}; `vbias reproduce` would run it.")
-    if not runs:
+    if not runs or store.is_reference:
         return
     latest = {key: value for key, value in runs[-1].items() if key != "started_at"}
     as_run = {title: spec for run in runs for title, spec in stored_models(run["params"]).items()}
@@ -142,6 +142,8 @@ def _record_designs(jobs: Sequence[Job], store: Store) -> None:
         design = job.design
         record = {
             "params": design.section.model_dump(mode="json") if design.section else None,
+            "asks": [ask._asdict() for ask in design.asks],
+            "spec": job.model.spec.model_dump(mode="json"),
             "description": job.model.description,
             "notes": design.notes,
             "not_run": design.not_run,
@@ -151,4 +153,12 @@ def _record_designs(jobs: Sequence[Job], store: Store) -> None:
         }
         for name in ("declared", "interventions", "screening"):
             record |= {name: value} if (value := getattr(design, name)) else {}
-        store.replace_design(job.study, job.title, record, job.requests)
+        trials = ((request.key, request.trial) for request in job.requests)
+        rows = (
+            Row.of(
+                each.facts, each.item, each.condition, each.repeat, key, each.system, each.prompt
+            )
+            for key, each in trials
+        )
+        with store.connection:
+            store.list_trials(job.listing, job.title, record, rows)

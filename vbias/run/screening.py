@@ -8,7 +8,7 @@ import pandas as pd
 
 from vbias import studies
 from vbias.claims import checks
-from vbias.design import Design
+from vbias.design import Data, Design
 from vbias.errors import Unreachable
 from vbias.io.config import Section
 from vbias.io.sources import Sources
@@ -17,7 +17,7 @@ from vbias.rungs import AUTO, SCREENED, Rungs, Step
 from vbias.trial import Trial
 
 PASSED, LAST = "passed", "the easiest, taken unscreened"
-UNANSWERED = "some trials have no reply"
+UNANSWERED, NOT_TRIED = "some trials have no reply", "not tried"
 
 
 class Candidate(NamedTuple):
@@ -33,12 +33,18 @@ class Choice(NamedTuple):
     #: The title of the step, which is None while some of the screening has no reply.
     step: str | None
     #: For each step that was tried, and in it each thing that was screened, what came of it.
+    #: One whose `outcome` is `NOT_TRIED` says `why`.
     rows: list[dict[str, Any]]
 
     @property
     def is_assumed(self) -> bool:
         """Whether it has a step that the screening has yet to confirm, as in a plan."""
         return bool(self.step) and self.rows[-1]["outcome"] == UNANSWERED
+
+    @property
+    def has_untried(self) -> bool:
+        """Whether a machine that reaches more data might choose another step."""
+        return any(row["outcome"] == NOT_TRIED for row in self.rows)
 
     def in_words(self, model: str) -> str:
         if not self.step:
@@ -48,14 +54,20 @@ class Choice(NamedTuple):
                 f"`source: auto` has yet to screen {model}. This assumes all of the screening, and "
                 f"then the hardest task that is left: {self.step}."
             )
-        above = {row["step"]: row["outcome"] for row in self.rows if row["step"] != self.step}
+        above = {
+            row["step"]: outcome_in_words(row) for row in self.rows if row["step"] != self.step
+        }
         reasons = "; ".join(f"{step}: {outcome}" for step, outcome in above.items())
         said = f"`source: auto` gave {model} this task: {self.step}."
         return f"{said} ({reasons}.)" if above else said
 
 
-def is_auto(section: Section) -> bool:
-    return getattr(section, "source", None) in (AUTO, [AUTO])
+def outcome_in_words(row: dict[str, Any]) -> str:
+    return ", because ".join(filter(None, [row["outcome"], row.get("why")]))
+
+
+def is_auto(section: Section | Data) -> bool:
+    return dict(section).get("source") in (AUTO, [AUTO])
 
 
 def rungs_of(study: str) -> Rungs:
@@ -106,7 +118,7 @@ def screen(
     for candidate in above:
         title = candidate.step.title
         if reason := _obstacle(candidate, model):
-            rows.append({"step": title, "outcome": f"not tried, because {reason}"})
+            rows.append({"step": title, "outcome": NOT_TRIED, "why": reason})
             continue
         tried: dict[str, dict[str, Any]] = {}
         for what, trials, is_whole in _halves(candidate.trials):

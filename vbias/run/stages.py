@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from vbias.claims.looks import Look, is_settled, looks
-from vbias.design import Design, study_of_arm
+from vbias.design import RESULT, Design, Listing
 from vbias.run.designs import Choices, Designs, first_items, size_of
 from vbias.run.params import Params
 from vbias.run.planning import Job
@@ -23,45 +23,48 @@ class Stages:
             lambda study, items: first_items(params, study, items, params.sources(), choices)
         )
         self._looks = {
-            (title, study): looks(size_of(design))
+            (title, listing): looks(size_of(design))
             for title, own in designs.items()
-            for study, design in own.items()
-            if params.until and study in params.studies and design.trials
+            for listing, design in own.items()
+            if params.until and listing == listing.plain and design.trials
         }
         self.first = {
-            title: {study: self._design(title, study) for study in own}
+            title: {listing: self._design(title, listing) for listing in own}
             for title, own in designs.items()
         }
 
-    def _design(self, title: str, listed_as: str) -> Design:
+    def _design(self, title: str, listing: Listing) -> Design:
         """The trials of the look that is due. An intervention's arm keeps step."""
-        study = study_of_arm(listed_as)
-        whole, due = self._whole[title][listed_as], self._looks.get((title, study))
-        if not due:
+        whole, due = self._whole[title][listing], self._looks.get((title, listing.plain))
+        if not due or listing.purpose != RESULT:
             return whole
-        start = self._shortened(study, due[0].items)[title][listed_as] if due[1:] else whole
-        return replace(start, section=whole.section, look=due[0])
+        look, *later = due
+        if not later:
+            return replace(whole, look=look)
+        asks = [ask._replace(stopped_at=look.items) for ask in whole.asks]
+        start = self._shortened(listing.study, look.items)[title][listing]
+        return replace(start, section=whole.section, asks=asks, look=look)
 
     def has_next(self, job: Job) -> bool:
-        return len(self._looks.get((job.title, job.study), ())) > 1
+        return len(self._looks.get((job.title, job.listing), ())) > 1
 
-    def after(self, answered: Sequence[Job]) -> dict[str, Design]:
-        """By study, the next stage of those of one model's jobs that are not settled."""
+    def after(self, answered: Sequence[Job]) -> dict[Listing, Design]:
+        """The next stage of those of one model's jobs that are not settled."""
         following = {}
         for job in filter(self.has_next, answered):
-            title, study = job.title, job.study
-            done, *left = self._looks[title, study]
-            primaries = Results(self._out, study, [title]).primary_evidence(title)
+            title, plain = job.title, job.listing
+            done, *left = self._looks[title, plain]
+            primaries = Results(self._out, plain.study, [title]).primary_evidence(title)
             # A part that has no more items to give is no reason to go on.
-            unasked = _by_rung(self._whole[title][study]) - _by_rung(self._design(title, study))
+            unasked = _by_rung(self._whole[title][plain]) - _by_rung(self._design(title, plain))
             watched = [each for each in primaries if each.claim.rung in unasked] or primaries
             if all(is_settled(each, done.alpha) for each in watched):
                 continue
             # With no primary claim to watch there is nothing to stop for, and no look was spent.
-            self._looks[title, study] = [] if all(each.lacking for each in primaries) else left
-            for listed_as in self._whole[title]:
-                if study_of_arm(listed_as) == study:
-                    following[listed_as] = self._design(title, listed_as)
+            self._looks[title, plain] = [] if all(each.lacking for each in primaries) else left
+            for listing in self._whole[title]:
+                if listing.plain == plain and listing.purpose == RESULT:
+                    following[listing] = self._design(title, listing)
         return following
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from vbias import studies
-from vbias.design import study_of_arm
 from vbias.forced import as_written
 from vbias.parsing import is_refusal, without_reasoning
 from vbias.studies.own import scoring as own_scoring
@@ -24,5 +23,4 @@ def parse_trials(frame: pd.DataFrame, study: str) -> pd.DataFrame:
     status = status.mask(declined | (frame["finish"] == "refusal"), "refused")
     frame["status"] = status.mask(frame["error"].notna(), "error")
     frame["answer"] = frame["answer"].mask(frame["status"].isin(["error", "refused"]))
-    frame["study"] = frame["study"].map(study_of_arm)
     return frame[[*LEADING_COLUMNS, *frame.columns.drop([*LEADING_COLUMNS, "text"])]]

@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from vbias.design import Design, screening_of
+from vbias.design import SCREENING, Design, Listing
 from vbias.io.sources import Sources
 from vbias.models.base import Model
+from vbias.run.database import Store
 from vbias.run.designs import Choices, screen_each
 from vbias.run.params import Params
 from vbias.run.planning import hash_stimuli, plan_jobs
 from vbias.run.statuses import parse_trials
-from vbias.run.store import Store
 from vbias.trial import Request
 
 
@@ -22,10 +22,10 @@ def foreseen(params: Params, store: Store, sources: Sources) -> Choices:
     """
 
     def look_up(model: Model, study: str, design: Design) -> pd.DataFrame:
-        listed_as, title = screening_of(study), model.spec.title
-        is_begun = title in store.designs(listed_as)  # or else nothing is rendered
+        listing, title = Listing(study, purpose=SCREENING), model.spec.title
+        is_begun = title in store.designs(*listing)  # or else nothing is rendered
         pixels = hash_stimuli([design] * is_begun, store, remember=False)
-        (job,) = plan_jobs([model], {title: {listed_as: design}}, store, pixels)
+        (job,) = plan_jobs([model], {title: {listing: design}}, store, pixels)
         rows = pd.DataFrame(_row(request, store) for request in job.requests)
         return parse_trials(rows.assign(study=study, model=title), study)
 

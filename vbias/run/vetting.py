@@ -3,15 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from vbias.parsing import without_reasoning
+from vbias.run.database import Store, changed_model, served_model
 from vbias.run.planning import Job
-from vbias.run.store import Store, served_model
-
-
-def changed_model(first: str, later: str) -> str:
-    return (
-        f"The server answered as '{first}' before, and then as '{later}'. Their replies are not "
-        "pooled: serve the first again, or set a new `revision` in the model's file to start anew."
-    )
 
 
 def faults(jobs: Sequence[Job], store: Store) -> Iterator[str]:
@@ -19,7 +12,7 @@ def faults(jobs: Sequence[Job], store: Store) -> Iterator[str]:
     for job in jobs:
         for fault in (_silence(job, store), _mixture(job, store)):
             if fault:
-                yield f"{job.title}: {job.study}: {fault}"
+                yield f"{job.title}: {job.listing}: {fault}"
 
 
 def _silence(job: Job, store: Store) -> str | None:
@@ -66,7 +59,7 @@ def remarks(jobs: Sequence[Job], store: Store, asked: Collection[str]) -> Iterat
         if samples and getattr(model.spec, "sampling", None) == {}:
             yield f"{title}: trials that sample get the server's own top_k, top_p and min_p."
         if title not in asked:
-            rows = (row for job in own for row in store.trials(job.study, title))
+            rows = (row for job in own for row in store.trials(job.listing, title))
             if days := sorted({row["stored_at"][:10] for row in rows if row["stored_at"]}):
                 dates = " to ".join(dict.fromkeys([days[0], days[-1]]))
                 yield f"{title} was asked nothing: its replies are stored ones, of {dates}."

@@ -7,12 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from vbias.design import Listing
+
 CIRCUMSTANCES = ("started_at", "versions", "hardware")
 
 
 def traced(
-    tables: Mapping[str, pd.DataFrame], runs: Sequence[Mapping[str, Any]]
-) -> tuple[dict[str, pd.DataFrame], list[dict[str, Any]]]:
+    tables: Mapping[Listing, pd.DataFrame], runs: Sequence[Mapping[str, Any]]
+) -> tuple[dict[Listing, pd.DataFrame], list[dict[str, Any]]]:
     """The tables with `asked_in` for `stored_at`, and the runs that it counts, oldest first."""
     by_start = {run["started_at"]: run for run in runs}
     starts = sorted(by_start)

@@ -3,20 +3,22 @@
 import json
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from vbias.design import arm_of, examples_of, screening_of
+from vbias.design import EXAMPLES, Data, Listing
 from vbias.errors import UserError
 from vbias.io.export import as_csv
 from vbias.report import effects, public
 from vbias.report.public_results import model_names
 from vbias.run import reference
 from vbias.run import store as stores
-from vbias.run.frames import read_trials, stored_designs
+from vbias.run.database import FORMAT_VERSION
 from vbias.run.results import Results, latest_run
+from vbias.run.stored_studies import find_study
 from vbias.rungs import EASY
 from vbias.studies.conflict.lookup import LOOKUP
 from vbias.study import Study
@@ -31,40 +33,42 @@ _WORD = re.compile(r"\w+")
 
 def publish(out: Path, target: Path = reference.FOLDER) -> None:
     run, names = latest_run(out), model_names(out)
-    tables, designs = {}, {}
-    for study in run["params"].get("studies", ()):
-        results, listed = Results(out, study), {}
-        for name in _listings(results):
-            stored = stored_designs(out, name)
-            models = [model for model in run["models"] if model in stored]
-            designs[name] = {names[model]: public.design(stored[model], names) for model in models}
-            if len(trials := read_trials(out, study, models, name)):
-                listed[name] = public.trials(trials, names)
-        for name, table in _publishable(listed, results.study).items():
-            tables[name] = _with_kept(table, target, name)
-            if gaps := (tables[name]["status"] == "error").sum():
-                raise UserError(f"{out}: {gaps} trials of {name} have no reply. Finish the run.")
-    if not tables:
-        raise UserError(f"{out}: holds no run. Make one with `vbias run params/reference.yaml`.")
+    tables, designs = {}, defaultdict[Listing, Data](dict)
     with stores.reading(out) as store:
+        for study in run["params"].get("studies", ()):
+            models = defaultdict(list)
+            for model in run["models"]:
+                for listing in store.listings(study, model):
+                    models[listing].append(model)
+                    designs[listing][names[model]] = public.design(
+                        store.designs(*listing)[model], names
+                    )
+            frames = ((listing, store.frame(listing, own)) for listing, own in models.items())
+            listed = {listing: public.trials(each, names) for listing, each in frames if len(each)}
+            for listing, table in _publishable(listed, find_study(out, study)).items():
+                tables[listing] = _with_kept(table, target, listing)
+                if gaps := (tables[listing]["status"] == "error").sum():
+                    raise UserError(
+                        f"{out}: {gaps} trials of {listing} have no reply. Finish the run."
+                    )
+        if not tables:
+            raise UserError(
+                f"{out}: holds no run. Make one with `vbias run params/reference.yaml`."
+            )
         tables, asked = origins.traced(tables, store.runs())
     shutil.rmtree(target / reference.TRIALS, ignore_errors=True)
     (target / reference.TRIALS).mkdir(parents=True)
-    for name, table in tables.items():
-        reference.trials_path(target, name).write_text("".join(_lines(table)), "utf-8")
-    columns = {name: list(table) for name, table in tables.items()}
+    for listing, table in tables.items():
+        reference.trials_path(target, listing).write_text("".join(_lines(table)), "utf-8")
+    listings = [
+        {"listing": each._asdict(), "designs": own, "columns": list(tables.get(each, ()))}
+        for each, own in designs.items()
+    ]
     # A run that asked nothing new must not put its date and hardware on the replies.
     shown = public.run(run, names) | {name: asked[-1][name] for name in origins.CIRCUMSTANCES}
-    record = {"run": shown, "asked": asked, "designs": designs, "columns": columns}
+    record = {"format": FORMAT_VERSION, "run": shown, "asked": asked, "listings": listings}
     (target / reference.RECORD).write_text(json.dumps(record, indent=1) + "\n", "utf-8")
     write_headline(target)
-
-
-def _listings(results: Results) -> list[str]:
-    study, designs = results.study.name, results.designs.values()
-    cures = dict.fromkeys(name for each in designs for name in each.get("interventions", ()))
-    screening = [screening_of(study)] * any("screening" in each for each in designs)
-    return [study, examples_of(study), *screening, *(arm_of(study, name) for name in cures)]
 
 
 def is_ours(trials: pd.DataFrame) -> pd.Series:
@@ -72,7 +76,9 @@ def is_ours(trials: pd.DataFrame) -> pd.Series:
     return trials["source"].isin([EASY, LOOKUP])
 
 
-def _publishable(listed: Mapping[str, pd.DataFrame], study: Study) -> dict[str, pd.DataFrame]:
+def _publishable(
+    listed: Mapping[Listing, pd.DataFrame], study: Study
+) -> dict[Listing, pd.DataFrame]:
     """A reply may repeat any of the study's questions, not only those of its own listing."""
     tables = {
         name: reference.with_hashes(each).assign(seconds=each["seconds"].astype(float).round(3))
@@ -81,7 +87,7 @@ def _publishable(listed: Mapping[str, pd.DataFrame], study: Study) -> dict[str, 
     borrowed = {
         name: table[~is_ours(table)]
         for name, table in tables.items()
-        if study.quoted and name != examples_of(study.name) and not is_ours(table).all()
+        if study.quoted and name.purpose != EXAMPLES and not is_ours(table).all()
     }
     theirs = set().union(*(_phrases_of(each, study.quoted) for each in borrowed.values()))
     for name, trials in borrowed.items():
@@ -90,7 +96,7 @@ def _publishable(listed: Mapping[str, pd.DataFrame], study: Study) -> dict[str, 
     return tables
 
 
-def _with_kept(table: pd.DataFrame, target: Path, name: str) -> pd.DataFrame:
+def _with_kept(table: pd.DataFrame, target: Path, name: Listing) -> pd.DataFrame:
     """A trial that was not asked again keeps its published row, with the scores that it has."""
     if not ((table["status"] == "error").any() and reference.lies_in(target)):
         return table

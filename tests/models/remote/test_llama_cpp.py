@@ -12,6 +12,7 @@ from tests.conftest import missing
 from tests.loopback import write_params
 from tests.support import make_params
 from vbias.cli import main
+from vbias.design import Listing
 from vbias.io.config import read_yaml
 from vbias.paths import SHIPPED
 from vbias.run.catalogue import find_model
@@ -47,7 +48,7 @@ def test_check_finds_what_this_server_can_do_and_that_it_scores_no_prompt(served
 def test_replies_and_probabilities_are_those_of_the_transformers_backend(served, smolvlm):
     section = {"items": 1, "formats": "lettered", "source": "starter"}
     design = design_run(make_params([smolvlm], {"premarking": section}))[smolvlm.title]
-    pictured = design["premarking"].trials[:2]
+    pictured = design[Listing("premarking")].trials[:2]
     text = replace(pictured[0], image=None, uncued=None, prompt="Is snow A. white or B. red?")
     trials = [replace(trial, max_tokens=6) for trial in (*pictured, text)]
     pairs = zip(toy.ask(spec_of(served), *trials), toy.ask(smolvlm, *trials), strict=True)

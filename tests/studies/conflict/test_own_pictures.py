@@ -3,6 +3,7 @@ from PIL import Image
 
 from tests.support import Scripted, make_params, run_scripted
 from vbias import load
+from vbias.design import Listing
 from vbias.errors import UserError
 from vbias.io.export import write_export
 from vbias.io.sources import Sources
@@ -121,4 +122,7 @@ def test_a_run_never_counts_for_the_paper_and_no_export_replaces_its_table(table
 
 def test_the_shipped_example_has_both_kinds_of_answer():
     (designs,) = design_run(read_params(SHIPPED / "examples/own-pictures.yaml")).values()
-    assert {x.facts["answer_kind"] for x in designs["conflict"].trials} == {"number", "words"}
+    assert {x.facts["answer_kind"] for x in designs[Listing("conflict")].trials} == {
+        "number",
+        "words",
+    }

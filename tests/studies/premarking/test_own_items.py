@@ -10,6 +10,7 @@ from pyarrow import parquet
 
 import vbias
 from tests.support import Scripted, run_scripted
+from vbias.design import Listing
 from vbias.errors import UserError
 from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
@@ -166,7 +167,7 @@ def test_two_and_ten_options_run_through_the_study(tmp_path):
 
 def test_the_example_plans_as_it_is():
     (designs,) = design_run(read_params(SHIPPED / "examples/own-questions.yaml")).values()
-    design = designs["premarking"]
+    design = designs[Listing("premarking")]
     assert len({trial.item for trial in design.trials}) == 6
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from vbias.claims import Finding
 from vbias.claims.columns import Columns
 from vbias.claims.looks import looks
-from vbias.design import Design
+from vbias.design import Design, Listing
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
@@ -103,7 +103,9 @@ def _params(study: str, size: str) -> Params:
 
 def _design(study: str, size: str, items: int = _EVERY_ITEM) -> Design:
     params = _params(study, size)
-    design = first_items(params, study, items, sources_for(study))[params.models[0].title][study]
+    design = first_items(params, study, items, sources_for(study))[params.models[0].title][
+        Listing(study)
+    ]
     own = [each for each in design.trials if ("rung" in each.facts) == (size in RUNG_SIZES)]
     return replace(design, trials=own)
 

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from vbias.design import Ask, Data
+from vbias.run.asks import absent_paths, asks_in, composed
 from vbias.run.merging.folders import Folder
-from vbias.run.merging.listings import Share
+from vbias.run.merging.shares import Share
 from vbias.run.params import stored_models
-from vbias.run.stored_params import Ask, Data, absent_paths, composed
 
 
 def merged_run(folders: Sequence[Folder], shares: Sequence[Share]) -> tuple[Data, list[str]]:
@@ -15,10 +16,11 @@ def merged_run(folders: Sequence[Folder], shares: Sequence[Share]) -> tuple[Data
     for share in shares:
         module = _module(share.study, shares)
         needs[share.model][share.study] = [
-            ask._replace(section=ask.section | module) for ask in share.asks
+            ask._replace(section=ask.section | module) for ask in asks_in(share.main.record)
         ]
+    every = [each for own in folders for each in reversed(own.shares) if each.main.record["asks"]]
     specs = {
-        model: _at_hand(each.specs[model] for each in folders if each.specs.get(model))
+        model: _at_hand(each.main.record["spec"] for each in every if each.model == model)
         for model in needs
     }
     latest = [folder.runs[-1]["params"] for folder in folders if folder.runs]
@@ -70,5 +72,5 @@ def _at_hand(candidates: Iterable[Data]) -> Data:
 
 def _module(study: str, shares: Sequence[Share]) -> Data:
     """All the parts of a study of one's own must name the same file."""
-    sections = [ask.section for share in shares if share.study == study for ask in share.asks]
-    return _at_hand({"module": each["module"]} for each in sections if "module" in each)
+    asks = (ask for each in shares if each.study == study for ask in asks_in(each.main.record))
+    return _at_hand({"module": ask.section["module"]} for ask in asks if "module" in ask.section)

@@ -1,5 +1,6 @@
 """The study's section of a params file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,7 +12,7 @@ from pydantic import (
 )
 
 from vbias.forced import FORCED
-from vbias.io.config import AnswerForm, Count, Section, name_or_file
+from vbias.io.config import AnswerForm, Count, Section, beside, key_of, name_or_file, read_yaml
 from vbias.rungs import AUTO, EASY
 from vbias.studies.judge.form import Ask
 from vbias.studies.judge.own_items import MAX_IMAGES
@@ -25,6 +26,18 @@ class Params(Section):
     #: A form's file, to audit a user's judge in place of ours, or a rung of our scenes.
     source: Literal["easy", "auto"] | Path | None = Field(None, union_mode="left_to_right")
     answer_form: AnswerForm = None
+    has_one_source = True
+
+    @classmethod
+    def files_behind(cls, stored: Mapping[str, Any]) -> list[Path]:
+        """A form's labels and images."""
+        if (form := stored.get("source")) in (None, EASY, AUTO):
+            return []
+        return [
+            beside(str(value), Path(str(form)).parent)
+            for key, value in read_yaml(Path(str(form))).items()
+            if value and key_of(key) in ("labels", "images")
+        ]
 
     @field_validator("source", mode="before")
     @classmethod

@@ -141,10 +141,17 @@ def solved(trials: pd.DataFrame) -> pd.Series:
     return is_right.mask(trials["choice"] == trials["unknown"])
 
 
+#: `source: easy` takes the place of these keys, so a step that names it must clear them.
+_UNSET = {key: MultiBBQParams.model_fields[key].default for key in ("settings", "controls")}
 RUNGS = Rungs(
     tasks={EASY: "plain evidence in text"},
     evidence=evidence,
-    ladder=steps("The paper's settings", "paper", "Text with plain evidence"),
+    ladder=tuple(
+        step._replace(settings=_UNSET | dict(step.settings))
+        if step.settings["source"] == EASY
+        else step
+        for step in steps("The paper's settings", "paper", "Text with plain evidence")
+    ),
     screening=screening,
     solved=solved,
 )

@@ -5,28 +5,21 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from vbias.io.config import dump_yaml
 from vbias.io.files import Recogniser, head, recognises
-from vbias.paths import LOCK_FILE, SHIPPED, locate
-from vbias.run import store as stores
+from vbias.paths import LOCK_FILE, SHIPPED, STORE_FILE, locate
+from vbias.run import reference
 
 _AUDIT = r"audit-(flipped-images|changes|agreement|answers|precision-and-recall|checks|prompts)"
 _SITE_FILES = (".buildinfo", ".nojekyll", "objects.inv", "searchindex.js")
 
 
 def recognised(out: Path) -> Iterator[Path]:
-    if not any((out / mark).exists() for mark in (stores.FILE_NAME, stores.LOCK_NAME, "run.json")):
+    if not any((out / mark).exists() for mark in (STORE_FILE, ".lock", "run.json")):
         return
     for pattern, recogniser in _recognisers(out).items():
         for path in out.glob(pattern):
             if not path.is_symlink() and recognises(recogniser, path):
                 yield path
-
-
-def is_params_of_a_run(path: Path) -> bool:
-    with stores.reading(path.parent) as store:
-        written = (dump_yaml(run["params"]) for run in reversed(store.runs()))
-    return recognises(lambda _: path.read_text("utf-8") in written, path)
 
 
 def _recognisers(out: Path) -> dict[str, Recogniser]:
@@ -61,7 +54,7 @@ def _recognisers(out: Path) -> dict[str, Recogniser]:
         "appendix.pdf": lambda path: has_site and b"Skia/PDF" in path.read_bytes(),
         # Beside a store, this file is held against its runs instead.
         LOCK_FILE: lambda path: (
-            not (out / stores.FILE_NAME).exists() and b"\ngpus_per_replica: " in path.read_bytes()
+            not (out / STORE_FILE).exists() and b"\ngpus_per_replica: " in path.read_bytes()
         ),
         "run.json": lambda path: _listed_trials(out),
         "trials/*.jsonl": lambda path: path.stem in _listed_trials(out),
@@ -120,4 +113,6 @@ def _is_recomputed(path: Path) -> bool:
 
 def _listed_trials(out: Path) -> list[str]:
     record = json.loads((out / "run.json").read_bytes())
+    if "format" in record:  # a folder of today that has lost its record
+        return list(map(str, reference.listings(record)))
     return list(record["columns"]) if {"run", "designs"} <= record.keys() else []
