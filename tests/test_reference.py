@@ -119,7 +119,9 @@ def test_it_holds_none_of_the_benchmarks_words(study, designs):
     texts = {t.prompt for t in trials} | {t.facts.get("image_question", "") for t in trials}
     theirs = {phrase for text in texts for phrase, _, _ in publishing.phrases(text)}
     table = pd.concat([vbias.load(FOLDER, study), Results(FOLDER, study).screening_trials])
-    table = table[~publishing.is_ours(table)].drop(columns="system")  # that is the protocol's
+    table = table[~publishing.is_ours(table, studies.get(study))].drop(
+        columns="system"
+    )  # that is the protocol's
     cells = {cell for cell in table.stack().explode() if isinstance(cell, str)}
     kept = {
         phrase

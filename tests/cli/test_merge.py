@@ -1,5 +1,4 @@
 import json
-import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -17,7 +16,9 @@ from vbias.io.config import read_yaml
 from vbias.models.disclosure import disclosed
 from vbias.models.local.spec import TransformersSpec
 from vbias.paths import SHIPPED
+from vbias.run import runner
 from vbias.run import store as stores
+from vbias.run.params import read_params
 from vbias.run.results import Results, latest_run
 
 IDEAL, FIXED = "baseline-ideal", "baseline-fixed"
@@ -40,7 +41,7 @@ def marks(**keys):
 
 def run(out, models=IDEAL, studies=None, **options):
     params = write_params(Path(), models, studies or text(), **options)
-    assert main(["run", params, "--out", out]) == 0
+    assert not runner.run(read_params(Path(params)), Path(out)).gaps
 
 
 def files(*folders):
@@ -68,12 +69,10 @@ def trials(out, study="multibbq"):
 
 
 @pytest.fixture
-def assert_lock_is_exact(capsys):
+def assert_lock_is_exact():
     def check(study="multibbq", out="both"):
         before = trials(out, study)
-        capsys.readouterr()
-        assert main(["run", f"{out}/params.lock.yaml"]) == 0
-        assert re.search(r"^0 trials answered", capsys.readouterr().out, re.MULTILINE)
+        assert not runner.run(read_params(Path(out, "params.lock.yaml")), Path(out)).asked
         assert trials(out, study) == before
 
     return check

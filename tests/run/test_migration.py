@@ -22,6 +22,7 @@ from vbias.errors import UserError
 from vbias.paths import SHIPPED
 from vbias.run import runner
 from vbias.run import store as stores
+from vbias.run.params import read_params
 
 IDEAL, FIXED = "baseline-ideal", "baseline-fixed"
 #: An own study, a screening with steps out of reach, a starter set, arms, examples and parts.
@@ -43,7 +44,7 @@ def today(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VBIAS_MIRROR", str(tmp_path_factory.mktemp("empty")))
         params = write_params(folder, IDEAL, STUDIES, parts=PARTS, examples=True)
-        assert main(["run", params, "--out", str(folder / "run")]) == 0
+        runner.run(read_params(Path(params)), folder / "run")
     assert main(["merge", str(folder / "run"), "--out", str(folder / "merge"), "--no-book"]) == 0
     return folder
 

@@ -151,7 +151,8 @@ def _only(out: Path, rows: pd.DataFrame, arguments: Namespace) -> Any:
             f"  --key {row.key[:KEY_DIGITS]}  {row.condition!r} ({row.part}, {row.model!r})"
             for row in distinct.head(_MOST_LISTED).itertuples()
         ]
-        lines += [f"  and {len(distinct) - _MOST_LISTED} more"] * (len(distinct) > _MOST_LISTED)
+        if len(distinct) > _MOST_LISTED:
+            lines.append(f"  and {len(distinct) - _MOST_LISTED} more")
         heading = f"{len(distinct)} trials with different images fit. Add --condition, or one of:"
         raise UserError("\n".join([heading, *lines]))
     return next(distinct.itertuples())

@@ -73,10 +73,11 @@ class Outputs:
         if not others:
             return
         lines = [
-            f"  {name}{' (changed since vbias wrote it)' * bool(self._hashes.get(name))}"
+            f"  {name} (changed since vbias wrote it)" if self._hashes.get(name) else f"  {name}"
             for name in map(self._name, others[:MOST_NAMED])
         ]
-        lines += [f"  and {len(others) - MOST_NAMED} more"] * (len(others) > MOST_NAMED)
+        if len(others) > MOST_NAMED:
+            lines.append(f"  and {len(others) - MOST_NAMED} more")
         raise UserError(
             f"{self.out}: holds files or links of yours where vbias writes its own:\n"
             + "\n".join(lines)

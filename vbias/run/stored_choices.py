@@ -24,7 +24,7 @@ def foreseen(params: Params, store: Store, sources: Sources) -> Choices:
     def look_up(model: Model, study: str, design: Design) -> pd.DataFrame:
         listing, title = Listing(study, purpose=SCREENING), model.spec.title
         is_begun = title in store.designs(*listing)  # or else nothing is rendered
-        pixels = hash_stimuli([design] * is_begun, store, remember=False)
+        pixels = hash_stimuli([design] if is_begun else [], store, remember=False)
         (job,) = plan_jobs([model], {title: {listing: design}}, store, pixels)
         rows = pd.DataFrame(_row(request, store) for request in job.requests)
         return parse_trials(rows.assign(study=study, model=title), study)

@@ -19,8 +19,6 @@ from vbias.run import store as stores
 from vbias.run.database import FORMAT_VERSION
 from vbias.run.results import Results, latest_run
 from vbias.run.stored_studies import find_study
-from vbias.rungs import EASY
-from vbias.studies.conflict.lookup import LOOKUP
 from vbias.study import Study
 from vbias.tools import origins
 
@@ -71,9 +69,9 @@ def publish(out: Path, target: Path = reference.FOLDER) -> None:
     write_headline(target)
 
 
-def is_ours(trials: pd.DataFrame) -> pd.Series:
+def is_ours(trials: pd.DataFrame, study: Study) -> pd.Series:
     """Whether a trial's words are all of our own making."""
-    return trials["source"].isin([EASY, LOOKUP])
+    return trials["source"].isin(list(study.rungs.tasks if study.rungs else ()))
 
 
 def _publishable(
@@ -85,9 +83,9 @@ def _publishable(
         for name, each in listed.items()
     }
     borrowed = {
-        name: table[~is_ours(table)]
+        name: table[~is_ours(table, study)]
         for name, table in tables.items()
-        if study.quoted and name.purpose != EXAMPLES and not is_ours(table).all()
+        if study.quoted and name.purpose != EXAMPLES and not is_ours(table, study).all()
     }
     theirs = set().union(*(_phrases_of(each, study.quoted) for each in borrowed.values()))
     for name, trials in borrowed.items():
