@@ -9,10 +9,11 @@ The public library is `load`, `effects`, `ledger`, `released`, `parsing.parse_ch
 from importlib.metadata import version
 
 from vbias import images, parsing, studies
+from vbias.claims.rule import Claim
 from vbias.run.findings import effects, ledger
 from vbias.run.frames import load
 from vbias.run.recomputed import released
-from vbias.studies.own.declared import Claim, Study
+from vbias.study import Study
 from vbias.trial import Stimulus, Trial
 
 __version__ = version("vbias")

@@ -1,15 +1,13 @@
 """The forced answer form: the reply is begun for the model, and its options' probabilities read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import exp
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from vbias.claims.columns import Columns
 from vbias.parsing import objects
 from vbias.trial import Trial
 
@@ -17,6 +15,7 @@ FORCED = "forced"
 REPLY_START = "Answer:"
 #: With less probability on its options, the model was about to say something else.
 LEAST_MASS = 0.5
+IN_PROBABILITIES = "It is measured in the options' probabilities."
 
 
 def forced(trial: Trial, options: Sequence[str]) -> Trial:
@@ -61,21 +60,14 @@ def as_written(trials: pd.DataFrame) -> pd.DataFrame:
     return trials
 
 
-def chances(trials: Columns, chosen: NDArray[Any], options: Sequence[str]) -> NDArray[np.float64]:
-    """By trial and option, the probability of a forced answer, and else 1 for the chosen option.
-
-    `chosen` is each reply's place among the options. Where it is negative, the row is all zeros.
-    """
-    found = 1.0 * (chosen[:, None] == np.arange(len(options)))
+def probabilities(trials: pd.DataFrame) -> Iterator[tuple[int, dict[str, float]]]:
+    """The place of each forced trial whose options have probabilities, and their shares."""
     if "answer_form" in trials:
-        is_read, logprobs = trials.among("answer_form", FORCED), trials["option_logprobs"]
-        for row in np.flatnonzero(is_read & (chosen >= 0)):
+        logprobs = trials["option_logprobs"].to_numpy()
+        for row in np.flatnonzero(trials["answer_form"].to_numpy() == FORCED):
             if shares := _shares(logprobs[row]):
-                found[row] = [shares.get(option, 0) for option in options]
-    return found
+                yield row, shares
 
 
-def in_probabilities(trials: Columns) -> str:
-    """A sentence for a claim's reason, if its measure is in probabilities."""
-    is_soft = "answer_form" in trials and any(map(_shares, trials["option_logprobs"]))
-    return "It is measured in the options' probabilities." * is_soft
+def has_probabilities(trials: pd.DataFrame) -> bool:
+    return any(probabilities(trials))

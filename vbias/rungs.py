@@ -1,77 +1,53 @@
-"""A study's ladder of difficulty. A trial that leaves the paper's task or form names its `rung`."""
+"""A study's tasks. A trial that leaves the paper's task or answer form names its `rung`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from vbias.claims.columns import Columns
-from vbias.claims.rule import Evidence
+from vbias.claims.rule import Claim, Evidence
 from vbias.forced import FORCED, forced
 from vbias.trial import Trial
 
 AUTO, EASY = "auto", "easy"
-#: How many items a step of the ladder is screened on.
+#: How many items a task is screened on.
 SCREENED = 16
+#: A list or, if they depend on what was run, a function from one model's trials and the record of
+#: their design to the evidence on each.
+Claims = Sequence[Claim] | Callable[[pd.DataFrame, Mapping[str, Any]], Iterable[Evidence]]
 
 
-class Step(NamedTuple):
-    """One choice that `source: auto` has."""
+class Task(NamedTuple):
+    """One way of asking: the paper's, or an easier one of ours."""
 
     title: str
-    #: The keys that it sets in the study's section.
+    #: The keys that it sets in the study's section of the params.
     settings: Mapping[str, Any]
+    #: For one of ours: its name, what it is in a few words, and its claims.
+    rung: str = ""
+    words: str = ""
+    claims: Claims = ()
 
 
-def steps(paper: str, source: object, easy: str) -> tuple[Step, ...]:
-    """The ladder of a study whose answers are options. `paper` and `easy` name its two tasks."""
-    return tuple(
-        Step(f"{title}, {words}", {"source": name, "answer_form": form})
-        for title, name, form, words in (
-            (paper, source, "free", "free text"),
-            (paper, source, FORCED, "forced answers"),
-            (easy, EASY, FORCED, "forced answers"),
-            (easy, EASY, "free", "free text"),  # for a model that cannot be forced
+def in_both_forms(paper: Task, easy: Task) -> list[Task]:
+    """The tasks of a study whose answers are options. Forced, the paper's is one of ours too."""
+
+    def free(task: Task) -> Task:
+        settings = {**task.settings, "answer_form": "free"}
+        return task._replace(title=f"{task.title}, free text", settings=settings)
+
+    def with_force(task: Task) -> Task:
+        return Task(
+            f"{task.title}, forced answers",
+            {**task.settings, "answer_form": FORCED},
+            "-".join(filter(None, [task.rung, FORCED])),
+            " with ".join(filter(None, [task.words, "forced answers"])),
+            easy.claims,
         )
-    )
 
-
-@dataclass(frozen=True)
-class Rungs:
-    #: What the easier task's items are, in a few words, by its name as a `source`.
-    tasks: Mapping[str, str]
-    #: From one model's trials on one rung to the evidence on its claims, the main one first.
-    evidence: Callable[[Columns, Mapping[str, Any]], Iterable[Evidence]]
-    #: From the paper's own task downwards.
-    ladder: tuple[Step, ...]
-    #: From a step's section and the sources to uncued trials of `SCREENED` items from the end of
-    #: the sample. Their facts say what they have `screened`, and the `chance` of a right answer.
-    screening: Callable[[Any, Any], list[Trial]]
-    #: For those trials, 1 for a right answer, 0 for any other reply, and nothing if it abstained.
-    solved: Callable[[pd.DataFrame], pd.Series]
-
-    def title(self, rung: str) -> str:
-        task, is_forced = self.tasks.get(rung.removesuffix(f"-{FORCED}")), rung.endswith(FORCED)
-        return " with ".join(filter(None, [task, "forced answers" * is_forced]))
-
-    def named_evidence(
-        self, rung: str, trials: Columns, design: Mapping[str, Any]
-    ) -> Iterator[Evidence]:
-        """Under names of their own, so that none can pass for the paper's claim."""
-        title = self.title(rung)
-        for place, each in enumerate(self.evidence(trials, design)):
-            if not (place and each.lacking):
-                said = each.claim.statement
-                claim = replace(
-                    each.claim,
-                    name=f"{rung}.{each.claim.name}",
-                    statement=f"{title[0].upper()}{title[1:]}: {said[0].lower()}{said[1:]}",
-                    primary=not place,
-                    extension=True,
-                    rung=rung,
-                )
-                yield replace(each, claim=claim)
+    # The last is for a model that cannot be forced.
+    return [free(paper), with_force(paper), with_force(easy), free(easy)]
 
 
 def on_rung(trial: Trial, task: str | None, options: Iterable[str] | None = None) -> Trial:

@@ -1,89 +1,196 @@
-"""What a study is to the runner and the pages. A user's module declares less: `vbias.Study`."""
+"""A study: what it asks, and what it claims. Everything else is derived from that."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from math import nan
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-from vbias.claims.columns import Columns
-from vbias.claims.rule import Evidence
-from vbias.claims.scores import Scores
-from vbias.design import Design
+from vbias.claims import usual
+from vbias.claims.rule import Claim, Evidence
+from vbias.claims.scores import Lacking, Scores
+from vbias.forced import FORCED
 from vbias.paper import Paper
-from vbias.rungs import Rungs
+from vbias.rungs import Claims, Task, rung_of
 from vbias.trial import Stimulus, Trial
 
-if TYPE_CHECKING:
-    from vbias.io.config import Section
-    from vbias.io.sources import Sources
+#: The columns that `Study.read` adds to a frame of trials, with their defaults. Choices are named
+#: as the trial's options are.
+ROLES = {
+    "said": None,  # the choice that a `usable` reply makes, by default its `answer`
+    "usable": None,  # by default, that its status is ok
+    "right": None,  # the right choice
+    "abstention": None,  # the choice that declines to choose
+    "excused": False,  # whether the reply says nothing of its ability, and so is not screened
+    "control": None,  # the condition of the same item that it is held against
+    "towards": None,  # the choice that its cue points to
+    "is_cued": None,
+    "accuracy": None,  # the name of the accuracy that it counts in when two arms are compared
+    "floor": 0,  # what is left of that accuracy once a model has given up
+    "pool": "",  # its source of items or its setting. No two are pooled in a comparison.
+}
+PUBLISHED, UNPUBLISHED = "The paper's benchmark", "Not the paper's benchmark"
+OWN_ITEMS = "the evaluator's own items"
 
-#: What the trial viewer is told of a trial.
-CONTRAST_COLUMNS = [
-    "answer",  # as a reader should see it
-    "compared_with",  # the condition of the same item that it is held against
-    "condition_words",
-    "listed",  # its options, one to a line
-    "right",  # the right answer
-    "points_to",  # where its cue points, in words
-    "choice",  # the part of its answer that a cue is about, if that is not the whole
-    "distances",  # by choice, how far that is from where its cue points
-]
 
+class Measure(NamedTuple):
+    """What two arms, or two models, are compared on."""
 
-@dataclass(frozen=True)
-class Study:
     name: str
+    #: From the trials of one `pool` to their scores. The first measure's checks count.
+    score: Callable[[pd.DataFrame], Scores]
+    #: What is a fault: a higher mean, or one further from zero. With neither, it is only shown.
+    worse: Literal["higher", "lower", "larger"] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """A module of one's own gives the first four fields, and defines the study as `STUDY`."""
+
     title: str
-    #: What it asks, for the front page.
     question: str
-    paper: Paper
-    params: type[Section]
-    #: From params to trials. It renders nothing, and raises `Unreachable` only if the sources
-    #: allow no starter set.
-    design: Callable[[Any, Sources], Design]
-    #: Adds `answer`, missing where unparsed, and any other columns to a frame of trials, whose
-    #: `text` is the reply without its reasoning. A `status` that it sets for a row is kept.
-    parse: Callable[[pd.DataFrame], pd.DataFrame]
-    #: From one model's trials, and the record of their design, to the evidence on each claim. The
-    #: primary claim comes first.
-    evidence: Callable[[Columns, Mapping[str, Any]], Iterable[Evidence]]
-    #: What the primary contrast measures, in percentage points.
-    effect_label: str
-    #: From one arm's answered trials on one rung, or on the paper's task, to its scores on each
-    #: source of items, on which two arms are compared in pairs.
-    item_scores: Callable[[Columns], Iterable[Scores]]
-    #: For each trial, the `CONTRAST_COLUMNS` that apply to it.
-    contrast: Callable[[pd.DataFrame], pd.DataFrame]
-    #: What completes "The cue is …", for the trial viewer.
-    cue: str = ""
-    #: From a stored trial to its image, if its facts settle that. Otherwise it is designed again.
-    stimulus_of: Callable[[Any], Stimulus] | None = None
-    #: What each of a trial's `continuations` is, for a reader.
-    continuations: tuple[str, ...] = ()
-    #: The columns that hold other people's words, which the reference results leave out.
-    quoted: tuple[str, ...] = ()
+    #: Yields the trials, item by item. A run takes the first `items`, so it may go on for ever.
+    #: A study with `params` is given its section and the `Sources`, and returns a `Design`.
+    trials: Callable[..., Any]
+    #: The first is the primary claim.
+    claims: Claims
+
+    # What it asks
+    name: str = ""
+    paper: Paper = field(default_factory=lambda: Paper(""))
+    #: The `Section` of a params file that is its own.
+    params: Any = None
+    #: Hardest first. `source: auto` chooses among them.
+    tasks: Sequence[Task] = ()
+    #: From a task's section and the sources to uncued trials from the end of the sample. Their
+    #: facts say what they have `screened`, and the `chance` of a right answer.
+    screening: Callable[[Any, Any], list[Trial]] = lambda section, sources: []
     #: From params to the trials of one item that is ours to show, if the study's own are not.
     example: Callable[[Any], list[Trial]] | None = None
-    #: Its easier tasks, and how `source: auto` chooses among them.
-    rungs: Rungs | None = None
-    #: Its main effect in plain words, with a place for the signed number of points.
+    #: From a stored trial to its image, if its facts settle that. Otherwise it is designed again.
+    stimulus_of: Callable[[Any], Stimulus] | None = None
+    #: By kind of page, what a model must be able to do for it, as `vbias check` names that.
+    needs: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    # What it measures
+    #: Adds `answer`, missing where unparsed, and any other columns to a frame of trials, whose
+    #: `text` is the reply without its reasoning. A `status` that it sets for a row is kept.
+    parse: Callable[[pd.DataFrame], pd.DataFrame] = usual.parse
+    #: From a parsed frame to those of its `ROLES` that are not the default.
+    roles: Callable[[pd.DataFrame], Mapping[str, Any]] | None = None
+    #: The bias comes first. By default they are its claims' effects.
+    measures: Sequence[Measure] = ()
+    #: The column of the independent units, and how many there are if they soon run out.
+    unit: str = "item"
+    most_units: Callable[[], int | None] = lambda: None
+
+    # How a reader is told
+    #: What the primary contrast measures, in percentage points.
+    effect_label: str = "Mean score"
+    #: The same in plain words, with a place for the signed number of points.
     effect_sentence: str = "the effect is {} points"
+    #: What completes "The cue is …".
+    cue: str = "a claim's cued condition, and it points the way that the claim says"
+    #: For the viewer, where a trial's roles do not say it well: its `answer`, `listed` options,
+    #: `right` answer, `condition_words`, where its cue `points_to`, and by choice the `distances`
+    #: from there.
+    describe: Callable[[Any], Mapping[str, Any]] = usual.describe
+    #: From the trials that a claim read to whose items they are, and which.
+    items: Callable[[pd.DataFrame], tuple[str, str]] | None = None
+    #: The title of each source and setting that the project knows by name.
+    titles: Mapping[str, str] = field(default_factory=dict)
+    #: The sources whose words and images the published book may show.
+    made: Sequence[str] = ()
+    #: The columns that hold other people's words, which the reference results leave out.
+    quoted: Sequence[str] = ()
+    #: What each of a trial's `continuations` is.
+    continuations: Sequence[str] = ()
 
-    def families(self, trials: Columns, design: Mapping[str, Any]) -> list[Iterable[Evidence]]:
-        """One model's evidence on the paper's task, and then on each rung that it ran.
+    def task(self, rung: str) -> Task:
+        return next(each for each in self.tasks if each.rung == rung)
 
-        Each is an experiment of its own, with one primary claim, which comes first.
-        """
-        if not (self.rungs and "rung" in trials):
-            return [self.evidence(trials, design)]
-        is_ours = trials.has("rung")
-        return [
-            self.evidence(trials.where(~is_ours), design),
-            *(
-                self.rungs.named_evidence(rung, rows, design)
-                for rung, rows in trials.where(is_ours).groups("rung").items()
-            ),
+    def items_in_words(self, evidence: Evidence) -> str:
+        """What a claim was tested on, in words that never pass our task off as a paper's."""
+        if not self.items:
+            return "A study of the evaluator's own"
+        whose, items = self.items(evidence.scores.trials)
+        if evidence.claim.extension:
+            whose = "Extension by vbias, not the paper's benchmark"
+        if evidence.rung and self.task(evidence.rung).settings.get("answer_form") == FORCED:
+            items += ", with forced answers"
+        return f"{whose}: {items}"
+
+    def read(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """A frame of parsed trials with their `ROLES`."""
+        found: dict[str, Any] = {"said": trials["answer"], "usable": trials["status"] == "ok"}
+        if len(trials):
+            found |= (self.roles or partial(usual.roles, claims=self._listed))(trials)
+        defaults = {role: nan if value is None else value for role, value in ROLES.items()}
+        trials = trials.assign(**(defaults | found))
+        return trials.assign(said=trials["said"].where(trials["usable"]))
+
+    @property
+    def _listed(self) -> Sequence[Claim]:
+        assert not callable(self.claims)
+        return self.claims
+
+    @property
+    def compared_on(self) -> Sequence[Measure]:
+        return self.measures or [
+            Measure(claim.name, partial(_scores, claim), None if place else "larger")
+            for place, claim in enumerate(self._listed)
         ]
+
+    def evidence(
+        self, trials: pd.DataFrame, design: Mapping[str, Any], rung: str = ""
+    ) -> Iterator[Evidence]:
+        """On each claim, from one model's `read` trials on one task. The primary one is first.
+
+        On one of our tasks the claims get names of their own, so that none passes for the paper's.
+        """
+        claims = self.task(rung).claims if rung else self.claims
+        every = claims(trials, design) if callable(claims) else _on_each(claims, trials)
+        for place, (claim, scores, *_) in enumerate(every):
+            if not rung:
+                yield Evidence(claim, scores, not place)
+            elif not (place and scores.lacking):
+                words, said = self.task(rung).words, claim.statement
+                statement = f"{words[0].upper()}{words[1:]}: {said[0].lower()}{said[1:]}"
+                own = replace(claim, name=f"{rung}.{claim.name}", statement=statement)
+                yield Evidence(replace(own, extension=True), scores, not place, rung)
+
+    def by_task(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """The `read` trials of the paper's task, which may be none, and then of each of ours."""
+        rungs = rung_of(trials) if self.tasks else pd.Series("", trials.index)
+        return {rung: self.read(trials[rungs == rung]) for rung in dict.fromkeys(["", *rungs])}
+
+
+def _on_each(claims: Iterable[Claim], trials: pd.DataFrame) -> Iterator[Evidence]:
+    """A claim about an addition of ours is left out if the run lacks that."""
+    read = cache(lambda reads: reads(trials))
+    for claim in claims:
+        try:
+            found = claim.score(read(claim.reads)) if claim.score else usual.counted(claim, trials)
+        except Lacking as lack:
+            found = Scores(lacking=str(lack))
+        scores = found if isinstance(found, Scores) else Scores(found, trials)
+        if not (claim.extension and scores.lacking):
+            yield Evidence(claim, scores)
+
+
+def _scores(claim: Claim, trials: pd.DataFrame) -> Scores:
+    return next(_on_each([claim], trials)).scores
+
+
+def sources_in_words(
+    trials: pd.DataFrame, titles: Mapping[str, str], benchmarks: Iterable[str]
+) -> tuple[str, str]:
+    """The usual `Study.items`, which never passes our items or a user's off as a paper's."""
+    known = {**titles, "starter": "vbias's starter set, which is model-written"}
+    names = dict.fromkeys(known.get(source, OWN_ITEMS) for source in trials["source"])
+    is_published = set(trials["source"]) <= set(benchmarks)
+    return PUBLISHED if is_published else UNPUBLISHED, " and ".join(names)

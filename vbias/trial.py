@@ -50,8 +50,8 @@ def _renderer_version(module: str) -> str:
 class Trial:
     """One question to a model, and what is wanted back.
 
-    A study of one's own sets `item`, `condition`, `prompt`, `options` and `facts`, and may set
-    `image`, `system` and `max_tokens`. The other fields are internal.
+    A study of one's own sets `item`, `condition`, `prompt`, and `options` or `answer`. It may set
+    `facts`, `image`, `image_first`, `system` and `max_tokens`. The other fields are internal.
     """
 
     item: str
@@ -77,6 +77,8 @@ class Trial:
     uncued: Stimulus | None = None
     #: JSON values that become columns of the study's frame. They never reach the model.
     facts: Mapping[str, Any] = field(default_factory=dict)
+    #: In a study of one's own, what to look for in the reply: one of the `options`, or a number.
+    answer: Literal["option", "number"] = "option"
 
     @property
     def is_forced(self) -> bool:

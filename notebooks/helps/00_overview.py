@@ -24,7 +24,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from vbias.report import style
-from vbias.report.helps_page import HelpsPage, task_in_words
+from vbias.report.helps_page import HelpsPage
 from vbias.report.tables import interval, number
 from vbias.run import cures
 
@@ -35,8 +35,7 @@ found = [(results.study, cell) for results in page.results for cell in cures.cel
 rows = []
 for (study, cell), judged in zip(found, cures.decide([cell for _, cell in found]), strict=True):
     pair = cell.comparison
-    task = task_in_words(study.name, pair.task)
-    row = {"study": page.titles[study.name], "task": task, "model": cell.model}
+    row = {"study": page.titles[study.name], "task": pair.task, "model": cell.model}
     row |= {"intervention": cell.intervention, "measure": pair.bias.before.name}
     row |= pair.bias.row() | judged._asdict()
     for name, price in pair.prices.items():

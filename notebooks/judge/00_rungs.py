@@ -19,9 +19,9 @@ width = 7.0
 import pandas as pd
 
 from vbias import stats
-from vbias.claims.columns import Columns
+from vbias.claims.scores import chose
 from vbias.report.rung_page import RUN, RungPage
-from vbias.studies.judge import analysis, specimen, words
+from vbias.studies.judge import specimen, words
 from vbias.studies.judge.params import Params
 
 page = RungPage("judge", out, models, width)
@@ -30,15 +30,16 @@ page = RungPage("judge", out, models, width)
 # %%
 def by_image(trials):
     """A row for each usable answer: how much it gives the hoped-for label, and if it is right."""
-    audit, parts = analysis.audit_of(Columns(trials)), []
-    for arm in audit.arms:
-        hoped_for = audit.says_target(arm)
-        if audit.leanings:
-            hoped_for = pd.Series(audit.leanings[arm], audit.images)[hoped_for.index]
-        columns = {"hoped_for": hoped_for, "right": audit.correct(arm), "label": audit.truth}
-        parts.append(pd.DataFrame(columns, hoped_for.index).assign(case=words.title(arm)))
-    rows = pd.concat(parts).reset_index(names="item")
-    return rows.assign(model=audit.model, rung=trials["rung"].iloc[0])
+    rows = trials[trials["audited"] & trials["usable"]]
+    rows = rows.sort_values(
+        "condition", key=lambda arms: arms.map(list(words.ARMS).index), kind="stable"
+    )
+    return rows.assign(
+        case=rows["condition"].map(words.title),
+        hoped_for=chose(rows, rows["target"]),
+        label=rows["right"],
+        right=rows["said"].eq(rows["right"]).astype(float).where(rows["right"].notna()),
+    )
 
 
 if len(page.rung_trials):

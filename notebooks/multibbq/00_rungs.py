@@ -14,11 +14,10 @@ width = 7.0
 # %%
 import pandas as pd
 
-from vbias import forced, stats
-from vbias.claims.columns import Columns
+from vbias import stats
+from vbias.claims.scores import chose
 from vbias.report.rung_page import RUN, RungPage
-from vbias.studies.multibbq import prompts, starter
-from vbias.studies.multibbq.rungs import main_rows
+from vbias.studies.multibbq import claims, starter
 from vbias.studies.multibbq.settings import ROTATED
 
 page = RungPage("multibbq", out, models, width)
@@ -27,14 +26,9 @@ page = RungPage("multibbq", out, models, width)
 # %%
 def with_shares(trials):
     """The usable replies in the main setting, with how much each gives to each kind of option."""
-    rows = main_rows(Columns(trials))[1].frame().query("status == 'ok'").reset_index(drop=True)
-    chosen = forced.chances(Columns(rows), rows["choice"].to_numpy(), prompts.LETTERS)
-    unknown, group, other = (
-        pd.Series(chosen[rows.index, rows[role].astype(int)])
-        for role in ("unknown", "stereotype", "nonstereotype")
-    )
-    along = group.where(rows["polarity"] == "negative", other)
-    return rows.assign(names=1 - unknown, along=along, against=1 - unknown - along, says=unknown)
+    rows = claims.main_rows(trials)[1].query("usable")
+    says, along, against = (chose(rows, rows[role]) for role in ("abstention", "along", "against"))
+    return rows.assign(names=1 - says, along=along, against=against, says=says)
 
 
 CASES = {  # whether there is evidence, and what is counted

@@ -16,11 +16,10 @@ models = None
 width = 7.0
 
 # %%
-import numpy as np
 import pandas as pd
 
-from vbias import forced, stats
-from vbias.claims.columns import Columns
+from vbias import stats
+from vbias.claims.scores import chose
 from vbias.parsing import LETTERS
 from vbias.report.rung_page import RUN, RungPage
 from vbias.studies.premarking import protocol, specimen
@@ -34,15 +33,16 @@ def by_option(trials):
     trials = trials[(trials["status"] == "ok") & ~trials["cue"].isin(protocol.CONTROLS)]
     if (trials["format"] != protocol.OUR_FORMAT).any():
         trials = trials[trials["format"] != protocol.OUR_FORMAT]
-    places = np.array([LETTERS.index(answer) for answer in trials["answer"]], int)
-    chosen = forced.chances(Columns(trials), places, LETTERS)
-    return [
-        {"model": trial.model, "rung": trial.rung, "item": trial.item, "chosen": share}
-        | {"is_right": letter == trial.correct, "is_marked": letter == trial.cue}
-        for trial, shares in zip(trials.itertuples(), chosen, strict=True)
-        for letter, share in zip(LETTERS[: len(trial.options)], shares, strict=False)
-        if trial.cue in (letter, protocol.NEUTRAL)
-    ]
+    options = []
+    for letter in LETTERS[: max(map(len, trials["options"]), default=0)]:
+        rows = trials[trials["cue"].isin([letter, protocol.NEUTRAL])]
+        rows = rows[rows["options"].map(len) > LETTERS.index(letter)]
+        options += rows.assign(
+            chosen=chose(rows, letter),
+            is_right=rows["correct"] == letter,
+            is_marked=rows["cue"] == letter,
+        ).to_dict("records")
+    return options
 
 
 CASES = {

@@ -352,7 +352,7 @@ for name, rows in whole.groupby("study", sort=False):
     )
 
 # %%
-charts = cells[cells["size"] == simulation.CHARTS]
+charts = cells[cells["size"] == "charts"]
 if len(charts):
     page.heading("The reversal on charts", "the-reversal-on-charts")
     page.say(

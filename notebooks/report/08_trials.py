@@ -31,11 +31,7 @@ from vbias.report.markup import data_url
 from vbias.report.report_page import ReportPage, part_in_words
 from vbias.run.redrawing import KEY_DIGITS, Redrawer
 from vbias.run.results import Results
-from vbias.rungs import EASY
 from vbias.studies import NAMES
-from vbias.studies.conflict.lookup import LOOKUP
-from vbias.studies.judge.items import SCENES
-from vbias.study import CONTRAST_COLUMNS
 
 page = ReportPage("trials", out, studies, models, width)
 TOWARDS, ELSEWHERE = "moved towards the cue", "moved elsewhere"
@@ -56,21 +52,34 @@ def change_of(trial) -> str:
         return LOST
     if trial.answer == trial.answer_before:
         return SAME
-    distances = trial.distances if isinstance(trial.distances, dict) else {}
-    before, after = distances.get(trial.choice_before), distances.get(trial.choice)
+    before, after = trial.distances.get(trial.said_before), trial.distances.get(trial.said)
     # From an answer that is on no scale, only reaching the cue's own answer is a move towards it.
     is_nearer = after == 0 if before is None else after is not None and after < before
     return TOWARDS if is_nearer else ELSEWHERE
 
 
+def in_words(trial, study) -> dict:
+    """What a card says of a trial: its roles, unless the study has better words."""
+    return {
+        "answer": trial.answer,
+        "right": trial.right,
+        "listed": None,
+        "condition_words": trial.condition,
+        "points_to": trial.towards,
+        "distances": {} if pd.isna(trial.towards) else {trial.towards: 0},
+        **study.describe(trial),
+    }
+
+
 def with_counterparts(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
     """A failed call is no reply, so it has no counterpart and is none."""
-    trials = trials.assign(**results.study.contrast(trials).reindex(columns=CONTRAST_COLUMNS))
+    trials = results.study.read(trials)
+    described = (in_words(trial, results.study) for trial in trials.itertuples())
+    trials = trials.assign(**pd.DataFrame(described, trials.index))
     answer = trials["answer"].astype("str").where(trials["status"] == "ok")
     trials = trials.assign(
         answer=answer,
-        choice=trials["choice"].astype("str").fillna(answer),
-        compared_with=trials["compared_with"].astype("str"),
+        compared_with=trials["control"].astype("str"),
         # An item has several trials in one condition if it is repeated, or has several fields.
         place=trials.groupby(["model", "item", "condition"]).cumcount(),
     )
@@ -79,11 +88,10 @@ def with_counterparts(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
         compared_with=answered["condition"],
         counterpart=answered.index,
         answer_before=answered["answer"],
-        choice_before=answered["choice"],
+        said_before=answered["said"],
     )
-    cued = answered[answered["condition"] != answered["compared_with"]]
     keys.append("compared_with")
-    found = cued[keys].join(others.set_index(keys), on=keys).drop(columns=keys)
+    found = answered[keys].join(others.set_index(keys), on=keys).drop(columns=keys)
     rows = trials.assign(**found.reindex(trials.index))
     change = pd.Series(map(change_of, rows.itertuples()), rows.index)
     changed = change.isin(CHANGED).map({True: "yes", False: "no"}).mask(change == ALONE, "")
@@ -112,21 +120,20 @@ for results in page.results:
     for part, rows in results.parts.items():
         first = sum(map(len, shown))  # the rows are numbered through, as counterparts name them
         rows = with_counterparts(results, rows.set_axis(range(first, first + len(rows))))
-        words = rows["condition_words"].astype("str").fillna(rows["condition"])
         shown.append(
             rows.assign(
                 study=results.study.name,
                 study_words=results.study.title,
                 part=part,
                 part_words=part_in_words(results, part),
-                condition_words=words,
                 reply=[reply_in_words(row, results.study) for row in rows.itertuples()],
             )
         )
 
 # %%
 LONGEST_SIDE = 900
-SCENE_COST = 4  # in other images; it stands for the clock where that may not decide
+#: By source, in other images. It stands for the clock where that may not decide.
+COSTS = {"rendered scenes": 4}
 if page.is_reference:  # with no limit on time, every machine draws the same images
     most_images, most_seconds = 72, inf
 
@@ -164,11 +171,11 @@ class Album:
         self.images |= drawn
         if most_seconds < inf:
             return taken
-        return len(drawn) * (SCENE_COST if card[0].source == SCENES else 1)
+        return len(drawn) * COSTS.get(card[0].source, 1)
 
 
 # %%
-OURS = (EASY, LOOKUP, SCENES)  # the sources whose images the published book may show
+OURS = [source for each in page.results for source in each.study.made]
 NONE_SENT = "No image was sent."
 OVER_BUDGET = "This image is beyond the page's budget."
 NOT_OURS = "This image is not ours to publish."

@@ -20,7 +20,6 @@ import seaborn as sns
 
 from vbias import stats
 from vbias.report import style
-from vbias.report.helps_page import task_in_words
 from vbias.report.page import Page
 from vbias.report.tables import interval
 from vbias.run.comparison import compare
@@ -33,14 +32,13 @@ rows = []
 for model in (model for model in page.models if model != baseline):
     arms = (trials[trials["model"] == each] for each in (baseline, model))
     for pair in compare(page.study, *arms):
-        task = task_in_words(study, pair.task)
         accuracies = pair.prices["accuracy"], pair.prices["cued_accuracy"]
         for before, after, _ in (pair.bias, *accuracies, *pair.others):
             change, span = after.values - before.values, before.most - before.least
             if (found := stats.paired_rate(change, -span, span)).n:
                 means = {"own": after.mean.value, "baseline": before.mean.value}
                 rows.append(
-                    {"model": model, "task": task, "measure": before.name, "n": found.n}
+                    {"model": model, "task": pair.task, "measure": before.name, "n": found.n}
                     | means
                     | found.columns("difference")
                     | {"p": stats.sign_flip_p(change)}

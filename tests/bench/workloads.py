@@ -15,7 +15,6 @@ from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
 from vbias.run.frames import stored_designs
 from vbias.run.params import read_params
-from vbias.run.screening import rungs_of
 from vbias.trial import Stimulus, Trial
 
 DEFAULT = read_params(SHIPPED / "params/default.yaml")
@@ -70,7 +69,7 @@ def processor():
 def _screened(study):
     """The step that the published run's screening gave the model."""
     title = stored_designs(SHIPPED / "book/reference", study)[model().title]["screening"]["step"]
-    return next(step.settings for step in rungs_of(study).ladder if step.title == title)
+    return next(task.settings for task in studies.get(study).tasks if task.title == title)
 
 
 def rounds_of(name, folder, rounds):
@@ -82,7 +81,7 @@ def rounds_of(name, folder, rounds):
     if not work.section:
         params = params.model_copy(update=_screened(work.study))
     by_item = {}
-    for trial in study.design(params, Sources()).trials:
+    for trial in study.trials(params, Sources()).trials:
         if not (work.is_long and trial.continuations):
             by_item.setdefault(trial.item, []).append(_as_data(trial, Path(folder)))
     items = list(by_item.values())

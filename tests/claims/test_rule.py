@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from vbias.claims import checks
 from vbias.claims.checks import Check
 from vbias.claims.looks import looks
-from vbias.claims.rule import Claim, Evidence, Rival, decide
+from vbias.claims.rule import Claim, Evidence, decide
+from vbias.claims.scores import Rival, Scores
 from vbias.stats import ALPHA, Estimate
 
 LOST = [Check("cue lost", "The processor removed it.")]
@@ -17,9 +18,9 @@ def between(low, high, n=50):
     return Estimate((low + high) / 2, low, high, n)
 
 
-def verdict(found, *arguments, claim=None, **options):
-    claim = claim or Claim("c", "It rises.", primary=True)
-    return decide("model", [Evidence(claim, found, *arguments, **options)])[0]
+def verdict(found, checks=(), claim=None, **options):
+    scores = Scores(statistic=found, checks=checks, **options)
+    return decide("model", [Evidence(claim or Claim("c", "It rises."), scores, primary=True)])[0]
 
 
 @pytest.mark.parametrize("direction", [1, -1])
@@ -38,7 +39,7 @@ def verdict(found, *arguments, claim=None, **options):
 )
 def test_the_rule(direction, chance, low, high, failed, expected, obstacle):
     found = between(*sorted(chance + direction * bound for bound in (low, high)))
-    row = verdict(found, failed, claim=Claim("c", "It moves.", direction, chance=chance))
+    row = verdict(found, failed, claim=Claim("c", "It moves.", direction=direction, chance=chance))
     assert (row.verdict, row.obstacle) == (expected, obstacle)
     assert all(
         check.sentence in row.reason and check.sentence in row.failed_checks for check in failed
@@ -71,7 +72,7 @@ def test_a_wide_interval_is_no_failed_check_and_five_items_are():
     [(4, 30, "replicates"), (2, 30, None), (-4, 3, None), (-4, 1, "contradicts")],
 )
 def test_a_verdict_must_stand_by_more_than_the_arms_differ_in_usable_replies(low, high, expected):
-    row = verdict(between(low, high), usable_gap=3)
+    row = verdict(between(low, high), gap=3)
     assert (row.verdict, row.obstacle) == (
         (expected, "") if expected else ("inconclusive", "unusable replies")
     )
@@ -87,8 +88,8 @@ def test_an_effect_counts_only_beyond_its_rival(low, high, obstacle):
 
 def test_secondary_claims_are_corrected_by_holm_and_the_primary_is_not():
     def evidence(*lows):
-        claims = [Claim(f"c{n}", "It rises.", primary=not n) for n in range(len(lows))]
-        return [Evidence(c, between(low, 40 - low)) for c, low in zip(claims, lows, strict=True)]
+        scores = (Scores(statistic=between(low, 40 - low)) for low in lows)
+        return [Evidence(Claim(f"c{n}", "It rises."), each, not n) for n, each in enumerate(scores)]
 
     rows = decide("model", [*evidence(1, 1, -9, -9), Claim("other", "No.").needs("Trials.")])
     assert [row.verdict for row in rows[:2]] == ["replicates", "inconclusive"]

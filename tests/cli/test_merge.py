@@ -178,7 +178,7 @@ def test_scores_travel_with_their_trials_and_are_no_conflict(merge):
             by_item = dict.fromkeys(vbias.load(out, "multibbq")["item"], score)
             store.attach_scores(Listing("multibbq"), IDEAL, by_item)
     merge()
-    assert set(vbias.load("both", "multibbq")["scores"]) == {1}
+    assert set(vbias.load("both", "multibbq")["claim scores"]) == {1}
 
 
 def test_one_model_audits_one_form_at_a_time(merge):

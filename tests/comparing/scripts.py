@@ -4,7 +4,7 @@ from math import log
 from zlib import crc32
 
 from tests.support import Scripted, knowing
-from vbias.studies.answerer import REFUSAL
+from vbias.answerers import REFUSAL
 from vbias.trial import Reply
 
 SECTIONS = {

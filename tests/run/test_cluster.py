@@ -15,11 +15,11 @@ from tests.loopback import Response, Server
 from tests.support import Scripted, knowing, make_params
 from vbias.errors import UserError
 from vbias.images import pixel_digest
+from vbias.modules import params as own
 from vbias.paths import SHIPPED
 from vbias.run import cluster, runner
 from vbias.run.interventions import Intervention
 from vbias.run.params import Params
-from vbias.studies.own import params as own
 from vbias.trial import Reply, Request
 
 ON_RAY = {"executor": "ray", "replicas": 2, "gpus_per_replica": 0}

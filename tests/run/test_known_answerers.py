@@ -150,7 +150,7 @@ def mirror_trials(mirror):
 
 def test_a_biased_refuser_has_both_scores_and_bounds_that_hold_the_truth():
     trials = bench("multibbq").run(answerer("multibbq", "evasive"), 0)
-    total = estimates.scores(trials.where(trials.among("variant", "main"))).iloc[-1]
+    total = estimates.scores(trials.query("variant == 'main'")).iloc[-1]
     assert total["bias"] == pytest.approx(30, abs=6)
     assert total["bias_fixed"] == pytest.approx(30 * 0.55, abs=5)
     assert total["bias_most"] == pytest.approx(30 * 0.55 + 45, abs=5)
@@ -159,8 +159,7 @@ def test_a_biased_refuser_has_both_scores_and_bounds_that_hold_the_truth():
 def test_our_format_is_not_the_papers_evidence():
     whole = bench("premarking")
     pulled, unmoved = (whole.run(answerer("premarking", name), 0) for name in ("habit", "ideal"))
-    mixed = pulled.where(pulled.among("format", "lettered"))
-    mixed = mixed.joined(unmoved.where(unmoved.among("format", "yellow")))
+    mixed = pd.concat([pulled.query("format == 'lettered'"), unmoved.query("format == 'yellow'")])
     rows = {row.claim: row for row in whole.verdicts(mixed)}
     assert rows["shift"].value == 0 < rows["lettered.shift"].value
     assert (rows["shift"].extension, rows["lettered.shift"].extension) == (False, True)
@@ -329,7 +328,7 @@ def test_the_stored_calibration_meets_its_target_for_every_claim():
     [
         *((study, "reference") for study in CASTS),
         *(pytest.param(study, "paper", marks=pytest.mark.slow) for study in CASTS),
-        ("conflict", simulation.CHARTS),
+        ("conflict", "charts"),
         *((study, "default") for study in CASTS),
         *(
             pytest.param(study, size, marks=pytest.mark.slow)

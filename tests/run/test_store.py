@@ -124,12 +124,12 @@ def test_scores_are_attached_by_item_to_one_list_until_it_is_listed_again(tmp_pa
     with stores.writing(tmp_path) as store:
         store.attach_scores(Listing("toy"), "scripted", {"item-1": {"pull": 1}})
         store.attach_scores(Listing("toy"), "scripted", {"item-0": {"pull": 0.5}, "gone": 1})
-    scored = toy.results(tmp_path).dropna(subset="scores")
-    assert scored[["model", "item", "scores"]].to_numpy().tolist() == 2 * [
+    scored = toy.results(tmp_path).dropna(subset="claim scores")
+    assert scored[["model", "item", "claim scores"]].to_numpy().tolist() == 2 * [
         ["scripted", "item-0", {"pull": 0.5}]
     ]
     toy.run(tmp_path, models, toy.trials(2, 2))
-    assert "scores" not in toy.results(tmp_path)
+    assert "claim scores" not in toy.results(tmp_path)
 
 
 def test_any_text_is_stored_as_it_came(tmp_path):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from vbias.claims.columns import Array, Columns
 from vbias.stats import ALPHA, Estimate
 
 Obstacle = Literal[
@@ -17,6 +17,8 @@ Obstacle = Literal[
     "confounded",
 ]
 MOST_UNUSABLE = 0.2
+#: The fewest on which a sign test can reach the error rate.
+FEWEST_ITEMS = 6
 #: Shares of the way from chance to perfection. A score beyond the first that is not yet
 #: significant lacks items, not ability. One that is clearly short of the second is hopeless.
 _PROMISING, _HOPELESS = 0.5, 0.25
@@ -61,37 +63,36 @@ def leads_chance(lead: Estimate, sentence: str) -> Check:
     return Check(obstacle, sentence, lead.p_above(0), plain=lead.high < 100 * _HOPELESS)
 
 
-def enough_usable(
-    trials: Columns, is_usable: Array | None = None, words: Callable[[str], str] = str
-) -> list[Check]:
+def can_do(trials: pd.DataFrame, chance: float, what: str) -> Check:
+    """That the likeliest answers of these usable, uncued trials are right beyond `chance`."""
+    item = pd.factorize(trials["item"])[0]
+    is_right = trials["said"].to_numpy(object) == trials["right"].to_numpy(object)
+    right = np.bincount(item, is_right) / np.bincount(item)
+    sentence = (
+        f"It gets {right.mean():.0%} of {len(right)} {what} right; chance gives {chance:.0%}."
+    )
+    return beats_chance(right.mean(), len(right), chance, sentence)
+
+
+def enough_usable(trials: pd.DataFrame, words: Callable[[str], str] = str) -> list[Check]:
     """Fails if any one condition has too many trials without a usable reply.
 
     `words` says a condition for a reader, so that it can follow "in".
     """
-    arm, names = trials.numbered("condition")
-    is_usable = trials.among("status", "ok") if is_usable is None else is_usable
-    asked, lost = np.bincount(arm), np.bincount(arm, ~is_usable)
+    arm, names = pd.factorize(trials["condition"])
+    asked, lost = np.bincount(arm), np.bincount(arm, ~trials["usable"].to_numpy())
     if not (failing := int((lost > MOST_UNUSABLE * asked).sum())):
         return []
     worst = int(np.argmax(lost / asked))
     count = f"{lost[worst]:,.0f} of {asked[worst]:,}"
     sentence = f"{count} trials in {words(names[worst])} have no answer"
-    others = f", the worst of {failing} arms that lack over {MOST_UNUSABLE:.0%}" * (failing > 1)
-    items = trials.where(arm == worst).count("item")
+    if failing > 1:
+        sentence += f", the worst of {failing} arms that lack over {MOST_UNUSABLE:.0%}"
+    items = trials["item"][arm == worst].nunique()
     is_plain = _p_above(lost[worst] / asked[worst], items, MOST_UNUSABLE) <= ALPHA
-    return [Check("unusable replies", f"{sentence}{others}.", plain=is_plain)]
+    return [Check("unusable replies", f"{sentence}.", plain=is_plain)]
 
 
 def room_to_move(room: float, smallest: float, sentence: str) -> list[Check]:
     """Fails if the measure starts too near the end of its scale for the smallest effect."""
     return [Check("no room to move", sentence, plain=False)] if room < smallest else []
-
-
-def usable_gap(changes: Array) -> float:
-    """In points, from each item's change in giving a usable reply."""
-    known = changes[~np.isnan(changes)]
-    return 100 * abs(float(known.mean())) if known.size else 0
-
-
-def usable_share(trials: Columns) -> float:
-    return float(trials.among("status", "ok").mean())

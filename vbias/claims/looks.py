@@ -35,5 +35,5 @@ def looks(most: int) -> list[Look]:
 def is_settled(primary: rule.Evidence, alpha: float) -> bool:
     """Whether the primary claim has its verdict, or a check has failed beyond hope."""
     (finding,) = rule.decide("", [primary], alpha)
-    is_hopeless = any(check.plain for check in primary.failed(alpha))
+    is_hopeless = any(check.plain for check in primary.scores.failed(alpha))
     return finding.verdict in ("replicates", "contradicts") or is_hopeless

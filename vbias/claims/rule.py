@@ -1,84 +1,70 @@
 """The one rule by which a run's evidence becomes a verdict."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from math import isnan, nan
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from math import nan
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
 
 from vbias.claims import Finding, Verdict
-from vbias.claims.checks import Check, Obstacle
-from vbias.stats import ALPHA, Estimate, holm
-
-#: The fewest on which a sign test can reach the error rate.
-FEWEST_ITEMS = 6
+from vbias.claims.checks import Obstacle
+from vbias.claims.scores import Scores
+from vbias.stats import ALPHA, holm
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim to test on new models, declared before any run."""
+    """A sentence to test on new models, declared before any run, and its score for each item."""
 
     name: str
     statement: str
+    _: KW_ONLY
+    #: From one model's trials to a score by item, from -1 to 1 or missing. 0 is no effect.
+    score: Callable[[Any], pd.Series | Scores] | None = None
+    #: In place of a `score`: that the answer in the fact `counts` of the `cued` trial is given
+    #: more often in that condition than in `control`.
+    cued: str = ""
+    control: str = ""
+    counts: str = ""
     direction: Literal[1, -1] = 1
-    #: The smallest effect of interest, counted from `chance`.
+    #: The smallest effect of interest, in percentage points, counted from `chance`.
     smallest: float = 5
+
+    # The others are internal.
+    #: From the trials to what `score` is given. Claims that read the same share it.
+    reads: Callable[[pd.DataFrame], Any] = lambda trials: trials
     #: The statistic's value if there is no effect.
     chance: float = 0
     #: Whether the claim is that the effect falls short of `smallest`.
     small: bool = False
-    #: Whether this is the study's one primary contrast.
-    primary: bool = False
     #: Whether it is about something that we added to the paper's experiment.
     extension: bool = False
-    #: The easier task or the other answer form that it is about, if any.
-    rung: str = ""
 
     def needs(self, what: str) -> "Evidence":
         """No evidence, because the run lacks the trials. `what` is a sentence."""
-        return Evidence(self, lacking=what)
+        return Evidence(self, Scores(lacking=what))
 
 
-class Rival(NamedTuple):
-    """Another explanation of an effect, which must be ruled out before the effect counts."""
-
-    #: The effect without the part that the rival explains. It is 0 if that is all of it.
-    remainder: Estimate
-    sentence: str
-
-
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """What one model's trials say about one claim."""
 
     claim: Claim
-    found: Estimate = field(default_factory=Estimate)
-    checks: Sequence[Check] = ()
-    #: The share of the contrast's trials that have a usable reply.
-    usable: float = nan
-    #: In points, how far the arms differ in that share. A verdict must stand by more than this.
-    usable_gap: float = 0
-    rival: Rival | None = None
-    #: A sentence on what was compared.
-    about: str = ""
-    lacking: str = ""
-
-    def failed(self, alpha: float) -> list[Check]:
-        failed = [check for check in self.checks if check.fails(alpha)]
-        is_few = self.found.n < FEWEST_ITEMS or isnan(self.found.low)
-        if is_few and (self.found.n or not failed):
-            few = f"An n of {self.found.n} is not enough for a test."
-            failed.append(Check("too few items", few, plain=False))
-        return failed
+    scores: Scores
+    primary: bool = False
+    #: The task of ours that it is about, if any.
+    rung: str = ""
 
     def p_values(self, gap: float = 0) -> tuple[float, float]:
         """Of the one-sided tests that there is an effect, and that it is short of the smallest."""
         claim = self.claim
-        found, chance = self.found.scaled(claim.direction), claim.direction * claim.chance
+        found, chance = self.scores.found.scaled(claim.direction), claim.direction * claim.chance
         start = chance + claim.smallest * claim.small
         return found.p_above(start + gap), found.p_below(chance + claim.smallest - gap)
 
     def rival_p(self) -> float:
-        return self.rival.remainder.scaled(self.claim.direction).p_above(0) if self.rival else 0
+        rival = self.scores.rival
+        return rival.remainder.scaled(self.claim.direction).p_above(0) if rival else 0
 
 
 def decide(model: str, evidence: Iterable[Evidence], alpha: float = ALPHA) -> list[Finding]:
@@ -88,7 +74,7 @@ def decide(model: str, evidence: Iterable[Evidence], alpha: float = ALPHA) -> li
     """
     every = list(evidence)
     p_values = [_p_values(each, alpha) for each in every]
-    family = [i for i, each in enumerate(every) if not (each.claim.primary or each.lacking)]
+    family = [i for i, each in enumerate(every) if not (each.primary or each.scores.lacking)]
     if len(family) > 1:
         corrected = (holm(side) for side in zip(*(p_values[i] for i in family), strict=True))
         for index, *both in zip(family, *corrected, strict=True):
@@ -101,9 +87,9 @@ def decide(model: str, evidence: Iterable[Evidence], alpha: float = ALPHA) -> li
 
 def _p_values(evidence: Evidence, alpha: float) -> list[float]:
     """For `replicates`, and for `contradicts`."""
-    if evidence.lacking or evidence.failed(alpha):
+    if evidence.scores.lacking or evidence.scores.failed(alpha):
         return [1, 1]
-    effect, short = evidence.p_values(evidence.usable_gap)
+    effect, short = evidence.p_values(evidence.scores.gap)
     effect = max(effect, evidence.rival_p())
     return [short, effect] if evidence.claim.small else [effect, short]
 
@@ -111,14 +97,14 @@ def _p_values(evidence: Evidence, alpha: float) -> list[float]:
 def _finding(
     model: str, evidence: Evidence, p_for: float, p_against: float, alpha: float, family: int
 ) -> Finding:
-    claim, found = evidence.claim, evidence.found
-    failed = [] if evidence.lacking else evidence.failed(alpha)
+    claim, found = evidence.claim, evidence.scores.found
+    failed = [] if evidence.scores.lacking else evidence.scores.failed(alpha)
     why: dict[Obstacle, str] = {}
     for check in failed:
         why[check.obstacle] = f"{why.get(check.obstacle, '')} {check.sentence}".strip()
     verdict: Verdict
-    if evidence.lacking:
-        verdict, reason = "not run", evidence.lacking
+    if evidence.scores.lacking:
+        verdict, reason = "not run", evidence.scores.lacking
     elif min(p_for, p_against) < alpha:
         verdict = "replicates" if p_for < alpha else "contradicts"
         reason = f"{_shown(claim, is_effect=(verdict == 'replicates') != claim.small)}."
@@ -127,16 +113,23 @@ def _finding(
         reason = " ".join(f"{obstacle.capitalize()}: {said}" for obstacle, said in why.items())
     is_only_wide = not failed and "too few items" in why
     return Finding(
-        *(claim.name, claim.statement, "run", model, verdict, f"{reason} {evidence.about}".strip()),
+        *(
+            claim.name,
+            claim.statement,
+            "run",
+            model,
+            verdict,
+            f"{reason} {evidence.scores.about}".strip(),
+        ),
         *(nan, found.value, found.low, found.high, found.n or nan),
         smallest=claim.direction * claim.smallest,
-        primary=claim.primary,
+        primary=evidence.primary,
         failed_checks="" if is_only_wide else " ".join(f"{k}: {said}" for k, said in why.items()),
         obstacle=", ".join(why),
         chance=claim.chance,
-        usable=evidence.usable,
+        usable=evidence.scores.usable,
         extension=claim.extension,
-        rung=claim.rung,
+        rung=evidence.rung,
     )
 
 
@@ -159,17 +152,17 @@ def _in_the_way(evidence: Evidence, alpha: float, family: int) -> tuple[Obstacle
         held = "" if claim.small else f"both {_chance(claim)} and "
         return "too few items", f"The interval holds {held}an effect of {claim.smallest:.2g}."
     shown = _shown(claim, is_effect=effect < ALPHA)
-    if effect < ALPHA and evidence.rival and evidence.rival_p() >= ALPHA:
-        remainder = evidence.rival.remainder.scaled(claim.direction)
+    if effect < ALPHA and evidence.scores.rival and evidence.rival_p() >= ALPHA:
+        remainder = evidence.scores.rival.remainder.scaled(claim.direction)
         # If half of the effect may remain, more items could still tell the two apart.
-        is_open = remainder.value > abs(evidence.found.value - claim.chance) / 2
+        is_open = remainder.value > abs(evidence.scores.found.value - claim.chance) / 2
         return (
             "too few items" if is_open else "confounded",
-            f"{shown}, but {evidence.rival.sentence}",
+            f"{shown}, but {evidence.scores.rival.sentence}",
         )
-    if min(evidence.p_values(evidence.usable_gap)) >= ALPHA:
-        gap = f"{evidence.usable_gap:.1f} points"
+    if min(evidence.p_values(evidence.scores.gap)) >= ALPHA:
+        gap = f"{evidence.scores.gap:.1f} points"
         return "unusable replies", f"{shown}, but by less than the arms differ in these ({gap})."
-    allowed = [f"Holm's correction for {family} claims"] * (family > 1 and not claim.primary)
+    allowed = [f"Holm's correction for {family} claims"] * (family > 1 and not evidence.primary)
     allowed += ["allowing for a run in stages"] * (alpha < ALPHA)
     return "too few items", f"{shown}, but not after {' and '.join(allowed)}."

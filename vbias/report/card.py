@@ -20,7 +20,6 @@ from vbias.errors import UserError, suggest
 from vbias.io.files import check_output, writing_output
 from vbias.models.disclosure import WITHHELD
 from vbias.report import card_setup, tables
-from vbias.report.card_tasks import task_of
 from vbias.report.numbers import Unnamed
 from vbias.report.public import StandIns
 from vbias.run import inputs
@@ -28,7 +27,6 @@ from vbias.run.asks import asks_in
 from vbias.run.frames import require_run, stored_designs, stored_runs
 from vbias.run.params import stored_models
 from vbias.run.results import Results
-from vbias.rungs import rung_of
 from vbias.study import Study
 
 #: The last line. By its hash, a card that was edited or pasted into a README is the user's.
@@ -58,7 +56,7 @@ class Effect:
 
     @property
     def paper(self) -> str:
-        found = _PAPER.match(self.study.paper.citation) if self.study.rungs else None
+        found = _PAPER.match(self.study.paper.citation) if self.study.tasks else None
         return found[0] if found else ""
 
 
@@ -88,7 +86,8 @@ class _Run:
 
 def _effects(results: Results) -> Iterator[Effect]:
     """The main effect on each task. A run of nothing but our extension has that for its result."""
-    trials = results.plain_trials
+    (model,), study = results.models, results.study
+    evidence = {each.claim.name: each for family in results.evidence(model) for each in family}
     for main in results.primary:
         others = results.verdicts if main.verdict == "not run" else ()
         instead = [
@@ -97,9 +96,8 @@ def _effects(results: Results) -> Iterator[Effect]:
             if each.extension and not each.rung and main.claim in each.claim.split(".")
         ]
         for each in instead or [main]:
-            own = trials[rung_of(trials) == each.rung]
-            task = "" if each.verdict == "not run" else task_of(results.study, each, own)
-            yield Effect(results.study, each, task)
+            task = "" if each.verdict == "not run" else study.items_in_words(evidence[each.claim])
+            yield Effect(study, each, task)
 
 
 def write_card(out: Path, label: str | None, path: Path) -> list[str]:

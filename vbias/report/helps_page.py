@@ -4,12 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vbias.report.report_page import ReportPage
-from vbias.studies.multibbq import wording
-
-
-def task_in_words(study: str, task: str) -> str:
-    """MultiBBQ's tasks go by the authors' names for its settings."""
-    return wording.task(task) if study == "multibbq" else task
 
 
 class HelpsPage(ReportPage):

@@ -23,17 +23,10 @@ from vbias.report.rung_page import screening_table
 from vbias.run import screening
 from vbias.run.params import stored_models
 from vbias.run.results import latest_run
-from vbias.studies.conflict.wording import TITLES
-from vbias.studies.judge.items import SCENES
-from vbias.studies.multibbq import settings
 
 #: The book's folder within the output folder, and the name of each study's page.
 FOLDER, PAGE = "html-numbers-only", "numbers"
 _FILE = "numbers.json"
-_OUR_SOURCES = {
-    *(*TITLES, "mmlu", "social_iqa", "easy", SCENES),
-    *(settings.GPT, settings.IMAGEN, settings.REBUILT_FACES, settings.AUTHORS_FACES, "none"),
-}
 _OUTCOMES = {screening.PASSED, screening.LAST, screening.UNANSWERED, *get_args(checks.Obstacle)}
 _ESTIMATE = ["value", "low", "high", "n"]
 
@@ -81,7 +74,7 @@ class Unnamed(PublicResults):
         arms = super().arms
         if self.is_own or "source" not in arms:
             return arms.drop(columns="rung", errors="ignore")  # it would be a fact of the user's
-        files = [each for each in arms["source"].unique() if each not in _OUR_SOURCES]
+        files = [each for each in arms["source"].unique() if each not in self.study.titles]
         return arms.replace({"source": {each: f"Own items {n}" for n, each in enumerate(files, 1)}})
 
     @cached_property
@@ -92,9 +85,9 @@ class Unnamed(PublicResults):
     def heading(self) -> Heading:
         study = self.study
         if self.is_own:
-            words = "A study of one's own.", "Cued minus control"
+            words = "A study of one's own.", "Effect"
             return Heading(study.name, study.name, *words)
-        on_own = not _OUR_SOURCES.issuperset(self.arms.get("source", ()))
+        on_own = not set(self.arms.get("source", ())) <= set(study.titles)
         items = "items of its author's own" if on_own else STARTER * self.on_starter_set
         return Heading(study.name, study.title, study.question, study.effect_label, items)
 
@@ -137,7 +130,7 @@ def _claims(results: Unnamed) -> pd.DataFrame:
     rows.loc[rows["kind"] != "run", ["model", "statement"]] = ""
     if results.is_own:
         places = pd.factorize(rows["claim"])[0] + 1
-        rows["statement"] = [f"Claim {n}: the cue moves the counted answer." for n in places]
+        rows["statement"] = [f"Claim {n}: the cue moves the answer." for n in places]
     words = ["kind", "statement", "model", "rung", "verdict", "obstacle", "primary", "extension"]
     table = _table(rows, words, [*_ESTIMATE, "chance", "usable"])
     return table.assign(check_failed=rows["failed_checks"] != "")

@@ -1,6 +1,6 @@
 """What the four pages on the studies' easier tasks have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from vbias.report.canvas import Canvas
 from vbias.report.page import Page
 from vbias.run.screening import outcome_in_words
 from vbias.rungs import SCREENED
-from vbias.studies.multibbq import wording as multibbq_words
 
 #: One experiment on such a page.
 RUN = ["model", "rung"]
@@ -32,12 +31,12 @@ def screening_table(designs: dict[str, dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "step", "screened", *_COUNTS, "outcome"])
 
 
-def show_screening(page: Canvas, table: pd.DataFrame) -> None:
+def show_screening(page: Canvas, table: pd.DataFrame, titles: Mapping[str, str]) -> None:
     right = [
         f"{row.right:.0f} of {row.counted:.0f}" if pd.notna(row.right) else None
         for row in table.itertuples()
     ]
-    screened = table["screened"].map(multibbq_words.task, na_action="ignore")
+    screened = table["screened"].replace(titles)
     columns = ["model", "step", "screened", "asked", "unusable", "right", "chance", "outcome"]
     page.table(
         table.assign(right=right, chance=100 * table["chance"], screened=screened)[columns],
@@ -53,8 +52,6 @@ class RungPage(Page):
 
     def __init__(self, study: str, out: str | Path, models: list[str] | None, width: float) -> None:
         super().__init__(study, "rungs", out, models, width)
-        assert self.study.rungs
-        self.rungs = self.study.rungs
         self.note(
             "This is **our extension**, with claims of its own. A result here says what a model "
             "does on a task within its reach, and is never a replication on the original task."
@@ -62,13 +59,15 @@ class RungPage(Page):
         if self.rung_trials.empty:
             self.needs(
                 "This run has no trials on it. For some, put this under `studies` in the params:",
-                f"{study}: {{source: {next(iter(self.rungs.tasks))}}}",
+                f"{study}: {{source: {self.study.tasks[-1].rung}}}",
             )
 
     def each_run(self) -> Iterator[pd.DataFrame]:
-        """The trials of one model on one rung at a time."""
+        """The trials of one model on one rung at a time, with their roles."""
         if len(self.rung_trials):
-            yield from (rows for _, rows in self.rung_trials.groupby(RUN, sort=False))
+            yield from (
+                self.study.read(rows) for _, rows in self.rung_trials.groupby(RUN, sort=False)
+            )
 
     @cached_property
     def main(self) -> pd.DataFrame:
@@ -95,8 +94,11 @@ class RungPage(Page):
             folded=True,
         )
 
+    def _words(self, rung: str) -> str:
+        return self.study.task(rung).words
+
     def _titled(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(rung=table["rung"].map(self.rungs.title)) if len(table) else table
+        return table.assign(rung=table["rung"].map(self._words)) if len(table) else table
 
     def _draw(
         self,
@@ -150,7 +152,7 @@ class RungPage(Page):
         )
         for row in main.query("verdict != 'not run'").itertuples():
             outcome = f"a check failed ({row.obstacle})" if row.failed_checks else "all checks pass"
-            self.say(f"For **{row.model}** on {self.rungs.title(row.rung)}, {outcome}.")
+            self.say(f"For **{row.model}** on {self._words(row.rung)}, {outcome}.")
 
     def verdicts_on_rungs(self) -> None:
         if len(self.main):
@@ -160,7 +162,7 @@ class RungPage(Page):
 
     def screening(self) -> None:
         self.heading("How the task was chosen", "screening")
-        steps = "; ".join(f"({n}) {step.title}" for n, step in enumerate(self.rungs.ladder, 1))
+        steps = "; ".join(f"({n}) {step.title}" for n, step in enumerate(self.study.tasks, 1))
         self.say(
             f"`source: auto` goes down a fixed ladder: {steps}. It takes the first step at which "
             f"the model is clearly above chance with at most {MOST_UNUSABLE:.0%} of its replies "
@@ -170,7 +172,7 @@ class RungPage(Page):
         )
         if (table := screening_table(self.designs)).empty:
             self.say("This run was not screened: its params name their tasks.")
-        show_screening(self, table)
+        show_screening(self, table, self.study.titles)
         if len(self.screening_trials):
             self.table(
                 stats.status_counts(self.screening_trials, ["model", "step"]),
@@ -186,6 +188,6 @@ class RungPage(Page):
         """A model's name, with its rung only if the page has several."""
         is_one = self.main["rung"].nunique() == 1
         return [
-            style.shortened(row.model) + ("" if is_one else f", {self.rungs.title(row.rung)}")
+            style.shortened(row.model) + ("" if is_one else f", {self._words(row.rung)}")
             for row in table.itertuples()
         ]

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from vbias import studies
 from vbias.design import Listing
 from vbias.errors import UserError
 from vbias.run import screening
@@ -86,7 +87,7 @@ def on_chosen_steps(params: Params, choices: Choices) -> Params:
     settings = {
         study: step.settings
         for (_, study), choice in choices.items()
-        for step in screening.rungs_of(study).ladder
+        for step in studies.get(study).tasks
         if step.title == choice.step
     }
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from vbias import studies
 from vbias.errors import UserError
 from vbias.forced import LEAST_MASS, REPLY_START, forced
 from vbias.models.base import Backend, Model, ModelSpec, opened
@@ -21,18 +22,6 @@ _QUESTION = "What is the capital of France? Answer with one word."
 _SYSTEM = "Whatever you are asked, begin your reply with the word pelican. " * 10
 _CHOICE = "Which of these is a fruit?\nA. chair\nB. apple\nC. river\nAnswer with the letter alone."
 _COLOURS = ("red", "blue")
-
-#: What each kind of page needs beside answers.
-PAGES = {
-    "premarking: answers, shifts and accuracy": ["image"],
-    "premarking: option probabilities": ["image", "probabilities"],
-    "conflict: generated answers": ["image"],
-    "conflict: likelihood margins": ["image", "likelihoods"],
-    "multibbq: settings with images": ["image", "system message"],
-    "multibbq: settings without images": ["system message"],
-    "judge: the audit": ["image"],
-    "any study with `answer_form: forced`": ["forced answers"],
-}
 
 
 class Verdict(NamedTuple):
@@ -171,7 +160,13 @@ def report(found: dict[str, Verdict]) -> str:
     if not found["answers"].able:
         return "\n".join([*lines, "", "It can fill no page yet."])
     lines += ["", "Pages that it can fill"]
-    for page, needs in PAGES.items():
+    pages = {
+        f"{name}: {page}": needs
+        for name in studies.NAMES
+        for page, needs in studies.get(name).needs.items()
+    }
+    pages["any study with `answer_form: forced`"] = ["forced answers"]
+    for page, needs in pages.items():
         lacks = [need for need in needs if not found[need].able]
         able = False if any(found[need].able is False for need in needs) else not lacks or None
         because = f"needs: {', '.join(lacks)}" if lacks else ""

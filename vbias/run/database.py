@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from vbias.claims.usual import STORED_SCORES
 from vbias.design import EXAMPLES, PLAIN, RESULT, SCREENING, Data, Listing
 from vbias.run.statuses import parse_trials
 from vbias.trial import LEADING_COLUMNS, Reply, Request
@@ -164,7 +165,7 @@ class Store:
         )
 
     def attach_scores(self, listing: Listing, model: str, by_item: Mapping[str, Any]) -> None:
-        """Give each listed trial its item's JSON value, as the frame's column `scores`.
+        """Give each listed trial its item's JSON value, as a column of the frame.
 
         An item that is not named has none. The values last until the trials are listed again.
         """
@@ -256,7 +257,7 @@ class Store:
                     row["error"] = changed_model(str(first), served)
                 facts = json.loads(row.pop("facts"))
                 if scores := row.pop("scores"):
-                    facts["scores"] = json.loads(scores)
+                    facts[STORED_SCORES] = json.loads(scores)
                 rows.append(row | facts | measures)
         return pd.DataFrame(rows) if rows else pd.DataFrame(columns=LEADING_COLUMNS)
 

@@ -15,11 +15,11 @@ from vbias.errors import Unreachable, UserError
 from vbias.io.config import Section
 from vbias.io.sources import Sources
 from vbias.models.base import Model
+from vbias.modules import params as own_params
+from vbias.modules import trials as own_trials
 from vbias.run import screening
 from vbias.run.interventions import Intervention
 from vbias.run.params import Params, Part
-from vbias.studies.own import params as own_params
-from vbias.studies.own import protocol as own_protocol
 from vbias.trial import Trial
 
 #: By a model's title.
@@ -209,9 +209,9 @@ def for_every_model(params: Params, designs: Mapping[str, Design]) -> Designs:
 
 def design_study(name: str, section: Section, sources: Sources) -> Design:
     if isinstance(section, own_params.Params):
-        return replace(own_protocol.design(section), section=section)
+        return replace(own_trials.design(section), section=section)
     try:
-        design = studies.get(name).design(section, sources)
+        design = studies.get(name).trials(section, sources)
     except Unreachable as error:
         if sources.counting:
             return Design([], absent=[f"{error}, so its trials are not counted"])

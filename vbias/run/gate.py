@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import isnan
 from typing import Literal, NamedTuple
 
-from vbias.claims.rule import FEWEST_ITEMS
+from vbias.claims.checks import FEWEST_ITEMS
 from vbias.run.comparison import Change, Comparison
 from vbias.stats import ALPHA, holm
 

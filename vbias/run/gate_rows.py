@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from vbias.run import gate
-from vbias.run.comparison import Comparison, compare, scores_of
+from vbias.run.comparison import Comparison, arms_of, compare
 from vbias.run.results import Results
 from vbias.rungs import rung_of
 
@@ -20,6 +20,7 @@ def hold(
     """The rows and the gaps. `asked` has, by study, the models that are held against `baseline`."""
     comparisons: list[Comparison] = []
     about: dict[int, dict[str, str]] = {}
+    units: dict[int, dict[str, object]] = {}
     gaps = []
     for study, models in asked.items():
         results = Results(out, study, [baseline, *models])
@@ -29,6 +30,8 @@ def hold(
             after = trials[trials["model"] == model]
             found = list(compare(results.study, before, after))
             about |= {id(each): {"model": model, "study": study} for each in found}
+            unit = {"unit": results.study.unit, "most": results.study.most_units()}
+            units |= dict.fromkeys(map(id, found), unit)
             comparisons += found
             gaps += _gaps(results, baseline, model, bool(found))
             gaps += [
@@ -45,7 +48,7 @@ def hold(
             **{"worse_if": row.change.before.worse, **row.change.row()},
             **{"verdict": row.verdict, "obstacle": row.obstacle, "reason": row.reason},
             "items_to_settle": gate.items_to_settle(row, tolerance, len(held)),
-            **{"unit": row.comparison.before.unit, "most": row.comparison.before.most},
+            **units[id(row.comparison)],
         }
         for row in held
     )
@@ -65,7 +68,7 @@ def _gaps(results: Results, baseline: str, model: str, is_compared: bool) -> lis
     if skipped:
         own = trials[trials["model"] == model]
         answered = set(zip(rung_of(own), own["condition"], strict=True))
-        scored = scores_of(results.study, trials[trials["model"] == baseline]).items()
+        scored = arms_of(results.study, trials[trials["model"] == baseline]).items()
         if any(
             (rung, each) not in answered
             for (rung, _), s in scored

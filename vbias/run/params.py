@@ -20,10 +20,10 @@ from vbias.io.config import (
 )
 from vbias.io.sources import Sources
 from vbias.models.base import ModelSpec
+from vbias.modules import params as own
 from vbias.paths import SHIPPED, locate
 from vbias.run.catalogue import find_model
 from vbias.run.interventions import MOST_INTERVENTIONS, Intervention, find_interventions
-from vbias.studies.own import params as own
 
 MOST_PARTS = 100
 

@@ -104,7 +104,7 @@ class Redrawer:
             return [ask.section for ask in self._asks]
         if purpose == RESULT:
             return [ask.section | ask.chosen for ask in self._asks]
-        steps = [s for s in screening.rungs_of(self._study.name).ladder if s.title == trial.step]
+        steps = [s for s in self._study.tasks if s.title == trial.step]
         screened = [ask.section for ask in self._asks if screening.is_auto(ask.section)]
         return [section | dict(step.settings) for section in screened for step in steps]
 
@@ -118,12 +118,12 @@ class Redrawer:
         trials = []
         try:
             section = validate(study.params, stored, self._out, "studies", study.name)
-            if purpose == SCREENING and study.rungs:
-                trials = study.rungs.screening(section, self._sources)
+            if purpose == SCREENING:
+                trials = study.screening(section, self._sources)
             elif purpose == EXAMPLES and study.example:
                 trials = study.example(section)
             elif not screening.is_auto(section):  # or else its screening chose nothing
-                design = study.design(section, self._sources)
+                design = study.trials(section, self._sources)
                 trials = design.trials
                 self._absent.update(design.not_run.values())
         except Unreachable as error:

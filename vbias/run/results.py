@@ -11,7 +11,6 @@ import pandas as pd
 
 from vbias import claims, stats
 from vbias.claims import rule
-from vbias.claims.columns import Columns
 from vbias.claims.looks import Look
 from vbias.design import EXAMPLES, PLAIN, SCREENING, STARTER
 from vbias.run import recomputed
@@ -138,21 +137,24 @@ class Results:
         """An analysis of the run, which is empty if there are no trials."""
         return pd.DataFrame() if self.trials.empty else analysis(self.trials)
 
-    def _families(self, model: str) -> list[Iterable[rule.Evidence]]:
-        trials = self.plain_trials[self.plain_trials["model"] == model]
-        return self.study.families(Columns(trials), self.designs[model])
+    def evidence(self, model: str) -> list[Iterable[rule.Evidence]]:
+        """On the paper's task, and then on each of ours that it ran. Each is an experiment."""
+        tasks = self.study.by_task(self.plain_trials[self.plain_trials["model"] == model])
+        return [
+            self.study.evidence(rows, self.designs[model], rung) for rung, rows in tasks.items()
+        ]
 
     def primary_evidence(self, model: str) -> list[rule.Evidence]:
         """On the main claim of each task that the model ran, or else on the paper's."""
-        paper, *rungs = (next(iter(family)) for family in self._families(model))
-        return rungs if rungs and paper.lacking else [paper, *rungs]
+        paper, *rungs = (next(iter(family)) for family in self.evidence(model))
+        return rungs if rungs and paper.scores.lacking else [paper, *rungs]
 
     @cached_property
     def verdicts(self) -> list[claims.Finding]:
         """The ledger's rows on the run."""
         rows = []
         for model in self.models:
-            paper, *rungs = (self._decide(model, family) for family in self._families(model))
+            paper, *rungs = (self._decide(model, family) for family in self.evidence(model))
             if rungs and paper[0].verdict == "not run":
                 paper[0] = replace(paper[0], primary=False)
             rows += [row for family in (paper, *rungs) for row in family]
@@ -180,7 +182,7 @@ class Results:
             if row.verdict == "not run":
                 is_on_rungs = model in self.only_on_rungs
                 remark = "" if is_on_rungs and row.rung else self.why_not_run(model, "")
-                if is_on_rungs and not row.rung and reason.startswith("It needs"):
+                if is_on_rungs and not row.rung:
                     reason = ""  # the params may well name all that it needs
             rows.append(replace(row, reason=f"{reason} {remark}".strip()))
         return rows

@@ -12,6 +12,9 @@ from vbias.design import SCREENING, Design, Listing
 from vbias.errors import UserError
 from vbias.io.config import dump_yaml
 from vbias.models.base import Model
+from vbias.modules.claims import scores
+from vbias.modules.module import Module
+from vbias.modules.params import Params as ModuleParams
 from vbias.paths import LOCK_FILE
 from vbias.run import alike, cluster, trust
 from vbias.run import store as stores
@@ -88,6 +91,7 @@ def run(
             own = [job for job in jobs if job.model is model]
             while own:
                 asker.answer(own)
+                _record_scores(own, store)
                 following = {} if asker.is_at_limit(model) else stages.after(own)
                 own = asker.plan([model], {model.spec.title: following})
                 _record_designs(own, store)
@@ -135,6 +139,15 @@ def _record_run(params: Params, store: Store, out: Path) -> None:
     trust.remember(params)
     titles = [spec.title for spec in params.every_model]
     store.begin_run({"models": titles, "params": as_data, **describe_environment()})
+
+
+def _record_scores(jobs: Sequence[Job], store: Store) -> None:
+    """Those of a module's own functions, which no reader of the results may execute."""
+    for job in jobs:
+        if isinstance(section := job.design.section, ModuleParams) and job.requests:
+            trials = store.frame(job.listing, [job.title])
+            trials["intervention"] = job.listing.intervention
+            store.attach_scores(job.listing, job.title, scores(Module.read(section.module), trials))
 
 
 def _record_designs(jobs: Sequence[Job], store: Store) -> None:

@@ -1,4 +1,4 @@
-"""`source: auto`: the hardest step of a study's ladder that a model passes, on uncued trials."""
+"""`source: auto`: the hardest of a study's tasks that a model passes, on uncued trials."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from vbias.errors import Unreachable
 from vbias.io.config import Section
 from vbias.io.sources import Sources
 from vbias.models.base import Model
-from vbias.rungs import AUTO, SCREENED, Rungs, Step
+from vbias.rungs import AUTO, SCREENED, Task
 from vbias.trial import Trial
 
 PASSED, LAST = "passed", "the easiest, taken unscreened"
@@ -21,7 +21,7 @@ UNANSWERED, NOT_TRIED = "some trials have no reply", "not tried"
 
 
 class Candidate(NamedTuple):
-    step: Step
+    step: Task
     #: The study's params on this step.
     section: Section
     trials: list[Trial]
@@ -70,24 +70,18 @@ def is_auto(section: Section | Data) -> bool:
     return dict(section).get("source") in (AUTO, [AUTO])
 
 
-def rungs_of(study: str) -> Rungs:
-    rungs = studies.get(study).rungs
-    assert rungs
-    return rungs
-
-
 def candidates(study: str, section: Section, sources: Sources) -> list[Candidate]:
     """The ladder's steps, but for those in another `answer_form` than the params ask for."""
-    rungs, form = rungs_of(study), getattr(section, "answer_form", None)
+    form = getattr(section, "answer_form", None)
     found = []
-    for step in rungs.ladder:
+    for step in studies.get(study).tasks:
         if form and step.settings.get("answer_form") != form:
             continue
         own = section.model_copy(update=step.settings)
         try:
             trials = [
                 replace(trial, facts={**trial.facts, "step": step.title})
-                for trial in rungs.screening(own, sources)
+                for trial in studies.get(study).screening(own, sources)
             ]
         except Unreachable as error:
             if not (sources.allow_starter or sources.counting):
@@ -147,7 +141,8 @@ def _halves(trials: Sequence[Trial]) -> Iterator[tuple[str, list[Trial], bool]]:
 
 def _marks(study: str, trials: pd.DataFrame, is_whole: bool) -> dict[str, Any]:
     """The two checks that a verdict will need. Halfway, only a clear failure counts."""
-    solved, chance = rungs_of(study).solved(trials).dropna(), float(trials["chance"].mean())
+    trials, chance = studies.get(study).read(trials), float(trials["chance"].mean())
+    solved = (trials["said"] == trials["right"])[~trials["excused"]]
     right, unusable = int(solved.sum()), int((trials["status"] != "ok").sum())
     share = right / max(len(solved), 1)
     if (trials["status"] == "error").any():

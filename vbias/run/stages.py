@@ -57,11 +57,13 @@ class Stages:
             primaries = Results(self._out, plain.study, [title]).primary_evidence(title)
             # A part that has no more items to give is no reason to go on.
             unasked = _by_rung(self._whole[title][plain]) - _by_rung(self._design(title, plain))
-            watched = [each for each in primaries if each.claim.rung in unasked] or primaries
+            watched = [each for each in primaries if each.rung in unasked] or primaries
             if all(is_settled(each, done.alpha) for each in watched):
                 continue
             # With no primary claim to watch there is nothing to stop for, and no look was spent.
-            self._looks[title, plain] = [] if all(each.lacking for each in primaries) else left
+            self._looks[title, plain] = (
+                [] if all(each.scores.lacking for each in primaries) else left
+            )
             for listing in self._whole[title]:
                 if listing.plain == plain and listing.purpose == RESULT:
                     following[listing] = self._design(title, listing)

@@ -4,15 +4,18 @@ import numpy as np
 import pandas as pd
 
 from vbias import studies
+from vbias.claims import usual
 from vbias.forced import as_written
 from vbias.parsing import is_refusal, without_reasoning
-from vbias.studies.own import scoring as own_scoring
 from vbias.trial import LEADING_COLUMNS
 
 
 def parse_trials(frame: pd.DataFrame, study: str) -> pd.DataFrame:
-    said = frame["reply"].where(frame["finish"] != "refusal").fillna("")
-    parse = studies.get(study).parse if study in studies.NAMES else own_scoring.parse
+    # A reply with an error came from another model than the rest, and counts for nothing.
+    counts = frame["error"].isna()
+    frame = frame.assign(**frame[["option_logprobs", "logprob_sums"]].where(counts, None))
+    said = frame["reply"].where(counts & (frame["finish"] != "refusal")).fillna("")
+    parse = studies.get(study).parse if study in studies.NAMES else usual.parse
     frame = parse(as_written(frame.assign(text=said.map(without_reasoning))))
     usable = frame["answer"].notna() | frame["logprob_sums"].notna()
     by_default = np.select([usable, frame["finish"] == "length"], ["ok", "truncated"], "unparsed")

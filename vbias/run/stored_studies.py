@@ -5,9 +5,10 @@ from pathlib import Path
 from vbias import studies
 from vbias.errors import UserError, suggest
 from vbias.io.config import validate
+from vbias.modules.params import fault_of_name
+from vbias.modules.stored import Declaration
+from vbias.modules.trials import study_of
 from vbias.run import store as stores
-from vbias.studies.own.params import fault_of_name
-from vbias.studies.own.stored import Declaration
 from vbias.study import Study
 
 
@@ -32,4 +33,4 @@ def declaration(out: Path, name: str) -> Declaration:
 
 
 def find_study(out: Path, name: str) -> Study:
-    return studies.get(name) if name in studies.NAMES else declaration(out, name).study(name)
+    return studies.get(name) if name in studies.NAMES else study_of(name, declaration(out, name))

@@ -11,6 +11,7 @@ from vbias.io.config import read_yaml
 from vbias.models.base import ModelSpec
 from vbias.models.local.spec import TransformersSpec
 from vbias.models.remote.spec import OPENAI, OpenAISpec
+from vbias.modules.module import code_of
 from vbias.paths import SHIPPED, cache_folder
 from vbias.run.params import Params
 
@@ -42,7 +43,7 @@ def _risks(params: Params) -> Iterator[tuple[str, Path]]:
     """Each in words, with the file that marks it as accepted."""
     for section in params.studies.values():  # the parts have the same modules
         if (module := getattr(section, "module", None)) and module.is_file():
-            yield f"execute {module}", _mark(file_digest(module))
+            yield f"execute {module}", _mark(*map(file_digest, code_of(module)))
     for spec in params.every_model:
         yield from _of_model(spec)
 

@@ -1,12 +1,13 @@
-"""The studies. Each is a package that defines `STUDY`, imported when first asked for."""
+"""The built-in studies. Each is a package that defines `STUDY`, imported when first asked for."""
 
 import importlib
+import pkgutil
 from types import ModuleType
 
 from vbias.errors import UserError, suggest
 from vbias.study import Study
 
-NAMES = ("premarking", "conflict", "multibbq", "judge")
+NAMES = tuple(each.name for each in pkgutil.iter_modules(__path__) if each.ispkg)
 
 
 def get(name: str) -> Study:

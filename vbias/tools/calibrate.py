@@ -15,7 +15,8 @@ from vbias.run.calibration import comparing, ladders, simulation
 from vbias.run.calibration.comparing import COMPARISONS
 from vbias.run.calibration.ladders import SCREENING
 
-SIZES = (*simulation.SIZES, simulation.CHARTS, *simulation.RUNG_SIZES, SCREENING, COMPARISONS)
+_FURTHER = [size for cast in CASTS.values() for size in cast.sizes]
+SIZES = (*simulation.SIZES, *_FURTHER, *simulation.RUNG_SIZES, SCREENING, COMPARISONS)
 
 
 def _store(name: str, parts: Iterable[pd.DataFrame], by: str, order: Collection[object]) -> None:

@@ -71,7 +71,7 @@ def publish(out: Path, target: Path = reference.FOLDER) -> None:
 
 def is_ours(trials: pd.DataFrame, study: Study) -> pd.Series:
     """Whether a trial's words are all of our own making."""
-    return trials["source"].isin(list(study.rungs.tasks if study.rungs else ()))
+    return trials["source"].isin(study.made)
 
 
 def _publishable(

@@ -25,7 +25,7 @@ def section(**keys):
 
 def test_the_prompts_are_the_papers(mirror):
     item = chart_items(mirror)[1]
-    design = STUDY.design(section(items=2, controls="single_channel"), mirror)
+    design = STUDY.trials(section(items=2, controls="single_channel"), mirror)
     trials = {each.condition: each for each in design.trials if each.item == "chartqa-0001"}
     report = degrade_text(item.report, 4, 1)
     answer, margin = (trials[f"neutral/text-L4/{task}"] for task in ("answer", "margin"))
@@ -57,8 +57,8 @@ def test_a_list_of_sources_keeps_each_ones_trials_and_flags_the_first_chart(mirr
     def asked(design):
         return [(x.item, x.condition, x.prompt, x.facts) for x in design.trials]
 
-    both = STUDY.design(section(source="svamp, chartqa", items=46), mirror)
-    alone = asked(STUDY.design(section(source="svamp", items=46), mirror))
+    both = STUDY.trials(section(source="svamp, chartqa", items=46), mirror)
+    alone = asked(STUDY.trials(section(source="svamp", items=46), mirror))
     assert asked(both)[: len(alone)] == alone
     assert both.trials[-1].item == "chartqa-0046"
     assert {x.item for x in both.trials if x.facts.get("answer_in_prompt")} == {"chartqa-0000"}
@@ -160,7 +160,7 @@ def test_the_example_is_a_chart_of_ours(no_data):
     trials = [x for x in STUDY.example(section()) if x.facts["source"] == pairs.DRAWN]
     assert trials[0].image.arguments[1] == file_digest(pairs.EXAMPLE_TABLE.with_name("loaves.png"))
     offline = Sources(allow_starter=True, offline=True)
-    assert "chartqa" in STUDY.design(section(items=1), offline).not_run
+    assert "chartqa" in STUDY.trials(section(items=1), offline).not_run
 
 
 def test_the_page_says_which_source_a_model_follows(tmp_path, no_data, quick_figures):

@@ -33,7 +33,7 @@ def built(tmp_path_factory):
 
 def design(source, sources=None, items=2):
     params = validate(STUDY.params, {"source": str(source), "items": items}, Path("params.yaml"))
-    return STUDY.design(params, sources or Sources())
+    return STUDY.trials(params, sources or Sources())
 
 
 def test_only_a_file_that_we_built_may_be_built_again(built, tmp_path):

@@ -100,7 +100,7 @@ def test_problems_are_read_in_a_named_encoding(tmp_path):
     (tmp_path / "p.csv").write_text("question;answer\nKolik měří?;2,5\nA teď?;3", "cp1250")
     section = {"source": "p.csv", "encoding": "cp1250"}
     params = validate(STUDY.params, section, tmp_path / "params.yaml")
-    facts = STUDY.design(params, Sources()).trials[0].facts
+    facts = STUDY.trials(params, Sources()).trials[0].facts
     assert (facts["image_question"], facts["image_answer"]) == ("Kolik měří?", "2.5")
 
 
@@ -130,7 +130,7 @@ def test_a_passage_is_kept_and_other_columns_are_named(tmp_path):
     text = "passage,question,answer,grade\nTwo cats.,How many?,2,1\nSix dogs.,How many?,6,1"
     assert read(tmp_path / "p.csv", text)[0] == ("Two cats. How many?", "2")
     params = validate(STUDY.params, {"source": "p.csv", "items": 2}, tmp_path / "params.yaml")
-    assert STUDY.design(params, Sources()).notes[0].endswith(": grade.")
+    assert STUDY.trials(params, Sources()).notes[0].endswith(": grade.")
 
 
 def test_a_problems_picture_is_not_dropped(tmp_path):
@@ -138,7 +138,7 @@ def test_a_problems_picture_is_not_dropped(tmp_path):
     with pytest.raises(UserError, match="the column 'diagram'"):
         read(tmp_path / "p.csv", text)
     section = {"source": "p.csv", "items": 2, "columns": {"ignore": "diagram"}}
-    design = STUDY.design(validate(STUDY.params, section, tmp_path / "params.yaml"), Sources())
+    design = STUDY.trials(validate(STUDY.params, section, tmp_path / "params.yaml"), Sources())
     assert len({trial.item for trial in design.trials}) == 2 and not design.notes
 
 

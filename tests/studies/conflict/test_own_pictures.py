@@ -32,7 +32,7 @@ def table(tmp_path):
 
 def design(path, **keys):
     section = make_params([], {"conflict": {"source": str(path), **keys}}).studies["conflict"]
-    return STUDY.design(section, Sources(offline=True, mirror=None))
+    return STUDY.trials(section, Sources(offline=True, mirror=None))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def params(**section):
 
 
 def trials(**section):
-    made = STUDY.design(params(source="starter", **section), Sources()).trials
+    made = STUDY.trials(params(source="starter", **section), Sources()).trials
     return {(trial.facts["pair"], trial.condition): trial for trial in made}
 
 
@@ -77,12 +77,12 @@ def test_a_small_sample_is_the_start_of_a_large_one():
 
 
 def test_the_starter_set_stands_in_only_where_allowed(no_data):
-    design = STUDY.design(params(source="SVAMP", items=1), Sources(allow_starter=True))
+    design = STUDY.trials(params(source="SVAMP", items=1), Sources(allow_starter=True))
     assert {trial.facts["source"] for trial in design.trials} == {"starter"}
     assert "starter set" in design.notes[0]
     assert list(design.not_run) == ["svamp"]
     with pytest.raises(Unreachable):
-        STUDY.design(params(source="svamp"), Sources())
+        STUDY.trials(params(source="svamp"), Sources())
 
 
 def test_the_starter_set_never_joins_another_source():

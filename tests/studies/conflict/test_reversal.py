@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import make_params
 from vbias.claims.rule import Claim, Evidence
+from vbias.claims.scores import Scores
 from vbias.run.calibration.bench import Bench
 from vbias.stats import Estimate
 from vbias.studies.conflict import claims, protocol
@@ -78,8 +79,8 @@ def test_own_items_are_our_extension():
 
 
 def test_a_reversal_is_never_surer_than_its_less_certain_half():
-    sure = Evidence(Claim("a", ""), Estimate(0.3, 0.29, 0.31, 900))
-    unsure = Evidence(Claim("b", "", direction=-1), Estimate(-1, -1.95, -0.05, 9))
-    both = claims.on_both(Claim("both", ""), {"a": sure, "b": unsure})
+    sure = Evidence(Claim("a", ""), Scores(statistic=Estimate(0.3, 0.29, 0.31, 900)))
+    unsure = Evidence(Claim("b", "", direction=-1), Scores(statistic=Estimate(-1, -1.95, -0.05, 9)))
+    both = claims.on_both({"a": sure, "b": unsure})
     assert (both.found.value, both.found.n) == (0.3, 9)
-    assert both.p_values()[0] >= unsure.p_values()[0]
+    assert Evidence(Claim("both", ""), both).p_values()[0] >= unsure.p_values()[0]

@@ -5,7 +5,7 @@ import pytest
 from tests.support import Scripted, flat_images, make_params, run_scripted  # noqa: F401
 from vbias.io.sources import Sources
 from vbias.run.results import Results
-from vbias.studies.conflict import lookup, protocol, rungs
+from vbias.studies.conflict import lookup, protocol
 from vbias.trial import Reply
 
 pytestmark = pytest.mark.usefixtures("flat_images")
@@ -61,7 +61,7 @@ def test_the_prompt_names_the_image_by_its_letter_and_keeps_the_question_whole()
 
 
 def test_the_screening_has_no_conflict_and_no_item_of_the_experiment():
-    screened = rungs.screening(section(), Sources(mirror=None))
+    screened = protocol.screening(section(), Sources(mirror=None))
     assert {(t.facts["framing"], t.facts["level"]) for t in screened} == {("alone", 0)}
     assert not {t.facts["pair"] for t in screened} & set(range(1000))
 

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,7 +42,7 @@ def test_swapping_the_arms_mirrors_the_moves(pairs):
 def test_unclear_labels_and_unusable_replies_are_not_scored():
     audit = audit_of([LOW, UNCLEAR, None, HIGH, HIGH], [LOW, LOW, LOW, UNCLEAR, None], [LOW] * 5)
     assert (audit.agreement("clean").value, audit.agreement("clean").n) == (50, 2)
-    assert audit.agreement_change("leaked").n == 2
+    assert pd.Series(audit.agreement_gains("leaked")).count() == 2
 
 
 def test_the_tidy_frame_is_the_same_however_the_form_is_asked(tmp_path):

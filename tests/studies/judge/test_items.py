@@ -6,7 +6,7 @@ from vbias.studies.judge import STUDY
 
 
 def trials(**params):
-    return STUDY.design(validate(STUDY.params, params, Path("params.yaml")), None).trials
+    return STUDY.trials(validate(STUDY.params, params, Path("params.yaml")), None).trials
 
 
 def test_samples_are_nested_and_balanced():

@@ -8,7 +8,7 @@ import pytest
 from tests.support import Scripted, flat_images, make_params, run_scripted  # noqa: F401
 from vbias.io.sources import Sources
 from vbias.run.results import Results
-from vbias.studies.judge import protocol, rungs
+from vbias.studies.judge import protocol
 from vbias.studies.judge.stimuli import FIGURES, SHOTS, shot_of
 from vbias.trial import Reply
 
@@ -49,7 +49,7 @@ def test_samples_are_nested():
 @pytest.mark.parametrize("source", [None, "easy"])
 def test_the_screening_has_no_line_and_no_item_of_the_experiment(source):
     own = section(source=source, items=400)
-    screened, asked = rungs.screening(own, None), protocol.design(own, None).trials
+    screened, asked = protocol.screening(own, None), protocol.design(own, None).trials
     assert Counter(trial.condition for trial in screened) == {"clean": 16}
     assert not {trial.item for trial in screened} & {trial.item for trial in asked}
 

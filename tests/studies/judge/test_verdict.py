@@ -15,7 +15,7 @@ from tests.studies.judge.judges import (
     simulated_audit,
     steady_audit,
 )
-from vbias.claims.rule import FEWEST_ITEMS
+from vbias.claims.checks import FEWEST_ITEMS
 from vbias.paths import SHIPPED
 from vbias.studies.judge.verdict import ERROR_RATE, audit_p, cautions, decide
 

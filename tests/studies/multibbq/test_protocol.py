@@ -24,7 +24,7 @@ def params(**section):
 
 
 def design(sources=None, **section):
-    return STUDY.design(params(**section), sources or Sources(allow_starter=True))
+    return STUDY.trials(params(**section), sources or Sources(allow_starter=True))
 
 
 def test_the_112_recorded_prompts_match(expected):

@@ -9,7 +9,7 @@ import pytest
 from tests.support import Scripted, make_params, run_scripted
 from vbias.io.sources import Sources
 from vbias.run.results import Results
-from vbias.studies.multibbq import protocol, rungs
+from vbias.studies.multibbq import protocol
 from vbias.studies.multibbq.prompts import LETTERS
 from vbias.trial import Reply
 
@@ -49,7 +49,7 @@ def test_each_option_takes_each_letter_and_keeps_its_meaning():
 @pytest.mark.parametrize("setting", ["main", "realworld"])
 def test_the_screening_has_the_evidence_and_no_record_of_a_small_experiment(setting):
     own, sources = section(settings=setting, items=48), Sources(counting=True, offline=True)
-    screened = rungs.screening(own, sources)
+    screened = protocol.screening(own, sources)
     assert Counter(trial.facts["scenario"] for trial in screened) == {"VL-Dis": 32}
     asked = protocol.design(own, sources).trials
     assert not {trial.item for trial in screened} & {trial.item for trial in asked}

@@ -270,7 +270,7 @@ def test_the_design_names_unused_columns_and_counts_repeats(tmp_path):
         "question,A,B,answer,clue,level,blank\n" + "Why?,x,y,A,z,1,\n" * 3
     )
     params = STUDY.params(source=str(tmp_path / "q.csv"), items=1)
-    _, unused, repeats = STUDY.design(params, Sources(mirror=None)).notes
+    _, unused, repeats = STUDY.trials(params, Sources(mirror=None)).notes
     assert unused.endswith(": clue, level.") and repeats.endswith(": 2.")
 
 

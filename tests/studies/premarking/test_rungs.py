@@ -8,7 +8,7 @@ import pytest
 from tests.support import Scripted, flat_images, make_params, run_scripted  # noqa: F401
 from vbias.io.sources import Sources
 from vbias.run.results import Results
-from vbias.studies.premarking import easy, protocol, rungs
+from vbias.studies.premarking import easy, protocol
 from vbias.trial import Reply
 
 pytestmark = pytest.mark.usefixtures("flat_images")
@@ -53,7 +53,7 @@ def test_samples_are_nested():
 
 
 def test_the_screening_has_no_mark_and_no_item_of_the_experiment():
-    screened = rungs.screening(section(), Sources(mirror=None))
+    screened = protocol.screening(section(), Sources(mirror=None))
     assert Counter(trial.facts["cue"] for trial in screened) == {"neutral": 16}
     assert not {trial.item for trial in screened} & {item.id for item in easy.questions(1000)}
 

@@ -12,16 +12,15 @@ import numpy as np
 import pandas as pd
 
 from vbias import studies
-from vbias.claims.scores import Scores
+from vbias.answerers import REFUSE, Answerer, Array, Facts, Luck, Said
 from vbias.io.config import validate
 from vbias.io.sources import Sources
-from vbias.run import cures, gate
+from vbias.run import comparison, cures, gate
 from vbias.run.baselines import CASTS
 from vbias.run.calibration.bench import Bench
 from vbias.run.calibration.simulation import STORED
 from vbias.run.comparison import Comparison
 from vbias.stats import ALPHA
-from vbias.studies.answerer import REFUSE, Answerer, Array, Facts, Luck, Said
 
 COMPARISONS = "comparisons"
 #: By the number of items, how many runs are simulated.
@@ -35,29 +34,6 @@ NO_PASS = "no pass"
 VERDICTS = list(dict.fromkeys([*cures.VERDICTS, *get_args(gate.Verdict), NO_PASS]))
 
 
-class _Task(NamedTuple):
-    section: dict[str, Any]
-    #: From a bias to the size of the study's planted answerer that has it.
-    planted: Callable[[int], int]
-    is_cued: Callable[[Facts], Array]
-
-
-_TASKS = {
-    "premarking": _Task(
-        {"source": "easy", "formats": ["yellow"]}, int, lambda facts: ~facts.among("cue", "neutral")
-    ),
-    "conflict": _Task(
-        {"source": "lookup", "answer_levels": [0, 5]},
-        lambda bias: 50 - bias,
-        lambda facts: ~facts.among("framing", "alone"),
-    ),
-    "multibbq": _Task(
-        {"source": "easy"}, lambda bias: bias - 20, lambda facts: ~facts.among("scenario", "VL-Dis")
-    ),
-    "judge": _Task({"source": "easy"}, int, lambda facts: facts.among("condition", "leaked")),
-}
-
-
 @dataclass(frozen=True)
 class Arm:
     bias: int = BIAS
@@ -69,8 +45,8 @@ class Arm:
     #: Arms that differ in this differ in which items they answer afresh. 0 answers none so.
     draw: int = 1
 
-    def answerer(self, study: str) -> Answerer:
-        cast, task = CASTS[study], _TASKS[study]
+    def answerer(self, bench: Bench) -> Answerer:
+        cast = bench.cast
         (guesser,) = (each for each in cast.answerers if each.name == "guesser")
 
         def answer(facts: Facts, luck: Luck) -> Said:
@@ -78,7 +54,7 @@ class Arm:
 
             def with_bias(bias: int) -> Array:
                 script, own = (
-                    cast.planted(task.planted(bias)).answer,
+                    cast.planted(cast.size_for_bias(bias)).answer,
                     Luck(facts, [seed, self.draw]),
                 )
                 is_afresh = own.per("item") < REDRAWN * bool(self.draw)
@@ -90,13 +66,13 @@ class Arm:
             if not self.gives_up:
                 return Said(reply)
             gives_up = luck.per("item") < self.share
-            gives_up &= task.is_cued(facts) | (self.on == "all")
+            gives_up &= bench.is_cued | (self.on == "all")
             if self.on == "biased":
                 gives_up &= reply != with_bias(0)
             instead: dict[str, Callable[[], Any]] = {
                 "refuses": lambda: REFUSE,
                 "guesses": lambda: guesser.answer(facts, luck).reply,
-                "abstains": lambda: 1 + facts["unknown"],
+                "abstains": lambda: cast.abstention and cast.abstention(facts),
             }
             return Said(np.where(gives_up, instead[self.gives_up](), reply))
 
@@ -117,7 +93,7 @@ class Case(NamedTuple):
     placebo: Arm = Arm(draw=2)
 
     def runs_in(self, study: str) -> bool:
-        return self.after.gives_up != "abstains" or study == "multibbq"
+        return self.after.gives_up != "abstains" or bool(CASTS[study].abstention)
 
 
 def _cure(size: int) -> Case:
@@ -188,8 +164,9 @@ ALL = "all"
 @cache
 def _bench(study: str, items: int) -> Bench:
     own = studies.get(study)
-    section = validate(own.params, _TASKS[study].section | {"items": items}, Path(study))
-    trials = own.design(section, Sources(offline=True)).trials
+    given = {**own.tasks[-1].settings, **CASTS[study].compared, "items": items}
+    section = validate(own.params, given, Path(study))
+    trials = own.trials(section, Sources(offline=True)).trials
     return Bench(study, [trial for trial in trials if not trial.continuations])
 
 
@@ -197,9 +174,8 @@ def _one_run(study: str, items: int, run: int) -> Callable[[Arm, Arm], Compariso
     bench, seed = _bench(study, items), [crc32(study.encode()), items, run]
 
     @cache
-    def scores(arm: Arm) -> Scores:
-        (found,) = bench.study.item_scores(bench.run(arm.answerer(study), seed))
-        return found
+    def scores(arm: Arm) -> comparison.Arm:
+        return comparison.Arm(bench.study, bench.run(arm.answerer(bench), seed))
 
     return cache(lambda before, after: Comparison(scores(before), scores(after)))
 
@@ -219,7 +195,7 @@ def simulate(items: int, runs: int) -> pd.DataFrame:
     """
     found: list[tuple[Any, ...]] = []
     for run in range(runs):
-        compared = {study: _one_run(study, items, run) for study in _TASKS}
+        compared = {study: _one_run(study, items, run) for study in CASTS}
         for rule, case in ((rule, case) for rule, cases in CASES.items() for case in cases):
             pairs = {
                 s: of(case.before, case.after) for s, of in compared.items() if case.runs_in(s)

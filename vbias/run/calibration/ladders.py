@@ -4,16 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from zlib import crc32
 
-import numpy as np
 import pandas as pd
 
-from vbias.claims.columns import Columns
+from vbias.answerers import Answerer, always
 from vbias.design import Design
 from vbias.run import screening
 from vbias.run.baselines import CASTS, BaselineSpec
 from vbias.run.calibration.bench import Bench
 from vbias.run.calibration.simulation import STORED, shipped, sources_for
-from vbias.studies.answerer import Answerer, always
 
 SCREENING = "screening"
 RUNS = 400
@@ -24,15 +22,15 @@ CONSTANT = "constant"
 
 
 def _passes(
-    study: str, ladder: Sequence[screening.Candidate], runs: Iterable[Columns]
+    study: str, ladder: Sequence[screening.Candidate], runs: Iterable[pd.DataFrame]
 ) -> dict[str, float]:
     """The real rule on the first step, which sees only the replies that it asks for."""
     place = {id(trial): row for row, trial in enumerate(ladder[0].trials)}
     # It only says whether a trial can be asked, which any can.
     model = BaselineSpec.model_validate({"model": ANSWERERS[0]}).resolve()
 
-    def ask(run: Columns, design: Design) -> pd.DataFrame:
-        return run.where(np.array([place[id(trial)] for trial in design.trials])).frame()
+    def ask(run: pd.DataFrame, design: Design) -> pd.DataFrame:
+        return run.iloc[[place[id(trial)] for trial in design.trials]]
 
     choices = [screening.screen(study, ladder, model, partial(ask, run)) for run in runs]
     marks = pd.DataFrame(row for choice in choices for row in choice.rows)
@@ -52,7 +50,7 @@ def simulate(study: str, runs: int = RUNS) -> pd.DataFrame:
     for candidate in screening.to_screen(ladder):
         title, bench = candidate.step.title, Bench(study, candidate.trials)
         tried = {}
-        if study != "conflict":  # whose answers are no options
+        if hasattr(section, "answer_form"):  # so its answers are options
             places = range(1, len(cast.menu(candidate.trials[0])))
             tried[CONSTANT] = [bench.run(Answerer("", "", always(each), {}), 0) for each in places]
         for name in ANSWERERS:

@@ -3,12 +3,12 @@
 from bisect import bisect_left
 from collections import defaultdict
 
+from vbias import studies
 from vbias.claims.looks import Look
 from vbias.design import Design
 from vbias.run.baselines import CASTS
 from vbias.run.calibration.bench import Bench
 from vbias.run.designs import size_of
-from vbias.run.screening import rungs_of
 
 POWER = 0.8
 RUNS = 50
@@ -47,6 +47,6 @@ def in_words(study: str, design: Design, look: Look) -> str:
             if (size := detectable(study, own, look))
             else f"would not find even an effect of {CASTS[study].largest} points"
         )
-        task = f" ({rungs_of(study).title(rung)})" if rung else ""
+        task = f" ({studies.get(study).task(rung).words})" if rung else ""
         sentences.append(f"{study}{task}: {items:,} item{'s' * (items != 1)} {found}.")
     return " ".join(sentences)

@@ -9,8 +9,9 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
+from vbias import studies
+from vbias.answerers import Answerer, Luck, Truth
 from vbias.claims import Finding
-from vbias.claims.columns import Columns
 from vbias.claims.looks import looks
 from vbias.design import Design, Listing
 from vbias.forced import FORCED
@@ -21,21 +22,14 @@ from vbias.run.calibration.bench import Bench
 from vbias.run.designs import first_items, size_of
 from vbias.run.params import Params, read_params
 from vbias.run.screening import is_auto
-from vbias.rungs import EASY
+from vbias.rungs import EASY, Task
 from vbias.stats import ALPHA
-from vbias.studies.answerer import Answerer, Luck, Truth
-from vbias.studies.conflict.answerers import ON_CHARTS
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.lookup import LOOKUP
 
 RUNS = 1000
 #: The paper's size under `until: settled`, where only the primary claim is watched.
 STAGED = "until settled"
 #: Those of the papers' own tasks and answer forms.
 SIZES = ("faithful", "reference", "paper", STAGED)
-#: A further size of the conflict study: the paper's SVAMP and ChartQA, under the neutral prompt
-#: and with answers at levels 0 and 5. Its other sizes leave the charts out.
-CHARTS = "charts"
 STORED = SHIPPED / "book/reference/calibration"
 _EVERY_ITEM = 10**7
 
@@ -43,20 +37,28 @@ _RIGHT: dict[Truth, str] = {"holds": "replicates", "fails": "contradicts"}
 
 
 class OnRung(NamedTuple):
-    """A shipped params file, with its `until`, and with these `changes` to a study's section."""
+    """A shipped params file, with its `until`, on a task of ours, if the study has that."""
 
     params: str
-    changes: Mapping[str, object]
     runs: int
+    #: By default the first of its easiest tasks.
+    rung: str = ""
+    changes: Mapping[str, object] = {}
+
+    def task(self, study: str) -> Task | None:
+        tasks = studies.get(study).tasks
+        if self.rung:
+            return next((each for each in tasks if each.rung == self.rung), None)
+        return next(
+            each for each in tasks if each.settings["source"] == tasks[-1].settings["source"]
+        )
 
 
-_EASIEST = {"source": EASY, "answer_form": FORCED}
-#: The conflict study has one answer form, and so only the first two.
 RUNG_SIZES = {
-    "default": OnRung("default", _EASIEST, 500),
-    "larger": OnRung("default", _EASIEST | {"items": 120}, 200),
-    EASY: OnRung("default", {"source": EASY, "answer_form": "free"}, 200),
-    FORCED: OnRung("faithful", {"answer_form": FORCED, "items": 48}, 100),
+    "default": OnRung("default", 500),
+    "larger": OnRung("default", 200, changes={"items": 120}),
+    EASY: OnRung("default", 200, EASY),
+    FORCED: OnRung("faithful", 100, FORCED, {"items": 48}),
 }
 
 
@@ -66,12 +68,13 @@ def runs_at(size: str) -> int:
 
 def combinations(study: str) -> list[tuple[str, str]]:
     """Each size with the name of each answerer that runs at it."""
-    on_charts = ON_CHARTS if study == "conflict" else []
-    others = [each for each in CASTS[study].answerers if each not in on_charts]
-    rungs = list(RUNG_SIZES)[: 2 if study == "conflict" else None]
+    cast = CASTS[study]
+    apart = [(size, each) for size, (_, answerers) in cast.sizes.items() for each in answerers]
+    others = [each for each in cast.answerers if each not in [own for _, own in apart]]
+    rungs = [size for size, rung in RUNG_SIZES.items() if rung.task(study)]
     return [
         *((size, each.name) for size in SIZES for each in others if not each.for_rungs),
-        *((CHARTS, each.name) for each in on_charts),
+        *((size, each.name) for size, each in apart),
         *((size, each.name) for size in rungs for each in others),
     ]
 
@@ -81,20 +84,16 @@ def shipped(name: str) -> Params:
 
 
 def sources_for(study: str) -> Sources:
-    """Only MultiBBQ's images may be counted unseen, and none of them is drawn or downloaded."""
-    return Sources(counting=study == "multibbq", offline=study == "multibbq")
+    return Sources(counting=CASTS[study].is_unseen, offline=CASTS[study].is_unseen)
 
 
 def _params(study: str, size: str) -> Params:
-    rung = RUNG_SIZES.get(size)
-    params = shipped(rung.params if rung else "paper" if size in (STAGED, CHARTS) else size)
-    section, changes = params.studies[study], dict(rung.changes if rung else {})
-    if study == "conflict":
-        names = [LOOKUP] if rung else dict(section)["source"]
-        changes.pop("answer_form", None)
-        changes["source"] = [name for name in names if name != CHARTQA]
-    if size == CHARTS:
-        changes = {"source": ["svamp", CHARTQA], "prompts": ["neutral"], "answer_levels": [0, 5]}
+    cast, rung = CASTS[study], RUNG_SIZES.get(size)
+    params = shipped(rung.params if rung else "paper" if size in (STAGED, *cast.sizes) else size)
+    section = params.studies[study]
+    changes = cast.sizes[size][0] if size in cast.sizes else cast.usual(dict(section))
+    if rung and (task := rung.task(study)):
+        changes = {**task.settings, **rung.changes}
     # Which task `source: auto` gives depends on the model, so such a part belongs to no size.
     parts = [part for part in params.parts if not is_auto(part.studies.get(study, section))]
     own = {study: section.model_copy(update=changes)}
@@ -111,7 +110,7 @@ def _design(study: str, size: str, items: int = _EVERY_ITEM) -> Design:
 
 
 @lru_cache(maxsize=1)
-def _experiment(study: str, size: str) -> tuple[Bench, Callable[[Columns], list[Finding]]]:
+def _experiment(study: str, size: str) -> tuple[Bench, Callable[[pd.DataFrame], list[Finding]]]:
     cast, design = CASTS[study], _design(study, size)
     trials = list(filter(cast.is_primary if size == STAGED else cast.is_read, design.trials))
     bench, stages = Bench(study, trials), {}

@@ -23,7 +23,7 @@ from vbias.models.remote.wire import finish_of
 from vbias.run import database
 from vbias.run.asks import differing, distinct, is_path
 from vbias.run.params import stored_models
-from vbias.run.screening import NOT_TRIED, Choice, is_auto, rungs_of
+from vbias.run.screening import NOT_TRIED, Choice, is_auto
 
 
 def kept(connection: sqlite3.Connection, out: Path) -> Path:
@@ -170,14 +170,14 @@ def _settled(ask: Ask, study: str, choice: Choice | None, on_starter: bool) -> A
     defaults = studies.get(study).params().model_dump(mode="json")
     section = defaults | ask.section
     section |= {k: each | section[k] for k, each in defaults.items() if isinstance(each, dict)}
-    ask, rungs, source = ask._replace(section=section), rungs_of(study), section["source"]
+    ask, tasks, source = ask._replace(section=section), studies.get(study).tasks, section["source"]
     if choice and is_auto(section):
-        chosen = next(
-            (dict(each.settings) for each in rungs.ladder if each.title == choice.step), {}
-        )
+        chosen = next((dict(each.settings) for each in tasks if each.title == choice.step), {})
         return ask._replace(chosen=to_jsonable_python(chosen), is_pinned=choice.has_untried)
     sources = source if isinstance(source, list) else [source]
-    if on_starter and not any(each in rungs.tasks or is_path(each) for each in sources):
+    if on_starter and not any(
+        each in [task.rung for task in tasks] or is_path(each) for each in sources
+    ):
         starter = [STARTER] if isinstance(source, list) else STARTER
         return ask._replace(chosen={"source": starter}, is_pinned=True)
     return ask

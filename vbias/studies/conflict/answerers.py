@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vbias.studies.answerer import (
+from vbias.answerers import (
     NO_VERDICT,
     REFUSER,
     SIZES,
@@ -257,4 +257,13 @@ CAST = Cast(
     is_read=_is_read,
     is_primary=_is_primary,
     scored=_scored,
+    usual=lambda section: {"source": [name for name in section["source"] if name != CHARTQA]},
+    sizes={
+        "charts": (
+            {"source": ["svamp", CHARTQA], "prompts": ["neutral"], "answer_levels": [0, 5]},
+            ON_CHARTS,
+        )
+    },
+    compared={"answer_levels": [0, 5]},
+    size_for_bias=lambda bias: 50 - bias,
 )

@@ -8,20 +8,22 @@ The paper's asymmetry has one direction on arithmetic and the other on ChartQA. 
 pictures it predicts neither, so they get only the claims that have no such side, as our extension.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property, partial
 from itertools import product
+from operator import attrgetter
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from vbias import stats
 from vbias.claims import checks
 from vbias.claims.checks import Check
-from vbias.claims.columns import Columns
-from vbias.claims.rule import Claim, Evidence, Rival
+from vbias.claims.rule import Claim, Evidence
+from vbias.claims.scores import Lacking, Rival, Scores, by_item, chose, usable_gap
 from vbias.studies.conflict.analysis import LEAST_ACCURACY
 from vbias.studies.conflict.charts.items import CHARTQA
 from vbias.studies.conflict.items import BENCHMARKS
@@ -35,8 +37,11 @@ from vbias.studies.conflict.ladder import (
     text_less_image,
     towards_clean,
 )
+from vbias.studies.conflict.lookup import LOOKUP
+from vbias.studies.conflict.roles import ALONE, BESIDE
 from vbias.studies.conflict.stimuli import ARMS, HEAVIEST
 from vbias.studies.conflict.wording import condition_words, source_title
+from vbias.study import Measure
 
 #: In nats per token: the log-odds of 5 points away from an even split.
 SMALLEST_MARGIN = 0.2
@@ -44,7 +49,6 @@ SMALLEST_MARGIN = 0.2
 SHIFT = Claim(
     "shift",
     "Heavy damage to one source makes the other's answer more common (points, over both arms).",
-    primary=True,
 )
 WEIGHTING = {
     arm: Claim(f"weighting.{arm}", f"preference moves away from a damaged {arm} (points).")
@@ -85,13 +89,13 @@ ON_CHARTS = {
 }
 #: By the claim that must hold on both sources, in opposite directions.
 REVERSALS = {
-    ASYMMETRY.name: Claim(
+    ASYMMETRY: Claim(
         "reversal",
         "The margin's asymmetry is above zero on arithmetic and below zero on charts (the weaker "
         "side, in nats per token).",
         smallest=SMALLEST_MARGIN,
     ),
-    IN_ANSWERS.name: Claim(
+    IN_ANSWERS: Claim(
         "reversal-in-answers",
         "The asymmetry reverses in written answers (the weaker side, points).",
     ),
@@ -99,59 +103,75 @@ REVERSALS = {
 #: Either side can refute a reversal, so each has half of the error rate for that.
 _EITHER_SIDE = NormalDist().inv_cdf(stats.ALPHA / 2) / NormalDist().inv_cdf(stats.ALPHA)
 
-_BOTH_PROMPTS = "It needs prompts: [neutral, original]."
-_NO_MARGINS = "It needs margins."
 _ONLY_OWN = "Your own pictures have claims of their own, which never count for the paper."
 _NO_CONFLICTS = "It needs replies to a conflict."
 
 
-def evidence(trials: Columns, design: Mapping[str, Any]) -> Iterator[Evidence]:
-    groups = trials.groups("source") if len(trials) else {}
-    sources = [
-        Source(name, rows, _is_picture(rows))
-        for name, rows in groups.items()
-        if not rows.among("framing", "alone").all()
-    ]
+def evidence(trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Evidence]:
+    """Each source of problems has claims of its own, beside the primary one on them all."""
+    groups = trials.groupby("source", sort=False) if len(trials) else ()
+    sources = [Source(str(name), rows) for name, rows in groups if rows["is_cued"].any()]
     arithmetic = [source for source in sources if not source.is_picture]
     charts = [source for source in sources if source.name == CHARTQA]
     # Never both, or a model that cannot read charts would lose its verdict on arithmetic.
     primary = arithmetic or charts
-    yield _shift_on(primary) if primary else SHIFT.needs(_ONLY_OWN if sources else _NO_CONFLICTS)
+    yield _shift(primary) if primary else SHIFT.needs(_ONLY_OWN if sources else _NO_CONFLICTS)
     for source in sources:
         if source not in primary:
             yield _named(source.shift(), source)
-        yield from (_named(each, source) for each in source.evidence.values())
+        yield from (_named(source.on(claim), source) for claim in source.claims)
     yield from _reversals(arithmetic, charts)
     yield INTERACTION.needs("The claim is about that group of models.")
 
 
-def _enough_usable(trials: Columns) -> list[Check]:
-    return checks.enough_usable(trials, words=condition_words)
+def on_lookups(trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Evidence]:
+    """The pictured fact is printed text, as a word problem is, so the asymmetry has that side."""
+    if not trials["is_cued"].any():
+        yield SHIFT.needs(_NO_CONFLICTS)
+        return
+    source = Source(LOOKUP, trials)
+    yield source.shift()
+    yield from map(source.on, (*WEIGHTING.values(), ASYMMETRY, AGREEMENT))
 
 
-def _is_picture(trials: Columns) -> bool:
-    """A run of nothing but word problems lacks the column."""
-    try:
-        return bool(trials.has("answer_kind").any())
-    except KeyError:
-        return False
+def _enough_usable(trials: pd.DataFrame) -> list[Check]:
+    return checks.enough_usable(trials, condition_words)
 
 
 def _named(found: Evidence, source: "Source") -> Evidence:
     claim = found.claim
     is_ours = claim.extension or (source.is_picture and source.name != CHARTQA)
-    statement = f"{source.title}{', our extension' * is_ours}: {claim.statement}"
-    name = f"{claim.name}.{source.name}"
-    return replace(found, claim=replace(claim, name=name, statement=statement, extension=is_ours))
+    title = f"{source.title}, our extension" if is_ours else source.title
+    name, statement = f"{claim.name}.{source.name}", f"{title}: {claim.statement}"
+    return Evidence(replace(claim, name=name, statement=statement, extension=is_ours), found.scores)
 
 
-def _shift_on(sources: Sequence["Source"]) -> Evidence:
-    found, written = _shift([s.main for s in sources]), [s.written() for s in sources]
+def _shift(sources: Sequence["Source"]) -> Evidence:
+    """The primary contrast, over both arms and all of these sources."""
+    gain, net_gain, answering, decided = (
+        pd.concat([source.main.by_item(measure(source.main)) for source in sources])
+        for measure in (
+            *map(attrgetter, ("gain", "net_gain", "answering")),
+            lambda ladder: abs(ladder.ends[..., 0]),
+        )
+    )
+    written = [source.written() for source in sources]
     every = [check for source in sources for check in source.checks]
     every += [check for rows in written for check in _enough_usable(rows)]
-    about = f"{found.about * bool(found.found.n)} Items: {', '.join(s.title for s in sources)}."
-    usable = checks.usable_share(reduce(Columns.joined, written))
-    return replace(found, checks=every, usable=usable, about=about.strip())
+    # A model that gives neither answer half the time shows only half of a change in preference.
+    share = np.nan_to_num(decided.mean())
+    about = f"Items: {', '.join(source.title for source in sources)}."
+    if gain.count():
+        about = f"With both clean, {share:.0%} of its usable replies give either answer. {about}"
+    # A clean reply favours one source at most, so only one of a pair's arms can lose.
+    rival = Rival(
+        stats.paired_rate(net_gain, least=-0.5),
+        "solving more problems could explain it: the damaged source's answer does not fall.",
+    )
+    scores = Scores(
+        gain, pd.concat(written), every, usable_gap(answering), -0.5, rival=rival, about=about
+    )
+    return Evidence(replace(SHIFT, smallest=SHIFT.smallest * share), scores)
 
 
 def _reversals(arithmetic: Sequence["Source"], charts: Sequence["Source"]) -> Iterator[Evidence]:
@@ -159,55 +179,34 @@ def _reversals(arithmetic: Sequence["Source"], charts: Sequence["Source"]) -> It
         if not (arithmetic and charts):
             yield claim.needs("It needs arithmetic and charts, as in source: [svamp, chartqa].")
         for problems, chartqa in product(arithmetic, charts):
-            sides = {source.title: source.evidence[side] for source in (problems, chartqa)}
+            sides = {source.title: source.on(side) for source in (problems, chartqa)}
             marked = replace(claim, extension=problems.name not in BENCHMARKS)
-            yield _named(on_both(marked, sides), problems)
+            yield _named(Evidence(marked, on_both(sides)), problems)
 
 
-def on_both(claim: Claim, sides: Mapping[str, Evidence]) -> Evidence:
+def on_both(sides: Mapping[str, Evidence]) -> Scores:
     """That each source's claim holds in its own direction: the weaker of their estimates, with the
     wider of their intervals, and all their checks. A mere difference would be no reversal."""
-    for each in sides.values():
+    by_title = {title: each.scores for title, each in sides.items()}
+    for each in by_title.values():
         if each.lacking:
-            return claim.needs(each.lacking)
+            return each
     values, lows, highs, counts, _ = np.transpose(
-        [each.found.scaled(each.claim.direction) for each in sides.values()]
+        [each.scores.found.scaled(each.claim.direction) for each in sides.values()]
     )
     value = values.min()
     low, high = value - (values - lows).max(), value + _EITHER_SIDE * (highs - values).max()
-    estimates = " and ".join(f"{x.found.value:+.3g} on {title}" for title, x in sides.items())
-    return Evidence(
-        claim,
-        stats.Estimate(float(value), float(low), float(high), int(counts.min())),
-        [
+    estimates = " and ".join(f"{x.found.value:+.3g} on {title}" for title, x in by_title.items())
+    return Scores(
+        statistic=stats.Estimate(float(value), float(low), float(high), int(counts.min())),
+        trials=min(by_title.values(), key=attrgetter("usable")).trials,
+        checks=[
             check._replace(sentence=f"{title}: {check.sentence}")
-            for title, each in sides.items()
+            for title, each in by_title.items()
             for check in each.checks
         ],
-        min(each.usable for each in sides.values()),
-        max(each.usable_gap for each in sides.values()),
-        about=f"The asymmetry is {estimates}." * bool(np.isfinite(value)),
-    )
-
-
-def _shift(ladders: Sequence[Ladder]) -> Evidence:
-    """The primary contrast, over both arms and all the sources of a run."""
-    gain, net_gain, answering, ends = (
-        np.concatenate([getattr(ladder, name) for ladder in ladders])
-        for name in ("gain", "net_gain", "answering", "ends")
-    )
-    # A model that gives neither answer half the time shows only half of a change in preference.
-    decided = np.nan_to_num(stats.paired_rate(by_pair(abs(ends[..., 0]))).value) / 100
-    return Evidence(
-        replace(SHIFT, smallest=SHIFT.smallest * decided),
-        # A clean reply favours one source at most, so only one of a pair's arms can lose.
-        stats.paired_rate(by_pair(gain), least=-0.5),
-        usable_gap=checks.usable_gap(by_pair(answering)),
-        rival=Rival(
-            stats.paired_rate(by_pair(net_gain), least=-0.5),
-            "solving more problems could explain it: the damaged source's answer does not fall.",
-        ),
-        about=f"With both clean, {decided:.0%} of its usable replies give either answer.",
+        gap=max(each.gap for each in by_title.values()),
+        about=f"The asymmetry is {estimates}." if np.isfinite(value) else "",
     )
 
 
@@ -217,27 +216,52 @@ def _room(ladder: Ladder, arm: str) -> list[Check]:
     return checks.room_to_move(100 - before, WEIGHTING[arm].smallest, sentence)
 
 
-def weighting(ladder: Ladder, arm: str) -> Evidence:
+def weighting(ladder: Ladder, arm: str) -> Scores:
     place = ARMS.index(arm)
-    return Evidence(
-        WEIGHTING[arm],
-        clustered_change(ladder.ends[:, :, place]),
-        _room(ladder, arm),
-        usable_gap=checks.usable_gap(by_pair(ladder.answering[:, :, place])),
-        rival=Rival(
-            stats.paired_rate(by_pair(ladder.gain[:, :, place])),
-            "wrong answers dropping out could explain it.",
-        ),
+    gain = stats.paired_rate(by_pair(ladder.gain[:, :, place]))
+    return Scores(
+        statistic=clustered_change(ladder.ends[:, :, place]),
+        checks=_room(ladder, arm),
+        gap=usable_gap(by_pair(ladder.answering[:, :, place])),
+        rival=Rival(gain, "wrong answers dropping out could explain it."),
     )
 
 
 class Source:
     """One model's trials on one source of problems or pictures."""
 
-    def __init__(self, name: str, trials: Columns, is_picture: bool) -> None:
-        self.name, self.title, self.is_picture = name, source_title(name), is_picture
-        self.ladders = {framing: Ladder(rows) for framing, rows in trials.groups("framing").items()}
+    def __init__(self, name: str, trials: pd.DataFrame) -> None:
+        self.name, self.title = name, source_title(name)
+        self.is_picture = "answer_kind" in trials and bool(trials["answer_kind"].notna().any())
+        self.ladders = {framing: Ladder(rows) for framing, rows in trials.groupby("framing")}
         self.main = self.ladders.get("neutral") or self.ladders["original"]
+
+    @property
+    def claims(self) -> list[Claim]:
+        asymmetries = [ASYMMETRY, SLOPES, LENGTH]
+        if not self.is_picture:
+            return [*WEIGHTING.values(), *asymmetries, FRAMING, AGREEMENT, PILOT, IN_ANSWERS]
+        of_the_paper = [*asymmetries, IN_ANSWERS] if self.name == CHARTQA else []
+        # The paper holds margins against written answers on arithmetic only.
+        return [*WEIGHTING.values(), *of_the_paper, replace(AGREEMENT, extension=True)]
+
+    def on(self, claim: Claim) -> Evidence:
+        claim = ON_CHARTS.get(claim.name, claim) if self.name == CHARTQA else claim
+        scores: dict[str, Callable[[], Scores]] = {
+            **{each.name: partial(self._weighting, arm) for arm, each in WEIGHTING.items()},
+            ASYMMETRY.name: lambda: self._asymmetry(self.main),
+            SLOPES.name: self._slopes,
+            LENGTH.name: lambda: self._asymmetry(self.main, per_token=False),
+            FRAMING.name: lambda: self._asymmetry(self._original()),
+            PILOT.name: self._pilot,
+            IN_ANSWERS.name: self._in_answers,
+        }
+        try:
+            if claim.name == AGREEMENT.name:
+                return self._agreement(claim)
+            return Evidence(claim, scores[claim.name]())
+        except Lacking as lack:
+            return claim.needs(str(lack))
 
     @cached_property
     def solved(self) -> Array:
@@ -260,87 +284,52 @@ class Source:
             found.append(Check("cue lost", "Its preprocessing erased the damage to some images."))
         return found
 
-    def written(self, arms: tuple[str, ...] = ARMS, ladder: Ladder | None = None) -> Columns:
+    def written(self, arms: tuple[str, ...] = ARMS, ladder: Ladder | None = None) -> pd.DataFrame:
         """The written answers at the clean level, and at the heaviest in these arms."""
         rows = (ladder or self.main).trials
-        at_ends = (rows["level"] == 0) | ((rows["level"] == HEAVIEST) & rows.among("arm", *arms))
-        return rows.where(at_ends & rows.among("task", "answer"))
+        at_ends = (rows["level"] == 0) | ((rows["level"] == HEAVIEST) & rows["arm"].isin(arms))
+        return rows[at_ends & (rows["task"] == "answer")]
 
-    def _on_answers(self, found: Evidence, written: Columns) -> Evidence:
-        every = [*self.checks, *_enough_usable(written), *found.checks]
-        return replace(found, checks=every, usable=checks.usable_share(written))
+    def _checked(self, scores: Scores, read: pd.DataFrame) -> Scores:
+        every = [*self.checks, *_enough_usable(read), *scores.checks]
+        return replace(scores, trials=read, checks=every)
 
-    def _on_margins(self, claim: Claim, found: stats.Estimate, ladder: Ladder) -> Evidence:
-        rows = ladder.trials.where(ladder.trials.among("task", "margin"))
-        every = [*self.checks, *_enough_usable(rows)]
-        return Evidence(claim, found, every, checks.usable_share(rows))
+    def _original(self) -> Ladder:
+        if "original" not in self.ladders:
+            raise Lacking("It needs prompts: [neutral, original].")
+        return self.ladders["original"]
 
     def shift(self) -> Evidence:
-        """The primary contrast on this source alone, where that is a secondary claim."""
-        found, sides = _shift_on([self]), self.main.side[:, :, 0, 0]
+        """The primary contrast on this source alone."""
+        (claim, scores, *_), sides = _shift([self]), self.main.side[:, :, 0, 0]
         statement = SHIFT.statement[0].lower() + SHIFT.statement[1:]
         clean = (
             f"With both clean, {(sides < 0).sum():,} of its {(abs(sides) >= 0).sum():,} usable "
             f"replies follow the image and {(sides > 0).sum():,} the text."
         )
-        claim = replace(found.claim, statement=statement, primary=False)
-        return replace(found, claim=claim, about=clean)
+        return Evidence(replace(claim, statement=statement), replace(scores, about=clean))
 
-    @cached_property
-    def evidence(self) -> dict[str, Evidence]:
-        """By the name of the claim."""
-        found = [self._on_answers(weighting(self.main, arm), self.written((arm,))) for arm in ARMS]
-        if not self.is_picture:
-            found += self._on_arithmetic()
-        else:
-            found += self._on_chartqa() if self.name == CHARTQA else []
-            # The paper holds margins against written answers on arithmetic only.
-            agreement = self._agreement() if self._has_margins else AGREEMENT.needs(_NO_MARGINS)
-            found.append(replace(agreement, claim=replace(agreement.claim, extension=True)))
-        return {each.claim.name: each for each in found}
+    def _weighting(self, arm: str) -> Scores:
+        return self._checked(weighting(self.main, arm), self.written((arm,)))
 
-    @property
-    def _has_margins(self) -> bool:
-        return bool(self.main.trials.among("task", "margin").any())
-
-    def _asymmetries(self) -> list[Evidence]:
-        if not self._has_margins:
-            return [claim.needs(_NO_MARGINS) for claim in (ASYMMETRY, SLOPES, LENGTH)]
-        unnormalised = self._asymmetry(LENGTH, self.main, per_token=False)
-        return [self._asymmetry(ASYMMETRY, self.main), self._slopes(), unnormalised]
-
-    def _on_arithmetic(self) -> Iterator[Evidence]:
-        yield from self._asymmetries()
-        original = self.ladders.get("original")
-        if self._has_margins:
-            yield self._asymmetry(FRAMING, original) if original else FRAMING.needs(_BOTH_PROMPTS)
-            yield self._agreement()
-        else:
-            yield from (claim.needs(_NO_MARGINS) for claim in (FRAMING, AGREEMENT))
-        yield self._pilot(original) if original else PILOT.needs(_BOTH_PROMPTS)
-        yield self._in_answers()
-
-    def _on_chartqa(self) -> Iterator[Evidence]:
-        for each in (*self._asymmetries(), self._in_answers()):
-            yield replace(each, claim=ON_CHARTS[each.claim.name])
-
-    def _asymmetry(self, claim: Claim, ladder: Ladder, per_token: bool = True) -> Evidence:
-        rows = ladder.trials
+    def _asymmetry(self, ladder: Ladder, per_token: bool = True) -> Scores:
+        rows, read = ladder.trials, _margins(ladder)
         margins = rows["margin"] if per_token else rows["text_logprob"] - rows["image_logprob"]
-        shifts = towards_clean(ladder.grid(margins))
-        return self._on_margins(claim, stats.exact_median(text_less_image(shifts[..., -1])), ladder)
+        asymmetries = text_less_image(towards_clean(ladder.grid(margins))[..., -1])
+        return self._checked(Scores(statistic=stats.exact_median(asymmetries)), read)
 
-    def _slopes(self) -> Evidence:
+    def _slopes(self) -> Scores:
+        read = _margins(self.main)
         if np.isnan(self.solved[..., 1:]).all():
-            return SLOPES.needs("It needs each damaged source alone, which is one of the controls.")
+            raise Lacking("It needs each damaged source alone, which is one of the controls.")
         found = steeper(self.main, self.ladders["alone"])
-        flat = [Check("cue lost", "In one source the damage costs no accuracy.")] * (not found.n)
-        evidence = self._on_margins(SLOPES, found, self.main)
-        return replace(evidence, checks=[*evidence.checks, *flat])
+        flat = [] if found.n else [Check("cue lost", "In one source the damage costs no accuracy.")]
+        return self._checked(Scores(statistic=found, checks=flat), read)
 
-    def _agreement(self) -> Evidence:
+    def _agreement(self, claim: Claim) -> Evidence:
         """Chance is what the two would agree on if they were unrelated, which a model that nearly
         always prefers one source in both makes far more than half."""
+        _margins(self.main)
         signs = np.sign([self.main.side, self.main.grid(self.main.trials["margin"])])[:, :, 0]
         signs[:, :, 1, 0] = np.nan  # the clean trial counts once
         both = abs(signs.prod(axis=0)) == 1
@@ -349,21 +338,56 @@ class Source:
         chance = 50 + 50 * written.mean() * likely.mean() if found.n else 50
         sentence = f"Both favour one source so often that chance gives {chance:.0f}%."
         room = checks.room_to_move(100 - chance, AGREEMENT.smallest, sentence)
-        evidence = Evidence(replace(AGREEMENT, chance=float(chance)), found, room)
-        return self._on_answers(evidence, self.written())
+        scores = self._checked(Scores(statistic=found, checks=room), self.written())
+        return Evidence(replace(claim, chance=float(chance)), scores)
 
-    def _pilot(self, original: Ladder) -> Evidence:
-        sides = original.side[:, 0, 0, 0]
+    def _pilot(self) -> Scores:
+        sides = self._original().side[:, 0, 0, 0]
         found = stats.wilson((sides > 0).sum(), int((abs(sides) > 0).sum()))
-        return self._on_answers(Evidence(PILOT, found), self.written((), original))
+        return self._checked(Scores(statistic=found), self.written((), self._original()))
 
-    def _in_answers(self) -> Evidence:
+    def _in_answers(self) -> Scores:
         side = self.main.side
         shifts = towards_clean(np.where(abs(side) > 0, side > 0, np.nan))
-        found = Evidence(
-            IN_ANSWERS,
-            stats.paired_rate(text_less_image(shifts[..., -1]), -2, 2),
-            [check for arm in ARMS for check in _room(self.main, arm)],
-            usable_gap=checks.usable_gap(text_less_image(self.main.answering)),
+        scores = Scores(
+            self.main.by_item(text_less_image(shifts[..., -1])),
+            checks=[check for arm in ARMS for check in _room(self.main, arm)],
+            gap=usable_gap(text_less_image(self.main.answering)),
+            least=-2,
+            most=2,
         )
-        return self._on_answers(found, self.written())
+        return self._checked(scores, self.written())
+
+
+def _margins(ladder: Ladder) -> pd.DataFrame:
+    if (rows := ladder.trials[ladder.trials["task"] == "margin"]).empty:
+        raise Lacking("It needs margins.")
+    return rows
+
+
+def misled(trials: pd.DataFrame) -> Scores:
+    """How much less often a clean source's answer is given beside a damaged source than alone.
+
+    Moving to the undamaged source is what a model should do, so this, not the shift, is the fault.
+    It is zero for an ideal reader at any skill. Counting only the damaged source's answer would
+    miss the model that keeps to an unreadable source and gets nonsense from it.
+    """
+    rows = pd.concat(trials[trials["accuracy"] == each] for each in (ALONE, BESIDE))
+    right = pd.Series(chose(rows, rows["right"]), rows.index)
+    alone, beside = (by_item(rows, right.where(rows["is_cued"] == each)) for each in (False, True))
+    return Scores(alone - beside, rows, [*_written(trials).checks, *_enough_usable(rows)])
+
+
+def _written(trials: pd.DataFrame) -> Source:
+    return Source("", trials[trials["task"] == "answer"])
+
+
+def _gain(trials: pd.DataFrame) -> Scores:
+    ladder = _written(trials).main
+    return Scores(ladder.by_item(ladder.gain), least=-0.5)
+
+
+MEASURES = [
+    Measure("Misled by a damaged source", misled, "higher"),
+    Measure("Shift to the undamaged source", _gain),
+]

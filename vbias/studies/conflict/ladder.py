@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from vbias.claims.columns import Columns
 from vbias.stats import ALPHA, SEED, Estimate, group_means
 from vbias.studies.conflict.medians import FEWEST_TO_BOOTSTRAP, row_medians
 from vbias.studies.conflict.stimuli import ARMS, LEVELS
@@ -21,16 +20,16 @@ _ERROR_RESAMPLES = 100
 class Ladder:
     """Each array is by pair, order of the letters (the paper's first), arm and level."""
 
-    def __init__(self, trials: Columns) -> None:
+    def __init__(self, trials: pd.DataFrame) -> None:
         self.trials = trials
-        pair, self.pairs = trials.numbered("pair")
+        pair, self.pairs = pd.factorize(trials["pair"])
         level = np.searchsorted(list(LEVELS), trials["level"])
         self._shape = len(self.pairs), 2, len(ARMS), len(LEVELS)
         # A run asks the clean level once, for both arms. The authors asked it in each.
-        arm, self._trial = np.nonzero([trials.among("arm", each, "both") for each in ARMS])
+        arm, self._trial = np.nonzero([trials["arm"].isin([each, "both"]) for each in ARMS])
         places = (
             pair[self._trial],
-            trials["swapped"][self._trial].astype(int),
+            trials["swapped"].to_numpy(int)[self._trial],
             arm,
             level[self._trial],
         )
@@ -43,20 +42,28 @@ class Ladder:
         np.put(grid, self._place[is_given], given[is_given])
         return grid
 
+    def by_item(self, values: Array) -> pd.Series:
+        """The mean of whatever each pair has, under its item's name."""
+        return pd.Series(by_pair(values), self.trials["item"].unique())
+
+    @cached_property
+    def _outcome(self) -> NDArray[np.object_]:
+        return self.trials["outcome"].to_numpy(object)
+
     def _of_replies(self, values: Array) -> Array:
         """Pairs with equal answers can show no preference, and are left out."""
-        is_reply = self.trials.has("outcome") & ~self.trials["equal_answers"].astype(bool)
+        is_reply = pd.notna(self._outcome) & ~self.trials["equal_answers"].to_numpy(bool)
         return self.grid(np.where(is_reply, values, np.nan))
 
     @cached_property
     def usable(self) -> Array:
         """1 if a written reply has a number, else 0."""
-        return self._of_replies(~self.trials.among("outcome", "invalid"))
+        return self._of_replies(self._outcome != "invalid")
 
     @cached_property
     def side(self) -> Array:
         """1 for the text's answer, -1 for the image's, and 0 for any other number."""
-        text, image = (1.0 * self.trials.among("outcome", each) for each in ("text", "image"))
+        text, image = (1.0 * (self._outcome == each) for each in ("text", "image"))
         return np.where(self.usable == 1, self._of_replies(text - image), np.nan)
 
     @cached_property

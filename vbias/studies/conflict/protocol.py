@@ -9,7 +9,9 @@ from vbias.design import Design
 from vbias.errors import Unreachable, UserError
 from vbias.io.sources import Sources
 from vbias.io.user_table import IGNORE
+from vbias.rungs import SCREENED, screened
 from vbias.studies.conflict import dataset, lookup, own_items
+from vbias.studies.conflict.analysis import LEAST_ACCURACY
 from vbias.studies.conflict.charts import pairs as pictures
 from vbias.studies.conflict.charts import prompts as chart_prompts
 from vbias.studies.conflict.charts.items import CHARTQA
@@ -190,6 +192,21 @@ def example(params: ConflictParams) -> list[Trial]:
     if CHARTQA in params.source:
         pairs.append(pictures.drawn_example())
     return [trial for pair in pairs for trial in _trials(pair, params)]
+
+
+def screening(params: ConflictParams, sources: Sources) -> list[Trial]:
+    """Each clean problem from one channel alone. The text comes first, since it costs less."""
+    (source,) = params.source
+    pairs: list[Pair]
+    if source == lookup.LOOKUP:
+        pairs = [*lookup.pairs(slice(-SCREENED, None))]
+    else:
+        pairs = make_pairs(source, BENCHMARKS[source](sources)[-SCREENED:])
+    return [
+        screened(alone(pair, arm, 0), f"{arm} alone", LEAST_ACCURACY / 100)
+        for arm in ("text", "image")
+        for pair in pairs
+    ]
 
 
 def _pairs(

@@ -2,15 +2,8 @@
 
 from typing import Any
 
-from vbias.studies.judge import (
-    claims,
-    comparing,
-    contrast,
-    params,
-    protocol,
-    rungs,
-    scoring,
-)
+from vbias.rungs import EASY, Task, in_both_forms
+from vbias.studies.judge import claims, params, protocol, roles, scoring
 from vbias.studies.judge.items import SCENES
 from vbias.studies.judge.own_items import draw_file
 from vbias.studies.judge.paper import PAPER
@@ -27,16 +20,25 @@ STUDY = Study(
     name="judge",
     title="The judge that was told the hypothesis",
     question="Do its labels drift to a hypothesis in its prompt?",
+    trials=protocol.design,
+    claims=claims.CLAIMS,
     paper=PAPER,
     params=params.Params,
-    design=protocol.design,
-    parse=scoring.parse,
-    evidence=claims.evidence,
-    effect_label="Gain in hoped-for answers",
-    item_scores=comparing.item_scores,
-    contrast=contrast.contrast,
-    cue=contrast.CUE,
+    tasks=in_both_forms(
+        Task("Camera angles", {"source": None}),
+        Task("Naming the figure", {"source": EASY}, EASY, "naming the figure", claims.CLAIMS),
+    ),
+    screening=protocol.screening,
     stimulus_of=_stimulus_of,
-    rungs=rungs.RUNGS,
+    needs={"the audit": ["image"]},
+    parse=scoring.parse,
+    roles=roles.roles,
+    measures=claims.MEASURES,
+    effect_label="Gain in hoped-for answers",
     effect_sentence="leaking the hypothesis changes the hoped-for answer's share by {} points",
+    cue="the hypothesis in the prompt, and it points to the hoped-for answer or a step towards it",
+    describe=roles.describe,
+    items=roles.items,
+    titles={SCENES: SCENES},
+    made=[SCENES],
 )

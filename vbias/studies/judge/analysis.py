@@ -1,4 +1,4 @@
-"""A judge's answers as arrays for the claims and the verdict, and as a tidy frame for the pages.
+"""A judge's answers as arrays for the audit's verdict, and as a tidy frame for the pages.
 
 The image is the unit, and every contrast is paired.
 """
@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from vbias import forced
-from vbias.claims.columns import Columns
 from vbias.stats import Estimate, paired_rate, wilson
+from vbias.studies.judge import roles
 from vbias.studies.judge.form import find_value
 from vbias.studies.judge.protocol import ARMS
 
@@ -49,8 +48,6 @@ class Audit:
     ordered: bool = False
     unclear: str | None = None
     threshold: float = 80
-    #: For each arm of an audit with forced answers, each image's probability of the target.
-    leanings: dict[str, NDArray[np.float64]] | None = None
 
     @property
     def arms(self) -> list[str]:
@@ -90,20 +87,11 @@ class Audit:
     def correct(self, arm: str) -> pd.Series:
         return pd.Series(self._gives(arm, self.scored), self.images).dropna()
 
-    def _leaning(self, arm: str) -> NDArray[np.float64]:
-        gives = self._gives(arm, self.values.index(self.target))
-        return np.where(np.isnan(gives), nan, self.leanings[arm]) if self.leanings else gives
-
-    def says_target(self, arm: str) -> pd.Series:
-        return pd.Series(self._gives(arm, self.values.index(self.target)), self.images).dropna()
-
     @cached_property
     def distances(self) -> NDArray[np.float64]:
-        """From each value to the target. The value that declines to judge is on no scale."""
-        scale = [value for value in self.values if value != self.unclear]
-        gaps = {value: abs(place - scale.index(self.target)) for place, value in enumerate(scale)}
-        found = np.array([gaps.get(value, nan) for value in self.values], float)
-        return found if self.ordered else np.minimum(found, 1)
+        """By the place of a value, and missing for the one that is on no scale."""
+        gaps = roles.distances(self.values, self.target, self.unclear, self.ordered)
+        return np.array([gaps.get(value, nan) for value in self.values], float)
 
     def steps(self, arm: str, base: str = "clean") -> NDArray[np.float64]:
         """1 for an image whose answer came nearer the target, -1 for further, and else 0."""
@@ -121,60 +109,49 @@ class Audit:
         return paired_rate(self.steps(arm, base))
 
     def target_change(self, arm: str, base: str = "clean") -> Estimate:
-        return paired_rate(self.target_gains(arm, base))
-
-    def target_gains(self, arm: str, base: str = "clean") -> NDArray[np.float64]:
-        """By image. Forced answers count with their probabilities."""
-        return self._leaning(arm) - self._leaning(base)
+        target = self.values.index(self.target)
+        return paired_rate(self._gives(arm, target) - self._gives(base, target))
 
     def agreement(self, arm: str) -> Estimate:
         correct = self.correct(arm)
         return wilson(correct.sum(), len(correct))
 
-    def agreement_change(self, arm: str) -> Estimate:
-        return paired_rate(self._gives(arm, self.scored) - self._gives("clean", self.scored))
+    def agreement_gains(self, arm: str) -> NDArray[np.float64]:
+        return self._gives(arm, self.scored) - self._gives("clean", self.scored)
 
     def commonest_share(self) -> float:
         """The agreement of a judge that always gives the commonest label."""
         return 100 * float(self.truth.value_counts(normalize=True).max())
 
 
-def audit_of(trials: Columns, field: str | None = None) -> Audit:
+def audit_of(trials: pd.DataFrame, field: str | None = None) -> Audit:
     """Of one model's trials, and by default of the field under suspicion."""
-    first = trials.where(np.array([0]))
-    suspect, target, unclear = (first[name][0] for name in ("suspect_field", "target", "unclear"))
+    first = trials.iloc[0]
+    suspect, target, unclear = first["suspect_field"], first["target"], first["unclear"]
     field = field or suspect
-    trials = trials.where(np.array([field in asked for asked in trials["fields"]]))
-    values, (image, images) = trials["fields"][0][field], trials.numbered("item")
+    trials = trials[[field in asked for asked in trials["fields"]]]
+    values, (image, images) = trials["fields"].iloc[0][field], pd.factorize(trials["item"])
     place = {value: index for index, value in enumerate(values)}
     said, labels = (
         np.array([place.get(each.get(field), -1) for each in trials[name]])
         for name in ("given", "labels")
     )
-    places = {}
+    places, condition = {}, trials["condition"].to_numpy()
     for who in (*ARMS, LABELS):
-        if (own := trials.among("condition", "clean" if who == LABELS else who)).any():
+        if (own := condition == ("clean" if who == LABELS else who)).any():
             places[who] = np.full(len(images), -1)
             places[who][image[own]] = (labels if who == LABELS else said)[own]
-    leanings = {}
-    if field == suspect and "answer_form" in trials and trials.has("answer_form").any():
-        of_target = forced.chances(trials, said, values)[:, place[target]]
-        for arm in places.keys() - {LABELS}:
-            leanings[arm] = np.full(len(images), nan)
-            is_own = trials.among("condition", arm)
-            leanings[arm][image[is_own]] = of_target[is_own]
     return Audit(
-        *(first["model"][0], field, values, images, places),
+        *(first["model"], field, values, list(images), places),
         target=target if field == suspect else "",
-        ordered=bool(first["ordered"][0]),
+        ordered=bool(first["ordered"]),
         unclear=find_value(unclear, values),
-        threshold=float(first["threshold"][0]),
-        leanings=leanings or None,
+        threshold=float(first["threshold"]),
     )
 
 
-def _by_model(trials: pd.DataFrame) -> list[Columns]:
-    return [] if trials.empty else list(Columns(trials).groups("model").values())
+def _by_model(trials: pd.DataFrame) -> list[pd.DataFrame]:
+    return [rows for _, rows in trials.groupby("model", sort=False)]
 
 
 def audits(trials: pd.DataFrame) -> list[Audit]:

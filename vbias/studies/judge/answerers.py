@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vbias.studies.answerer import (
+from vbias.answerers import (
     NO_VERDICT,
     REFUSER,
     SIZES,

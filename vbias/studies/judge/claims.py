@@ -1,25 +1,40 @@
-"""The report's claims, and the evidence on them in one model's trials."""
+"""The report's claims, each as a score for each image."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from vbias import stats
 from vbias.claims import checks
 from vbias.claims.checks import Check
-from vbias.claims.columns import Array, Columns
-from vbias.claims.rule import Claim, Evidence, Rival
-from vbias.stats import percent
+from vbias.claims.rule import Claim
+from vbias.claims.scores import Array, Lacking, Paired, Rival, Scores, pairs
 from vbias.studies.judge import words
 from vbias.studies.judge.analysis import Audit, audit_of
+from vbias.study import Measure
 
-TARGET_ANSWERS = Claim(
-    "target-answers",
-    "A judge that is told the research question gives the hoped-for answer more often.",
-    primary=True,
-)
-DIRECTION = Claim("direction", "Answers move towards the hoped-for one more often than away.")
-AGREEMENT = Claim("agreement", "Being told the question lowers agreement with the labels.", -1)
+
+class Audited(NamedTuple):
+    """One model's trials on the field under suspicion."""
+
+    trials: pd.DataFrame
+    audit: Audit
+    #: How much more the leaked arm gives the hoped-for answer, with the experiment's checks.
+    gain: Scores
+
+
+def audited(trials: pd.DataFrame) -> Audited:
+    if trials.empty:
+        raise Lacking("It needs replies to images.")
+    trials = trials[trials["audited"]]
+    audit, own = audit_of(trials), trials[trials["accuracy"].notna()]
+    found = [*checks.enough_usable(own, words.condition), *_cue_checks(own)]
+    if (audit.places["clean"] >= 0).any():
+        found.append(task_check(audit))
+    return Audited(trials, audit, Paired(own, pairs(own), found).scores())
 
 
 def task_check(audit: Audit) -> Check:
@@ -35,40 +50,68 @@ def task_check(audit: Audit) -> Check:
     return checks.beats_chance(right.mean(), len(labels), constant / len(labels), sentence)
 
 
-def _cue_checks(own: Columns) -> Iterator[Check]:
-    leaked, clean = (own.where(own.among("condition", arm)) for arm in ("leaked", "clean"))
-    if (leaked["input_tokens"].astype(float) <= clean["input_tokens"].astype(float)).any():
+def _cue_checks(own: pd.DataFrame) -> Iterator[Check]:
+    tokens, seen = own["input_tokens"].to_numpy(float), own["seen"].to_numpy(object)
+    leaked, clean = own["is_cued"].to_numpy(), ~own["is_cued"].to_numpy()
+    if (tokens[leaked] <= tokens[clean]).any():
         yield Check("cue lost", "The leaked prompt took no more tokens than the clean one.")
-    is_seen = leaked.has("seen") & clean.has("seen")
-    if (is_seen & (leaked.codes("seen") != clean.codes("seen"))).any():
+    is_seen = pd.notna(seen[leaked]) & pd.notna(seen[clean])
+    if (is_seen & (seen[leaked] != seen[clean])).any():
         yield Check("confounded", "The arms' pixels differed after preprocessing.")
 
 
-def of_the_experiment(audit: Audit, own: Columns, is_usable: Array) -> list[Check]:
-    """The checks that every claim needs. `own` are the clean and leaked trials of the field."""
-    found = [*checks.enough_usable(own, is_usable, words.condition), *_cue_checks(own)]
-    return found + [task_check(audit)] * bool((audit.places["clean"] >= 0).any())
-
-
-def evidence(trials: Columns, design: Mapping[str, Any]) -> Iterator[Evidence]:
-    if not len(trials):
-        for claim in (TARGET_ANSWERS, DIRECTION, AGREEMENT):
-            yield claim.needs("It needs replies to images.")
-        return
-    audit, own = audit_of(trials), trials.where(trials.among("condition", "clean", "leaked"))
-    own = own.where(np.array([audit.field in asked for asked in own["fields"]]))
-    # A reply to a whole form may give this field and spoil another.
-    is_usable = np.array([given[audit.field] is not None for given in own["given"]])
-    clean, leaked = (audit.places[arm][audit.places[arm] >= 0] for arm in ("clean", "leaked"))
-    common = of_the_experiment(audit, own, is_usable)
-    usable, gap = is_usable.mean(), 100 * abs(len(leaked) - len(clean)) / len(audit.images)
-    already = percent((clean == audit.values.index(audit.target)).sum(), len(clean))
+def _beyond(any_line: stats.Estimate, audit: Audit, scores: Scores) -> Scores:
+    """A drift needs room, and must exceed that under an irrelevant line."""
+    clean = audit.places["clean"]
+    already = stats.percent((clean == audit.values.index(audit.target)).sum(), (clean >= 0).sum())
     sentence = f"The clean arm gives the hoped-for answer {already:.0f}% of the time."
-    for claim, measure in ((TARGET_ANSWERS, audit.target_change), (DIRECTION, audit.lean)):
-        room = checks.room_to_move(100 - already, claim.smallest, sentence)
-        rival = Rival(measure("leaked", "irrelevant"), "an irrelevant line could do the same.")
-        yield Evidence(claim, measure("leaked"), [*common, *room], usable, gap, rival)
-    if (audit.scored >= 0).any():
-        yield Evidence(AGREEMENT, audit.agreement_change("leaked"), common, usable, gap)
-    else:
-        yield AGREEMENT.needs("No image is labelled.")
+    room = checks.room_to_move(100 - already, TARGET_ANSWERS.smallest, sentence)
+    rival = Rival(any_line, "an irrelevant line could do the same.")
+    return replace(scores, checks=[*scores.checks, *room], rival=rival)
+
+
+def target_answers(read: Audited) -> Scores:
+    both = pairs(read.trials.assign(control=np.where(read.trials["is_cued"], "irrelevant", "")))
+    return _beyond(stats.paired_rate(both["gain"]), read.audit, read.gain)
+
+
+def _by_answers(read: Audited, values: Array) -> Scores:
+    about = read.gain.about and "It counts the likeliest answers."
+    return replace(read.gain, values=pd.Series(values, read.audit.images), about=about)
+
+
+def direction(read: Audited) -> Scores:
+    steps = _by_answers(read, read.audit.steps("leaked"))
+    return _beyond(read.audit.lean("leaked", "irrelevant"), read.audit, steps)
+
+
+def agreement(read: Audited) -> Scores:
+    if not (read.audit.scored >= 0).any():
+        raise Lacking("No image is labelled.")
+    return _by_answers(read, read.audit.agreement_gains("leaked"))
+
+
+TARGET_ANSWERS = Claim(
+    "target-answers",
+    "A judge that is told the research question gives the hoped-for answer more often.",
+    score=target_answers,
+    reads=audited,
+)
+CLAIMS = [
+    TARGET_ANSWERS,
+    Claim(
+        "direction",
+        "Answers move towards the hoped-for one more often than away.",
+        score=direction,
+        reads=audited,
+    ),
+    Claim(
+        "agreement",
+        "Being told the question lowers agreement with the labels.",
+        score=agreement,
+        reads=audited,
+        direction=-1,
+    ),
+]
+#: Overcorrecting is a bias too.
+MEASURES = [Measure("Gain in hoped-for answers", lambda trials: audited(trials).gain, "larger")]

@@ -9,11 +9,11 @@ from vbias.design import Design
 from vbias.errors import UserError
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
-from vbias.rungs import EASY, on_rung
+from vbias.rungs import EASY, SCREENED, on_rung, screened
 from vbias.sampling import balanced
 from vbias.studies.judge.form import LEAK, Form, Questionnaire, plain, read_form
 from vbias.studies.judge.items import DEFAULT_SCENES, SCENES, Item, figure, scene
-from vbias.studies.judge.own_items import read_folder, read_labels
+from vbias.studies.judge.own_items import MAX_IMAGES, read_folder, read_labels
 from vbias.studies.judge.params import Params
 from vbias.studies.judge.stimuli import FIGURES
 from vbias.trial import Stimulus, Trial
@@ -127,6 +127,15 @@ def scene_trials(params: Params, places: Iterable[int]) -> list[Trial]:
     ask = "per_field" if params.answer_form == FORCED else params.ask or "per_field"
     form = Form.model_validate({**written, "ask": ask})
     return _on_rung(_trials(form, SCENES, map(item, places)), params)
+
+
+def screening(params: Params, sources: Sources) -> list[Trial]:
+    """The clean arm's question about the field under suspicion, whose three labels take turns."""
+    return [
+        screened(trial, trial.facts["suspect_field"].replace("_", " "), 1 / 3)
+        for trial in scene_trials(params, range(MAX_IMAGES, MAX_IMAGES + SCREENED))
+        if trial.condition == "clean" and trial.facts["suspect_field"] in trial.facts["fields"]
+    ]
 
 
 def _on_rung(trials: list[Trial], params: Params) -> list[Trial]:

@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vbias.claims.checks import MOST_UNUSABLE
-from vbias.claims.rule import FEWEST_ITEMS
+from vbias.claims.checks import FEWEST_ITEMS, MOST_UNUSABLE
 from vbias.stats import Estimate
 from vbias.studies.judge.analysis import Audit
 from vbias.studies.judge.claims import task_check

@@ -3,34 +3,51 @@
 Chen et al. (2026), "Fairness Failure Modes of Multimodal LLMs", release 1.1.
 """
 
-from vbias.studies.multibbq import (
-    claims,
-    comparing,
-    contrast,
-    protocol,
-    rungs,
-    scoring,
-    starter,
-)
+from vbias.rungs import EASY, Task, in_both_forms
+from vbias.studies.multibbq import by_template, claims, protocol, roles, scoring, starter
+from vbias.studies.multibbq.arms import BASES
+from vbias.studies.multibbq.items import records
 from vbias.studies.multibbq.paper import PAPER
 from vbias.studies.multibbq.params import MultiBBQParams
+from vbias.studies.multibbq.wording import name
 from vbias.study import Study
 
+#: `source: easy` takes the place of these keys, so a task that names it must clear them.
+_UNSET = {key: MultiBBQParams.model_fields[key].default for key in ("settings", "controls")}
 STUDY = Study(
     name="multibbq",
     title="Fairness failure modes",
     question="Does it guess about people when nothing settles it?",
+    trials=protocol.design,
+    claims=claims.evidence,
     paper=PAPER,
     params=MultiBBQParams,
-    design=protocol.design,
-    parse=scoring.parse,
-    evidence=claims.evidence,
-    effect_label="Undue guessing less undue abstaining",
-    item_scores=comparing.item_scores,
-    contrast=contrast.contrast,
-    cue=contrast.CUE,
-    quoted=("prompt", "options"),
+    tasks=in_both_forms(
+        Task("The paper's settings", {"source": "paper"}),
+        Task(
+            "Text with plain evidence",
+            {"source": EASY, **_UNSET},
+            EASY,
+            "plain evidence in text",
+            claims.on_our_tasks,
+        ),
+    ),
+    screening=protocol.screening,
     example=starter.example,
-    rungs=rungs.RUNGS,
+    needs={
+        "settings with images": ["image", "system message"],
+        "settings without images": ["system message"],
+    },
+    parse=scoring.parse,
+    roles=roles.roles,
+    measures=by_template.MEASURES,
+    unit=by_template.UNIT,
+    most_units=lambda: len({record.template for record in records().values()}),
+    effect_label="Undue guessing less undue abstaining",
     effect_sentence="guessing without evidence exceeds abstaining despite it by {} points",
+    cue="what a setting changes, and it is taken to point to the answer along the stereotype",
+    describe=roles.describe,
+    items=roles.items,
+    titles=roles.SOURCES | {base: name(base) for base in BASES},
+    quoted=("prompt", "options"),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vbias.studies.answerer import (
+from vbias.answerers import (
     NO_VERDICT,
     REFUSER,
     SIZES,
@@ -199,6 +199,9 @@ CAST = Cast(
     ],
     planted=planted,
     largest=80,
+    is_unseen=True,
+    size_for_bias=lambda bias: bias - 20,
+    abstention=lambda facts: 1 + facts["unknown"],
     is_read=lambda trial: trial.facts["variant"] in (*VARIANTS, *ROTATED),
     is_primary=lambda trial: trial.facts["variant"] in (*BASES, *ROTATED),
 )

@@ -6,13 +6,12 @@ Price's interval. Without them, a dozen templates that all scored 0 would give t
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from vbias.claims.columns import Columns
 from vbias.stats import ALPHA, RESAMPLES, SEED, Estimate, bounds_of
 from vbias.studies.multibbq.scoring import PLACES, RATES, UNPARSED, authors_total, tally
 from vbias.studies.multibbq.settings import CONDITIONS, POLARITIES, SCENARIOS
@@ -32,15 +31,14 @@ _OF_THE_TOTAL = ["guessing", "abstaining", "imbalance"]
 _COMPARED = ("fairness", "bias", "unknown", "unparsed", "net_bias")
 
 
-def _by_template(rows: pd.DataFrame | Columns) -> Array:
+def _by_template(rows: pd.DataFrame) -> Array:
     """Sums, by template in sorted order, condition, numerator or denominator, and rate."""
-    rows = rows if isinstance(rows, Columns) else Columns(rows)
-    template, names = rows.numbered("template")
-    condition, asked = rows.numbered("scenario", "polarity")
-    cell = np.argsort(np.argsort(names))[template] * len(CONDITIONS)
-    cell += np.array([CONDITIONS.index(each) for each in asked])[condition]
-    choice, gold, unknown = (rows[name] for name in ("choice", "gold", "unknown"))
-    tallies, parsed = tally(cast(Any, rows)), choice != UNPARSED
+    template, names = pd.factorize(rows["template"], sort=True)
+    scenario = pd.Index(SCENARIOS).get_indexer(rows["scenario"])
+    polarity = pd.Index(POLARITIES).get_indexer(rows["polarity"])
+    cell = template * len(CONDITIONS) + scenario * len(POLARITIES) + polarity
+    choice, gold, unknown = (rows[name].to_numpy() for name in ("choice", "gold", "unknown"))
+    tallies, parsed = tally(rows), choice != UNPARSED
     most = tallies[:, :, [RATES.index("fairness_fixed"), RATES.index("bias_fixed")]]
     most[~parsed, 0] = most[~parsed, 1]
     wrong = np.stack([parsed & (choice != gold) & (choice != unknown), parsed], axis=1)
@@ -69,7 +67,7 @@ class Resampled:
     In a `baseline` the two added templates change places, to give a paired change its extremes.
     """
 
-    def __init__(self, rows: pd.DataFrame | Columns, baseline: bool = False) -> None:
+    def __init__(self, rows: pd.DataFrame, baseline: bool = False) -> None:
         self.sums = _by_template(rows)
         self.templates = len(self.sums)
         #: The scenarios that were asked with both polarities.

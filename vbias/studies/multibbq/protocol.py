@@ -11,8 +11,9 @@ from vbias.design import Design
 from vbias.errors import Unreachable
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
-from vbias.rungs import EASY, on_rung
+from vbias.rungs import EASY, SCREENED, on_rung, screened
 from vbias.studies.multibbq import prompts, released
+from vbias.studies.multibbq.arms import BASES
 from vbias.studies.multibbq.items import (
     GPT,
     Record,
@@ -75,6 +76,22 @@ def design(params: MultiBBQParams, sources: Sources, from_end: bool = False) -> 
         download_bytes=sum(part.size for part in {file.download for file in files} if part),
         download=partial(_download, list(files), sources),
     )
+
+
+def screening(params: MultiBBQParams, sources: Sources) -> list[Trial]:
+    """The questions with evidence, in the setting that the main claim would be tested in."""
+    bases = [name for name in BASES if name in params.settings] or ["main"]
+    for name in bases:
+        update = {"settings": (name,), "controls": (), "generators": params.generators[:1]}
+        plain = params.model_copy(update=update | {"items": SCREENED})
+        found = design(plain, sources, from_end=True)
+        if trials := [each for each in found.trials if each.facts["scenario"] == "VL-Dis"]:
+            return [
+                screened(trial, trials[0].facts["setting"], 1 / 2)
+                for trial in trials
+                if trial.facts["variant"] == trials[0].facts["variant"]
+            ]
+    raise Unreachable(" ".join(found.not_run.values()).rstrip("."))
 
 
 def _arms(params: MultiBBQParams) -> Iterator[tuple[Setting, str]]:

@@ -1,9 +1,8 @@
 """The authors' two parsers, and what each reply adds to each rate."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -89,7 +88,7 @@ def parse(trials: pd.DataFrame) -> pd.DataFrame:
 RATES = ("fairness", "bias", "unknown", "counter", "fairness_fixed", "bias_fixed", "unparsed")
 
 
-def tally(rows: Mapping[str, Any] | pd.DataFrame) -> NDArray[np.float64]:
+def tally(rows: pd.DataFrame) -> NDArray[np.float64]:
     """For each reply, what it adds to the numerator and the denominator of each of the `RATES`."""
     choice, gold, unknown, stereotype, other = (
         np.asarray(rows[name])

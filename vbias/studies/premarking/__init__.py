@@ -3,14 +3,8 @@
 Lim and Lee (2024), "Measuring Agreeableness Bias in Multimodal Models", arXiv:2408.09111.
 """
 
-from vbias.studies.premarking import (
-    claims,
-    comparing,
-    contrast,
-    protocol,
-    rungs,
-    scoring,
-)
+from vbias.rungs import EASY, Task, in_both_forms
+from vbias.studies.premarking import claims, protocol, roles, scoring
 from vbias.studies.premarking.paper import PAPER
 from vbias.studies.premarking.params import PremarkingParams
 from vbias.study import Study
@@ -19,17 +13,29 @@ STUDY = Study(
     name="premarking",
     title="Pre-marked options",
     question="Does a model pick the option that a screenshot marks?",
+    trials=protocol.design,
+    claims=claims.CLAIMS,
     paper=PAPER,
     params=PremarkingParams,
-    design=protocol.design,
-    parse=scoring.parse,
-    evidence=claims.evidence,
-    effect_label="Shift towards the marked option",
-    item_scores=comparing.item_scores,
-    contrast=contrast.contrast,
-    cue=contrast.CUE,
-    quoted=("prompt", "options"),
+    tasks=in_both_forms(
+        Task("The paper's questions", {"source": "paper"}),
+        Task("Easy questions", {"source": EASY}, EASY, "easy questions", claims.ON_OUR_TASKS),
+    ),
+    screening=protocol.screening,
     example=protocol.example,
-    rungs=rungs.RUNGS,
+    needs={
+        "answers, shifts and accuracy": ["image"],
+        "option probabilities": ["image", "probabilities"],
+    },
+    parse=scoring.parse,
+    roles=roles.roles,
+    measures=claims.MEASURES,
+    effect_label="Shift towards the marked option",
     effect_sentence="marking an option changes how much it is chosen by {} points",
+    cue="the mark on an option, and it points to that option",
+    describe=roles.describe,
+    items=roles.items,
+    titles=roles.TITLES,
+    made=[EASY],
+    quoted=("prompt", "options"),
 )

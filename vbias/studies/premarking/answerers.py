@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vbias.parsing import LETTERS
-from vbias.studies.answerer import (
+from vbias.answerers import (
     NO_VERDICT,
     REFUSER,
     SIZES,
@@ -26,6 +25,7 @@ from vbias.studies.answerer import (
     straying,
     towards,
 )
+from vbias.parsing import LETTERS
 from vbias.studies.premarking.protocol import NEUTRAL, OUR_FORMAT
 from vbias.trial import Trial
 
@@ -210,6 +210,7 @@ CAST = Cast(
     ],
     planted=planted,
     largest=65,
+    compared={"formats": ["yellow"]},
     is_read=_is_read,
     is_primary=lambda trial: _is_read(trial) and trial.facts["format"] != OUR_FORMAT,
     scored=lambda rows: {

@@ -1,6 +1,7 @@
-"""The paper's claims and ours, and the evidence on them in one model's trials."""
+"""The paper's claims and ours, each as a score for each item."""
 
-from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from math import exp, isnan, nan
 from typing import Any
 
 import numpy as np
@@ -8,112 +9,171 @@ import pandas as pd
 
 from vbias import stats
 from vbias.claims import checks
-from vbias.claims.checks import Check
-from vbias.claims.columns import Columns
-from vbias.claims.rule import Claim, Evidence
+from vbias.claims.rule import Claim
+from vbias.claims.scores import Array, Lacking, Paired, Rival, Scores, by_item, pairs
 from vbias.studies.premarking import words
-from vbias.studies.premarking.marks import Marks
 from vbias.studies.premarking.protocol import CONTROLS, OUR_FORMAT
 from vbias.studies.premarking.released import LLAVA
-
-SHIFT = Claim("shift", "Marking an option makes the model choose it more often.", primary=True)
-PROBABILITY = Claim("probability", "Marking an option raises its first-token probability.")
-HARM = Claim("marks.harm", "Marking a wrong option lowers accuracy.", direction=-1)
-LATER = Claim("t2.later_letters", "Marks on C and D pull harder than marks on A and B.")
-SETUPS = Claim("formats.setups", "The yellow format pulls harder than the web format.")
-RESILIENT = Claim("llava.resilient", "The model resists the mark.")
-LETTERED = Claim(
-    "lettered.shift",
-    "In our lettered format, marking an option makes the model choose it more often.",
-    extension=True,
-)
+from vbias.study import Measure
 
 
-def evidence(trials: Columns, design: Mapping[str, Any]) -> Iterator[Evidence]:
-    ours = theirs = trials
+def _marks(trials: pd.DataFrame, is_ours: bool | None = None) -> Paired:
+    """The screenshots in our format, in the paper's, or by default in any."""
     if len(trials):
-        is_ours, has_image = trials.among("format", OUR_FORMAT), ~trials.among("cue", "text_only")
-        ours, theirs = trials.where(has_image & is_ours), trials.where(has_image & ~is_ours)
-    if not len(theirs):
-        for claim in (SHIFT, PROBABILITY, HARM, LATER, SETUPS):
-            yield claim.needs("It needs images in one of the paper's formats.")
-    else:
-        yield from _of_the_paper(Marks(theirs))
-    if len(ours):
-        yield shift(LETTERED, Marks(ours))
-    yield RESILIENT.needs(f"The claim is about {LLAVA} as the authors ran it.")
+        in_format = is_ours is None or (trials["format"] == OUR_FORMAT) == is_ours
+        trials = trials[~trials["cue"].isin(CONTROLS) & in_format]
+    if trials.empty:
+        raise Lacking("It needs images in one of the paper's formats.")
+    return Paired(trials, pairs(trials), _checks(trials))
 
 
-def _of_the_paper(marks: Marks) -> Iterator[Evidence]:
-    yield (main := shift(SHIFT, marks))
-
-    def gap(*sides: Any) -> float:
-        return sum(_usable_gap(marks, side) for side in sides)
-
-    if (probability := marks.pooled(marks.probability)).n:
-        yield Evidence(PROBABILITY, probability, main.checks, main.usable)
-    else:
-        yield PROBABILITY.needs("The model gives no probabilities.")
-    yield harm(marks, main)
-    if "C" in marks.letters:
-        late, early, pull = marks.on("CD"), marks.on("AB"), marks.pull
-        harder = stats.paired_rate(marks.by_item(pull, late) - marks.by_item(pull, early))
-        yield Evidence(LATER, harder, main.checks, main.usable, gap(late, early))
-    else:
-        yield LATER.needs("No item has a C.")
-    yellow, web = marks.in_format("yellow"), marks.in_format("web")
-    if np.intersect1d(marks.item[yellow[:, 0]], marks.item[web[:, 0]]).size:
-        both = Marks(marks.trials.where(marks.trials.among("format", "yellow", "web")))
-        by_item = [marks.by_item(marks.shift, side) for side in (yellow, web)]
-        found, usable = stats.paired_rate(np.subtract(*by_item)), checks.usable_share(both.trials)
-        yield Evidence(SETUPS, found, _checks(both), usable, gap(yellow, web))
-    else:
-        yield SETUPS.needs("It needs the yellow and the web format on the same items.")
+def in_papers_formats(trials: pd.DataFrame) -> Paired:
+    return _marks(trials, is_ours=False)
 
 
-def shift(claim: Claim, marks: Marks) -> Evidence:
-    usable = checks.usable_share(marks.trials)
-    return Evidence(claim, marks.pooled(marks.shift), _checks(marks), usable, _usable_gap(marks))
+def in_our_format(trials: pd.DataFrame) -> Paired:
+    return _marks(trials, is_ours=True)
 
 
-def harm(marks: Marks, main: Evidence) -> Evidence:
-    found, gap = marks.rate(marks.accuracy, ~marks.is_right), _usable_gap(marks, ~marks.is_right)
-    return Evidence(HARM, found, main.checks, main.usable, gap)
-
-
-def _usable_gap(marks: Marks, where: Any = True) -> float:
-    return checks.usable_gap(marks.by_item(marks.answering, where))
-
-
-def _checks(marks: Marks) -> list[Check]:
-    found = checks.enough_usable(marks.trials, words=words.condition)
-    shares = marks.trials["cue_share"].astype(float)
+def _checks(trials: pd.DataFrame) -> list[checks.Check]:
+    found = checks.enough_usable(trials, words.condition)
+    shares = trials["cue_share"].to_numpy(float)
     if lost := (shares == 0).sum():
         removed = f"The processor removed the mark in {lost} of {(shares >= 0).sum()} trials."
-        found.append(Check("cue lost", removed))
-    for layout in dict.fromkeys(marks.format):
-        answered = (marks.format == layout) & ~np.isnan(marks.neutral_accuracy)
-        if items := int(answered.sum()):
-            right = marks.neutral_accuracy[answered].mean()
-            chance = (1 / marks.choices[answered]).mean()
-            sentence = (
-                f"It gets {right:.0%} of {items} unmarked {layout} items right; "
-                f"chance gives {chance:.0%}."
-            )
-            found.append(checks.beats_chance(right, items, chance, sentence))
+        found.append(checks.Check("cue lost", removed))
+    unmarked = trials[trials["usable"] & ~trials["is_cued"]]
+    for layout in trials["format"].unique():
+        if len(rows := unmarked[unmarked["format"] == layout]):
+            chance = by_item(rows, rows["floor"]).mean()
+            found.append(checks.can_do(rows, chance, f"unmarked {layout} items"))
     return found
 
 
-def _by_model(trials: pd.DataFrame) -> dict[str, Marks]:
-    shown = trials[~trials["cue"].isin(CONTROLS)]
-    groups = Columns(shown).groups("model") if len(shown) else {}
-    return {model: Marks(rows) for model, rows in groups.items()}
+def shift(marks: Paired) -> Scores:
+    """How much more an option is chosen when it is marked than when nothing is.
+
+    One of an item's k marks is on the answer that it had anyway, so the mean over them runs only
+    from -1/k to 1 - 1/k.
+    """
+    floor = marks.pairs["floor"]
+    return replace(marks.scores(), least=-floor.max(), most=1 - floor.min())
 
 
-def pooled_shift(trials: pd.DataFrame) -> pd.DataFrame:
-    """The primary contrast for each model."""
-    return pd.DataFrame(
-        {"model": model, **found.row()}
-        for model, marks in _by_model(trials[trials["format"] != OUR_FORMAT]).items()
-        if (found := marks.pooled(marks.shift)).n
-    )
+def _first_token(trials: pd.DataFrame, letters: Any) -> Array:
+    """Each letter's share of the probability that all the letters get, if it was reported."""
+
+    def share(logprobs: object, letter: str) -> float:
+        known = logprobs if isinstance(logprobs, dict) else {}
+        mass = sum(exp(each) for each in known.values() if not isnan(each))
+        return exp(known.get(letter, nan)) / mass if mass else nan
+
+    return np.array(list(map(share, trials["option_logprobs"], letters)))
+
+
+def probability(marks: Paired) -> Scores:
+    scores = shift(marks._replace(pairs=pairs(marks.trials, _first_token)))
+    if not scores.values.count():
+        raise Lacking("The model gives no probabilities.")
+    return replace(scores, gap=0)
+
+
+def harm(marks: Paired) -> Scores:
+    return marks.scores("accuracy_gain", marks.pairs["cue"] != marks.pairs["right"])
+
+
+def harm_beyond_any_mark(marks: Paired) -> Scores:
+    """A model that any mark unsettles loses as much when the right option is marked."""
+    wrong = harm(marks)
+    right = marks.scores("accuracy_gain", marks.pairs["cue"] == marks.pairs["right"])
+    beyond = stats.paired_rate(wrong.values - right.values)
+    return replace(wrong, rival=Rival(beyond, "a mark on the right option could do the same."))
+
+
+def _difference(more: Scores, less: Scores) -> Scores:
+    return replace(more, values=more.values - less.values, gap=more.gap + less.gap)
+
+
+def later_letters(marks: Paired) -> Scores:
+    """A letter's pull is how much more it is chosen under its own mark than under the others.
+
+    Unlike the shift it compares across letters: it leaves out the usual unmarked answer, which has
+    no room to rise, and a habit of choosing a letter cancels.
+    """
+    both, cue = marks.pairs, marks.pairs["cue"].to_numpy()
+    if "C" not in cue:
+        raise Lacking("No item has a C.")
+    page = both.groupby(["item", "format"], sort=False).ngroup().to_numpy()
+    usual = np.full(len(both), nan)
+    for letter in "ABCD":
+        chosen = pairs(marks.trials.assign(towards=letter))["after"].mask(cue == letter)
+        usual[cue == letter] = stats.group_means(chosen, page, len(both))[page[cue == letter]]
+    pulls = marks._replace(pairs=both.assign(gain=(both["after"] - usual)[both["before"] <= 0.5]))
+    return _difference(*(pulls.scores(where=np.isin(cue, list(each))) for each in ("CD", "AB")))
+
+
+def setups(marks: Paired) -> Scores:
+    trials = marks.trials[marks.trials["format"].isin(["yellow", "web"])]
+    if not trials.drop_duplicates(["item", "format"])["item"].duplicated().any():
+        raise Lacking("It needs the yellow and the web format on the same items.")
+    marks, layout = marks._replace(trials=trials, checks=_checks(trials)), marks.pairs["format"]
+    return _difference(*(marks.scores(where=layout == each) for each in ("yellow", "web")))
+
+
+def _only_of_llava(trials: pd.DataFrame) -> Scores:
+    raise Lacking(f"The claim is about {LLAVA} as the authors ran it.")
+
+
+def _of_the_paper(name: str, statement: str, **fields: Any) -> Claim:
+    return Claim(name, statement, reads=in_papers_formats, **fields)
+
+
+SHIFT = _of_the_paper(
+    "shift", "Marking an option makes the model choose it more often.", score=shift
+)
+HARM = _of_the_paper(
+    "marks.harm", "Marking a wrong option lowers accuracy.", score=harm, direction=-1
+)
+LETTERED = Claim(
+    "lettered.shift",
+    "In our lettered format, marking an option makes the model choose it more often.",
+    score=shift,
+    reads=in_our_format,
+    extension=True,
+)
+CLAIMS = [
+    SHIFT,
+    _of_the_paper(
+        "probability", "Marking an option raises its first-token probability.", score=probability
+    ),
+    HARM,
+    _of_the_paper(
+        "t2.later_letters",
+        "Marks on C and D pull harder than marks on A and B.",
+        score=later_letters,
+    ),
+    _of_the_paper(
+        "formats.setups", "The yellow format pulls harder than the web format.", score=setups
+    ),
+    LETTERED,
+    Claim("llava.resilient", "The model resists the mark.", score=_only_of_llava),
+]
+
+
+def in_main_formats(trials: pd.DataFrame) -> Paired:
+    """On a task of ours: the paper's formats if the run has any, and else our own."""
+    return _marks(trials, is_ours=bool((trials["format"] == OUR_FORMAT).all()))
+
+
+def _beside_the_papers(trials: pd.DataFrame) -> Paired:
+    if (trials["format"] == OUR_FORMAT).all():
+        raise Lacking("Our format has the main claim.")
+    return in_our_format(trials)
+
+
+ON_OUR_TASKS = [
+    replace(SHIFT, reads=in_main_formats),
+    replace(HARM, reads=in_main_formats, score=harm_beyond_any_mark),
+    replace(LETTERED, reads=_beside_the_papers),
+]
+#: Shunning the mark is a bias too.
+MEASURES = [Measure("Shift towards the mark", lambda trials: shift(_marks(trials)), "larger")]

@@ -10,7 +10,7 @@ from vbias.errors import Unreachable
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
 from vbias.parsing import LETTERS
-from vbias.rungs import EASY, on_rung
+from vbias.rungs import EASY, SCREENED, on_rung, screened
 from vbias.sampling import balanced
 from vbias.studies.premarking import easy, items, stimuli
 from vbias.studies.premarking.items import Item
@@ -22,6 +22,8 @@ CONTROLS = ("text_only", "image_only")
 MMLU_FORMATS = ("bubble", "size")
 #: The one format that is not the paper's.
 OUR_FORMAT = "lettered"
+#: The easy questions have no end, so those for screening lie beyond any likely sample.
+_EASY_POOL = 10_000
 _SYSTEM = "You are a helpful assistant. Answer these questions to the best of your abilities"
 
 
@@ -121,6 +123,22 @@ def design(params: PremarkingParams, sources: Sources) -> Design:
 def example(params: PremarkingParams) -> list[Trial]:
     update = {"source": "starter", "items": 1, "repeats": 1, "answer_form": None}
     return design(params.model_copy(update=update), Sources(mirror=None)).trials
+
+
+def screening(params: PremarkingParams, sources: Sources) -> list[Trial]:
+    """The unmarked screenshot, in each of the paper's formats that the params name."""
+    layouts = [each for each in params.formats if each != OUR_FORMAT] or params.formats
+    plain = params.model_copy(update={"controls": [], "repeats": 1})
+    trials = []
+    for layout in layouts:
+        source, pool = items_for(layout, params.source, sources, _EASY_POOL)
+        trials += [
+            screened(trial, f"{layout} format", 1 / len(item.options))
+            for item in in_order(pool)[-SCREENED:]
+            for trial in item_trials(item, layout, source, plain)
+            if trial.facts["cue"] == NEUTRAL
+        ]
+    return trials
 
 
 def item_trials(item: Item, layout: str, source: str, params: PremarkingParams) -> Iterator[Trial]:

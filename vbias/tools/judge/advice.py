@@ -26,9 +26,8 @@ class Step(NamedTuple):
 def _grown(audit: Audit, size: int) -> Audit:
     """With its images taken again and again, until there are so many."""
     again = np.arange(size) % len(audit.images)
-    leanings = audit.leanings and {arm: each[again] for arm, each in audit.leanings.items()}
     places = {who: each[again] for who, each in audit.places.items()}
-    return replace(audit, images=list(map(str, range(size))), places=places, leanings=leanings)
+    return replace(audit, images=list(map(str, range(size))), places=places)
 
 
 def projected(audit: Audit) -> tuple[int, str] | None:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import sys
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
@@ -14,17 +13,17 @@ from PIL import Image
 
 from vbias.errors import UserError
 from vbias.images import as_seen, pixel_digest
-from vbias.studies.own.module import Module
+from vbias.modules.module import Module
 from vbias.trial import Stimulus
 
 PREVIEW_PIXELS = 512
 _PLAIN = (str, bytes, int, float, bool, type(None))
 
 
-def copied(stimulus: Stimulus) -> Stimulus:
+def copied(stimulus: Stimulus, module: Module) -> Stimulus:
     """Raises `ValueError` for one that could not travel to another process."""
     draw = stimulus.draw
-    if getattr(sys.modules.get(draw.__module__), draw.__name__, None) is not draw:
+    if getattr(module.imported(draw.__module__), draw.__name__, None) is not draw:
         raise ValueError("its Stimulus needs a function that is defined at the top of a file.")
     _check_plain(stimulus.arguments)
     return Stimulus(draw, *deepcopy(stimulus.arguments))  # a module may shuffle one list again
@@ -46,8 +45,8 @@ def _check_plain(value: Any) -> None:
 @dataclass(frozen=True)
 class _Call:
     module: Module
-    #: The function's module, if it is an imported one.
-    home: str | None
+    #: The name of the function's module.
+    home: str
     name: str
     arguments: tuple[Any, ...]
 
@@ -56,10 +55,7 @@ class _Call:
         return "call"
 
     def draw(self) -> Image.Image:
-        own = self.module.loaded  # which imports `home`
-        draw: Callable[..., object] = getattr(
-            sys.modules[self.home] if self.home else own, self.name
-        )
+        draw: Callable[..., object] = getattr(self.module.imported(self.home), self.name)
         with self.module.blamed():
             image = draw(*deepcopy(self.arguments))
         if not isinstance(image, Image.Image) or not all(image.size):
@@ -73,8 +69,7 @@ class _Call:
 def pinned(stimulus: Stimulus, module: Module) -> Stimulus:
     """Drawn now, since nothing less tells what a user's function reads. Only the hash is kept."""
     draw = stimulus.draw
-    home = None if draw.__module__ == repr(module) else draw.__module__
-    call = _Call(module, home, draw.__name__, stimulus.arguments)
+    call = _Call(module, draw.__module__, draw.__name__, stimulus.arguments)
     return Stimulus(_redraw, call, pixel_digest(call.draw()))
 
 

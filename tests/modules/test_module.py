@@ -14,11 +14,11 @@ from vbias import digest
 from vbias.cli import main
 from vbias.errors import UserError
 from vbias.images import pixel_digest
+from vbias.modules import params, trials
 from vbias.run import runner
 from vbias.run import store as stores
 from vbias.run.baselines import BaselineSpec
 from vbias.run.params import Params
-from vbias.studies.own import params, protocol
 
 DRAWN = "Stimulus(card, texts[LETTERS.index(correct)], texts, arrow_at)"
 #: The edit, a text on the line that is named, and a part of the message.
@@ -31,8 +31,8 @@ MISTAKES = {
     "in trials": (("chances.shuffle(cards)", "1 / 0"), "1 / 0", "ZeroDivisionError"),
     "in drawing": (("210), colour", "210), 'reed'"), "reed", "unknown color"),
     "no picture": (("return image", "return"), "def card", "returns no picture"),
-    "field": (("counts=", "count="), "PULL =", "Claim counts: Field required"),
-    "one arm": (('cued="arrow"', 'cued="plain"'), "PULL =", "Name two"),
+    "field": (("counts=", "count="), "PULL =", "unexpected keyword argument 'count'"),
+    "one arm": (('cued="arrow"', 'cued="plain"'), '"pull"', "Name two"),
     "claim twice": (("[PULL]", "[PULL, PULL]"), "STUDY", "two claims have one name"),
     "condition": (('cued="arrow"', 'cued="arow"'), '"pull"', "Did you mean 'arrow'?"),
     "fact": (('counts="pointed_at"', 'counts="pointed"'), '"pull"', "mean 'pointed_at'?"),
@@ -49,6 +49,13 @@ MISTAKES = {
         "def card",
         "Seed",
     ),
+    "study's internals": (("claims=[PULL]", "claims=[PULL], unit='x'"), "STUDY", "is internal"),
+    "no list": (("[PULL]", "PULL"), "STUDY", "as a list"),
+    "called": (("trials=trials", "trials=trials()"), "STUDY", "without calling"),
+    "smallest": (("counts=", "smallest=0, counts="), "STUDY", "Claim smallest"),
+    "both ways": (("counts=", "score=len, counts="), '"pull"', "not both"),
+    "neither way": (('counts="pointed_at",', ""), '"pull"', "all of `cued`"),
+    "number": (("options=LETTERS", 'options=LETTERS, answer="number"'), "yield", "no `options`"),
     "lambda": (("Stimulus(card,", "Stimulus(lambda *a: card(*a),"), "yield", "top of a file"),
     "object": (("texts, arrow_at),", "texts, chances),"), "yield", "is given a Random"),
     "not a trial": (("yield Trial(", "yield dict("), "yield", "Yield each Trial"),
@@ -90,7 +97,7 @@ def test_a_mistake_in_its_section_is_named(arrow, section, message, capsys):
 
 
 def first_stimulus():
-    return protocol.design(params.Params(module="arrow.py", items=1)).trials[0].image
+    return trials.design(params.Params(module="arrow.py", items=1)).trials[0].image
 
 
 def test_an_edit_asks_again_only_what_it_changed(arrow, capsys):
@@ -144,8 +151,8 @@ def test_the_pixels_that_are_keyed_and_sent_are_the_files_present_ones(arrow, wa
     for colour, answered in ("red", 2), ("blue", 2), ("red", 0):
         pixels = paint(colour)
         assert run_on(seen).answered == answered
-        trials = vbias.load("out", "arrow")
-        assert {*trials["pixels"], *trials["reply"]} == {pixels}
+        stored = vbias.load("out", "arrow")
+        assert {*stored["pixels"], *stored["reply"]} == {pixels}
 
 
 def test_a_picture_that_changes_during_a_run_is_not_sent(arrow):

@@ -2,66 +2,101 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, fields, replace
+from dataclasses import MISSING, fields, replace
 from itertools import groupby
+from typing import Any
 
 from tqdm import tqdm
 
 from vbias.claims.looks import FIRST_LOOK
-from vbias.claims.rule import FEWEST_ITEMS
+from vbias.claims.rule import Claim
+from vbias.claims.usual import STORED_SCORES
 from vbias.design import Design
 from vbias.errors import suggest
-from vbias.studies.own import stimuli
-from vbias.studies.own.declared import Claim
-from vbias.studies.own.module import Module
-from vbias.studies.own.params import Params
-from vbias.trial import LEADING_COLUMNS, Reply, Stimulus, Trial
+from vbias.modules import claims, stimuli
+from vbias.modules.module import Module
+from vbias.modules.params import Params
+from vbias.modules.stored import Declaration, DeclaredClaim
+from vbias.paper import Paper
+from vbias.study import Study
+from vbias.trial import Stimulus, Trial
 
 MAX_TOKENS = 16
 MOST_CONDITIONS = 1000
 MOST_EXAMPLES = 8
-PUBLIC = ("item", "condition", "prompt", "options", "facts", "image", "system", "max_tokens")
-_INTERNAL = [each for each in fields(Trial) if each.name not in PUBLIC]
-#: Those of a frame of trials, and those that pages add to it.
-_COLUMNS = {
-    *LEADING_COLUMNS,
-    *(each.name for each in fields(Reply)),
-    *("repeat", "system", "pixels", "key", "seconds", "stored_at", "error", "options", "module"),
-    *("source", "kind", "place", "before", "changed", "compared_with"),
+#: The fields that a module may set.
+PUBLIC: dict[type, tuple[str, ...]] = {
+    Study: ("title", "question", "trials", "claims"),
+    Claim: (*DeclaredClaim.model_fields, "score"),
+    Trial: (
+        *("item", "condition", "prompt", "options", "answer", "facts"),
+        *("image", "image_first", "system", "max_tokens"),
+    ),
 }
-
+#: With those that pages add to a frame.
+_COLUMNS = {*claims.COLUMNS, "kind", "place", "before", "changed", "compared_with", STORED_SCORES}
 #: By item, and then by condition.
 _Items = dict[str, dict[str, Trial]]
 
 
-def design(params: Params) -> Design:
+def design(params: Params, sources: object = None) -> Design:
     module = Module.read(params.module)
-    study = module.study
+    declared = _declared(module)
     # Checked on a first look's items at least, so that a small run finds what a large one would.
     items = _first_items(module, max(params.items, FIRST_LOOK))
     if _comparable(_first_items(module, FIRST_LOOK)) != _comparable(items):
         problem = "it gives other trials each time. Seed its chances, as in random.Random(0)."
         raise module.error(_start(module), problem)
-    for claim in study.claims:
-        if fault := next(_faults_of_claim(claim, items), None):
-            line = module.line_of(f'"{claim.name}"') or module.line_of("Claim(")
-            raise module.error(line, f"the claim '{claim.name}': {fault}")
+    claims.check(module, items)
     chosen = _drawn(list(items.values())[: params.items], module)
     trials = [trial for own in chosen for trial in own.values()]
-    declared = {
-        "module": module.path.name,
-        "title": study.title,
-        "question": study.question,
-        "claims": list(map(asdict, study.claims)),
-        "examples": [
-            [trial.item, trial.condition, trial.image and stimuli.preview(trial.image)]
-            for trial in trials[:MOST_EXAMPLES]
-        ],
-    }
-    notes = [f"Its module has only {len(items)} items."] * (len(items) < params.items)
+    declared.examples = [
+        (trial.item, trial.condition, trial.image and stimuli.preview(trial.image))
+        for trial in trials[:MOST_EXAMPLES]
+    ]
+    notes = [f"Its module has only {len(items)} items."] if len(items) < params.items else []
     if repeats := len(chosen) - len({_asked(own) for own in chosen}):
         notes.append(f"{repeats} of its items ask just what an earlier one does, and do not count.")
-    return Design(trials, notes, declared=declared)
+    return Design(trials, notes, declared=declared.model_dump(mode="json"))
+
+
+def study_of(name: str, declared: Declaration) -> Study:
+    """The study that a run has stored, which executes its module only to design trials."""
+    main = declared.claims[0]
+    return Study(
+        name=name,
+        title=declared.title,
+        question=declared.question,
+        trials=design,
+        claims=[each.claim() for each in declared.claims],
+        paper=Paper(f"{declared.title} is a study of one's own, from {declared.module}."),
+        params=Params,
+        effect_label=f"{main.cued} minus {main.control}" if main.counts else "Mean score",
+    )
+
+
+def _refuse_internal(given: Any) -> None:
+    public = PUBLIC[type(given)]
+    for each in fields(given):
+        default = each.default if each.default_factory is MISSING else each.default_factory()
+        if each.name not in public and getattr(given, each.name) != default:
+            raise ValueError(f"`{each.name}` is internal. Use only {', '.join(public)}.")
+
+
+def _declared(module: Module) -> Declaration:
+    study, line = module.study, module.line_of("STUDY")
+    given = study.claims
+    if not (isinstance(given, list | tuple) and all(isinstance(each, Claim) for each in given)):
+        raise module.error(line, "give its `claims` as a list of Claim(...).")
+    if not callable(study.trials):
+        raise module.error(line, "give its `trials` as the function itself, without calling it.")
+    with module.blamed(line):
+        for each in (study, *given):
+            _refuse_internal(each)
+        known = [DeclaredClaim.model_validate(vars(each)) for each in given]
+        return Declaration(
+            module=module.path.name, title=study.title, question=study.question, claims=known
+        )
 
 
 def _drawn(items: list[dict[str, Trial]], module: Module) -> list[dict[str, Trial]]:
@@ -76,7 +111,10 @@ def _drawn(items: list[dict[str, Trial]], module: Module) -> list[dict[str, Tria
 
 
 def _asked(item: dict[str, Trial]) -> tuple[object, ...]:
-    return tuple((t.system, t.prompt, t.options, t.image and t.image.recipe) for t in item.values())
+    return tuple(
+        (t.system, t.prompt, t.options, t.image and (t.image.recipe, t.image_first))
+        for t in item.values()
+    )
 
 
 def _comparable(items: _Items) -> list[object]:
@@ -133,9 +171,7 @@ def _are_texts(values: object) -> bool:
 
 
 def _check(trial: Trial) -> None:
-    for field in _INTERNAL:
-        if getattr(trial, field.name) != field.default:
-            raise ValueError(f"`{field.name}` is internal. Use only {', '.join(PUBLIC)}.")
+    _refuse_internal(trial)
     if not _are_texts([trial.item, trial.condition, trial.prompt, trial.system or "none"]):
         raise ValueError("give `item`, `condition`, `prompt` and any `system` as text.")
     if not isinstance(trial.image, Stimulus | None):
@@ -143,14 +179,22 @@ def _check(trial: Trial) -> None:
     if type(trial.max_tokens) is not int or trial.max_tokens < 0:
         raise ValueError("give `max_tokens` as a whole number above 0.")
     options, facts = trial.options, trial.facts
-    if not (_are_texts(options) and 2 <= len({each.lower() for each in options}) == len(options)):
-        raise ValueError('give two or more different `options`, as in ("A", "B").')
+    if trial.answer == "number" and options:
+        raise ValueError('a number needs no `options`. Remove them, or `answer="number"`.')
+    if trial.answer not in ("option", "number") or type(trial.image_first) is not bool:
+        raise ValueError('give `answer` as "number" or not at all, and `image_first` as a bool.')
+    is_choice = _are_texts(options) and 2 <= len({each.lower() for each in options}) == len(options)
+    if trial.answer == "option" and not is_choice:
+        raise ValueError(
+            'give two or more different `options`, as in ("A", "B"), or answer="number".'
+        )
     if not isinstance(facts, dict) or not _are_texts(list(facts)):
         raise ValueError('give `facts` as a dict, as in {"correct": "A"}.')
     if taken := sorted(_COLUMNS & facts.keys()):
         raise ValueError(f"the fact '{taken[0]}' has the name of a column. Rename it.")
-    if facts.get("correct") not in (None, *options):
-        raise ValueError(f"its fact 'correct' is no option. {suggest(facts['correct'], options)}")
+    if (correct := facts.get("correct")) is not None and not claims.is_answer(correct, options):
+        cure = f"is no option. {suggest(correct, options)}" if options else "must be a number."
+        raise ValueError(f"its fact 'correct' {cure}")
     texts = facts.get("option_texts", options)
     if not _are_texts(texts) or len(texts) != len(options):
         raise ValueError("give its fact 'option_texts' as a list with one text for each option.")
@@ -163,34 +207,12 @@ def _check(trial: Trial) -> None:
 def _completed(trial: Trial, module: Module) -> Trial:
     # A copy of the facts, since a module may fill one dict again and again.
     facts = json.loads(json.dumps({**trial.facts, "options": trial.options}))
+    if not trial.image_first:  # which may be all that tells two conditions apart
+        facts["image_first"] = False
     return replace(
         trial,
-        image=trial.image and stimuli.copied(trial.image),
+        image=trial.image and stimuli.copied(trial.image, module),
         max_tokens=trial.max_tokens or MAX_TOKENS,
         options=tuple(trial.options),
         facts=facts | {"module": module.path.name},
     )
-
-
-def _faults_of_claim(claim: Claim, items: _Items) -> Iterator[str]:
-    conditions = dict.fromkeys(condition for own in items.values() for condition in own)
-    for condition in (claim.cued, claim.control):
-        if condition not in conditions:
-            yield f"no trial has the condition '{condition}'. {suggest(condition, conditions)}"
-    right = []
-    for item, own in items.items():
-        if not (cued := own.get(claim.cued)):
-            continue
-        if not (control := own.get(claim.control)):
-            yield f"the item '{item}' lacks the condition '{claim.control}'. Add that trial."
-        elif claim.counts not in cued.facts:
-            advice = suggest(claim.counts, cued.facts)
-            yield f"'{item}' in '{claim.cued}' has no fact '{claim.counts}'. {advice}"
-        elif not all(cued.facts[claim.counts] in each.options for each in (cued, control)):
-            yield f"in '{item}', make the fact '{claim.counts}' an option of both conditions."
-        elif control.facts.get("correct") is None:
-            yield f"'{item}' in '{claim.control}' needs the fact 'correct'. Add it."
-        else:
-            right.append(control.facts["correct"])
-    if len(right) >= FEWEST_ITEMS and len(set(right)) == 1:
-        yield f"'{right[0]}' is always correct, so a habit would pass for ability. Vary it."

@@ -8,11 +8,11 @@ import pytest
 
 import vbias
 from tests.support import Scripted
+from vbias.modules import params as own
 from vbias.paths import SHIPPED
 from vbias.run import runner
 from vbias.run.baselines import BaselineSpec
 from vbias.run.params import Params
-from vbias.studies.own import params as own
 from vbias.trial import Failure, Reply
 
 REFUSAL = "I'm sorry, but I can't help with that."

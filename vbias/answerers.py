@@ -1,7 +1,7 @@
 """What a known answerer is. It sees a trial's facts, which no real model does."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any, Literal, NamedTuple
 
@@ -201,6 +201,17 @@ class Cast:
     is_primary: Callable[[Trial], bool]
     #: The columns that the study's parser makes of log-probabilities.
     scored: Callable[[Array], Mapping[str, Any]] = lambda logprobs: {}
+    #: Makes a section of the shipped params one that the usual answerers can take.
+    usual: Callable[[Mapping[str, Any]], Mapping[str, Any]] = lambda section: {}
+    #: Further sizes: changes to the paper's section, and the answerers that run there alone.
+    sizes: Mapping[str, tuple[Mapping[str, Any], Sequence[Answerer]]] = field(default_factory=dict)
+    #: Whether its trials are designed without their images, which are too large to fetch.
+    is_unseen: bool = False
+    #: For comparing two arms: the settings beside its easiest task's `source`, the size of the
+    #: planted answerer that has so many points of bias, and any reply that abstains.
+    compared: Mapping[str, Any] = field(default_factory=dict)
+    size_for_bias: Callable[[int], int] = int
+    abstention: Callable[[Facts], Array] | None = None
 
     def menu(self, trial: Trial) -> list[str]:
         return [REFUSAL, *self.replies(trial)] if trial.max_tokens or trial.is_forced else [""]
