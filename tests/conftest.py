@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from tests.loopback import Hub, Server
 from vbias.errors import UserError
 from vbias.io.sources import Sources
 from vbias.run.catalogue import find_model
+from vbias.studies.judge import stimuli as scenes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -24,6 +26,28 @@ MIRROR = Path(os.environ["VBIAS_MIRROR"]).resolve() if os.environ.get("VBIAS_MIR
 def missing(what):
     """Skip a test that lacks something. In CI with the mirror, nothing may be lacking."""
     (pytest.fail if MIRROR and os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_collections():
+    """Every run ends with a collection, which takes 0.5 s if it walks all that is imported."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_scene_is_cast_once():
+    """Casting a scene's rays takes 0.3 s, and many tests ask for the same few."""
+    cast, render = {}, scenes.render
+
+    def remembered(world, camera):
+        if (key := repr((world, camera))) not in cast:
+            cast[key] = render(world, camera)
+        return cast[key].copy()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scenes, "render", remembered)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -119,7 +143,7 @@ def without_drawing():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("matplotlib.figure.Figure.savefig", save)
-        patch.setattr("vbias.report.fitting.fit", lambda figure, width: None)
+        patch.setattr("vbias.report.fitting.fit", lambda figure: None)
         yield
 
 

@@ -15,6 +15,8 @@ from vbias.paths import PACKAGE
 
 #: Of every frame of trials.
 LEADING_COLUMNS = ["study", "model", "item", "condition", "prompt", "reply", "answer", "status"]
+#: In nats. Another processor or batch moves a float32 log-likelihood by less.
+TOLERANCE = 0.01
 
 
 class Stimulus:

@@ -164,8 +164,8 @@ class Line(NamedTuple):
 
 
 def task_of(results: Results, row) -> str:
-    if row.rung and results.study.rungs:
-        return f"our extension, {results.study.rungs.title(row.rung)}"
+    if row.rung and results.study.tasks:
+        return f"our extension, {results.study.task(row.rung).words}"
     if results.on_starter_set:
         return "model-written starter items"
     return "our extension" if row.extension else ""

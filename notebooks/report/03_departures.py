@@ -42,8 +42,8 @@ WORDS = {
 def size_of_run(trials: pd.DataFrame, study) -> pd.DataFrame:
     """What each model was asked, by task and number of items."""
     words = WORDS.get(study.name, lambda condition: condition.partition("/")[0])
-    rungs = rung_of(trials) if study.rungs else pd.Series("", trials.index)
-    tasks = [study.rungs.title(rung) if rung else "the original" for rung in rungs]
+    rungs = rung_of(trials) if study.tasks else pd.Series("", trials.index)
+    tasks = [study.task(rung).words if rung else "the original" for rung in rungs]
     parts = (
         trials.assign(asked=trials["condition"].map(words), task=tasks)
         .groupby(["model", "task", "asked"], sort=False, as_index=False)

@@ -13,50 +13,231 @@ studies = None
 
 # %%
 from collections import Counter
+from copy import copy
 
+import numpy as np
 import pandas as pd
 
-from vbias.report import rerun
+from vbias import claims
+from vbias.forced import FORCED
 from vbias.report.page import setting_text
 from vbias.report.report_page import ReportPage
 from vbias.report.tables import interval
 from vbias.run import reference
-from vbias.run.results import latest_run
+from vbias.run.results import Results, latest_run
+from vbias.rungs import rung_of
 from vbias.studies import get as get_study
+from vbias.trial import TOLERANCE
 
 page = ReportPage("rerun", out, studies, models, width)
 published_run = latest_run(reference.FOLDER)
+published_studies = published_run["params"].get("studies", ())
 
 
-def coverage_of(results) -> pd.DataFrame:
-    """For each study of the reference, how many of a shared model's trials were `repeated`."""
-    repeated, names = {}, {}
-    for own, model, trials, theirs, published in rerun.both_runs(results):
-        names[model] = theirs.models[0]
-        asked = rerun.questions(trials)[trials["status"] != "error"]
-        repeated[model, own.study.name] = int(rerun.questions(published).isin(asked).sum())
-    studies = published_run["params"].get("studies", ()) if names else ()
-    sizes = Counter(
-        (row["model"], name) for name in studies for row in reference.rows(reference.FOLDER, name)
-    )
-    rows = [
-        (model, study, repeated.get((model, study), 0), sizes[other, study])
-        for model, other in names.items()
-        for study in studies
-    ]
-    return pd.DataFrame(rows, columns=["model", "study", "repeated", "in_reference"])
+def counterparts(own):
+    """Each of a study's models that the reference has too, by its checkpoint or its name."""
+    if page.is_reference or own.study.name not in published_studies:
+        return
+    designs = Results(reference.FOLDER, own.study.name).designs
+    for model, design in own.designs.items():
+        described = design["description"]
+        for other, published in designs.items():
+            is_alike = model == other or described.get("model") == published["description"]["model"]
+            if is_alike and not described.get("adapter_revision"):
+                trials = own.plain_trials[own.plain_trials["model"] == model]
+                yield own, model, trials, Results(reference.FOLDER, own.study.name, [other])
+                break
 
 
-# The terminal reports these too, so the pairing is in the library.
-own = [] if page.is_reference else page.results
-rows, verdicts, coverage = rerun.compare(own), rerun.verdicts(own), coverage_of(own)
+def stacked(tables):
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
 
 def titled(table):
     return table.assign(study=table["study"].map(lambda name: get_study(name).title).astype("str"))
 
 
+shared_models = [each for own in page.results for each in counterparts(own)]
+pairs = [
+    (own, model, reference.with_hashes(trials), theirs)
+    for own, model, trials, theirs in shared_models
+    if len(trials)
+]
+
 # %%
+SAME_PIXELS, OTHER_PIXELS = "same pixels", "other pixels"
+OTHER_PROMPT, UNPUBLISHED = "other prompt", "not in the reference"
+# An item has several trials in one condition if it is repeated, or has several fields.
+KEYS = ["rung", "item", "condition", "place"]
+COMPARED = [*KEYS, "prompt_hash", "pixels", "seen", "reply_hash", "reply", "likelihoods"]
+
+
+def numbered(trials):
+    """With `likelihoods` where they are the reply: of continuations, or of forced options."""
+    options = trials["option_logprobs"].where(rung_of(trials).str.endswith(FORCED))
+    in_order = options.map(lambda each: [each[key] for key in sorted(each)], na_action="ignore")
+    likelihoods = in_order.astype(object).fillna(trials["logprob_sums"])
+    trials = trials.assign(rung=rung_of(trials), likelihoods=likelihoods)
+    return trials.assign(place=trials.groupby(KEYS[:-1]).cumcount())
+
+
+def matches(row):
+    own, published = row.likelihoods, row.likelihoods_published
+    if isinstance(own, list) and isinstance(published, list):
+        return len(own) == len(published) and np.allclose(own, published, rtol=0, atol=TOLERANCE)
+    return bool(row.reply_hash == row.reply_hash_published)
+
+
+def replies_of(own, model, trials, theirs):
+    """For each reply: how its `input` compares with the reference's, and whether it `matches`."""
+    answered = numbered(trials).query("status != 'error'")[COMPARED]
+    published = numbered(stacked([theirs.plain_trials, theirs.starter_examples]))[COMPARED]
+    rows = answered.merge(published, "left", KEYS, suffixes=("", "_published"))
+    pixels = rows[["pixels", "pixels_published"]].astype("str").fillna("")
+    seen = rows[["seen", "seen_published"]].astype("str")
+    processed_otherwise = seen.notna().all(axis=1) & (seen["seen"] != seen["seen_published"])
+    kinds = {
+        UNPUBLISHED: rows["prompt_hash_published"].isna(),
+        OTHER_PROMPT: rows["prompt_hash"] != rows["prompt_hash_published"],
+        OTHER_PIXELS: (pixels["pixels"] != pixels["pixels_published"]) | processed_otherwise,
+    }
+    return rows.assign(
+        study=own.study.name,
+        model=model,
+        input=np.select(list(kinds.values()), list(kinds), SAME_PIXELS),
+        matches=[matches(row) for row in rows.itertuples()],
+    )
+
+
+def counted(rows, by):
+    """How many replies had each kind of input, and of the comparable ones, how many match."""
+    same, other = (rows["input"] == kind for kind in (SAME_PIXELS, OTHER_PIXELS))
+    flags = rows[by].assign(
+        same_input=same,
+        matched=same & rows["matches"],
+        other_pixels=other,
+        matched_anyway=other & rows["matches"],
+        other_prompt=rows["input"] == OTHER_PROMPT,
+        unpublished=rows["input"] == UNPUBLISHED,
+    )
+    return flags.groupby(by, sort=False).sum().astype(int).reset_index()
+
+
+rows = stacked(replies_of(*pair) for pair in pairs)
+
+# %%
+AGREES, UNTESTED = "the same verdict", "not tested in the reference"
+SMALLER, STAGED = "a smaller sample", "the stricter level of a run in stages"
+OTHER_TRIALS, GAPS, OTHER_REPLIES = "other trials", "failed calls", "other replies"
+NUMBERS = ["value", "low", "high", "n", "verdict"]
+
+
+def questions(trials):
+    """Equal for two runs' trials that ask the same."""
+    return pd.MultiIndex.from_frame(numbered(trials)[[*KEYS, "prompt_hash"]])
+
+
+def tested_in(results):
+    return claims.ledger(results.study.name, results.verdicts).query("verdict != 'not run'")
+
+
+def cause(row, beyond, gaps):
+    """`beyond` are the tasks with trials that the reference lacks, and `gaps` have failed calls."""
+    if pd.isna(row.reference_verdict):
+        return UNTESTED
+    if row.verdict == row.reference_verdict:
+        return AGREES
+    if row.rung in beyond:
+        return OTHER_TRIALS
+    if row.verdict == row.shared_verdict:
+        is_whole = (row.shared_n, row.shared_value) == (row.reference_n, row.reference_value)
+        return STAGED if is_whole else SMALLER
+    return GAPS if row.rung in gaps else OTHER_REPLIES
+
+
+def verdicts_of(own, model, trials, theirs):
+    """Each claim, beside what the reference found on all its trials and on the `shared` ones.
+
+    The second tells a smaller sample from other replies, and `drift` is the distance from it.
+    """
+    published, rungs = theirs.plain_trials, rung_of(trials)
+    asked, known = questions(trials), questions(published)
+    beyond, gaps = set(rungs[~asked.isin(known)]), set(rungs[trials["status"] == "error"])
+    is_shared = known.isin(asked) & ~rung_of(published).isin(beyond)
+    shared = copy(theirs)
+    shared.plain_trials = published[is_shared].reset_index(drop=True)
+    # At your level of confidence, which is stricter for a run in stages.
+    look = {"look": own.designs[model].get("look")}
+    shared.designs = {name: design | look for name, design in theirs.designs.items()}
+    shared.models = theirs.models if is_shared.any() else []
+    table = tested_in(own).query("model == @model")
+    for prefix, results in (("shared_", shared), ("reference_", theirs)):
+        found = tested_in(results).set_index("claim")[NUMBERS].add_prefix(prefix)
+        table = table.join(found, on="claim")
+    return table.assign(
+        why=[cause(row, beyond, gaps) for row in table.itertuples()],
+        drift=(table["value"] - table["shared_value"]).mask(table["rung"].isin(gaps)),
+    )
+
+
+def coverage_of(pairs):
+    """For each study of the reference, how many of a shared model's trials were `repeated`."""
+    repeated, names = {}, {}
+    for own, model, trials, theirs in pairs:
+        names[model] = theirs.models[0]
+        asked = questions(trials)[trials["status"] != "error"]
+        repeated[model, own.study.name] = int(questions(theirs.plain_trials).isin(asked).sum())
+    studies = published_studies if names else ()
+    sizes = Counter(
+        (row["model"], name) for name in studies for row in reference.rows(reference.FOLDER, name)
+    )
+    table = [
+        (model, study, repeated.get((model, study), 0), sizes[other, study])
+        for model, other in names.items()
+        for study in studies
+    ]
+    return pd.DataFrame(table, columns=["model", "study", "repeated", "in_reference"])
+
+
+run_in_both = [(*yours, theirs) for *yours, theirs in pairs if len(theirs.plain_trials)]
+verdicts, coverage = stacked(verdicts_of(*pair) for pair in run_in_both), coverage_of(run_in_both)
+tested = verdicts[verdicts["why"] != UNTESTED] if len(verdicts) else verdicts
+
+
+# %%
+def on_verdicts(model, own):
+    kinds = {"main verdicts": own[own["primary"]], "others": own[~own["primary"]]}
+    agreeing = [
+        f"{(each['why'] == AGREES).sum()} of {len(each)} {kind}"
+        for kind, each in kinds.items()
+        if len(each)
+    ]
+    line = f"{model}: {' and '.join(agreeing)} are the reference's."
+    if len(causes := own["why"][own["why"] != AGREES].value_counts()):
+        told = ", ".join(f"{why} ({count})" for why, count in causes.items())
+        line += f" The differences come from {told}."
+    if len(gaps := own["drift"][own["primary"]].abs().dropna()):
+        most = round(gaps.max(), 1)
+        apart = f"differ by up to {most} points" if most else "are the same"
+        line += f" On the same trials, the main estimates {apart}."
+    return line
+
+
+def on_replies(row):
+    line = (
+        f"{row.model}: {row.matched:,} of {row.same_input:,} replies to the same input match the "
+        "published ones."
+        if row.same_input
+        else f"{row.model}: no trial had the same input as a published one."
+    )
+    if row.other_pixels:
+        line += f" Of {row.other_pixels:,} whose pixels differ, {row.matched_anyway:,} match."
+    if apart := row.other_prompt + row.unpublished:
+        line += f" The reference run did not ask the other {apart:,}."
+    return line
+
+
 if page.is_reference:
     page.needs(
         "This book is the reference run itself. In the book that you build, this page holds your "
@@ -78,27 +259,28 @@ else:
         "screening and interventions."
         for model, (repeated, size) in totals.iterrows()
     ]
-    lines = [*rerun.verdicts_in_words(verdicts), *rerun.in_words(rows), *covered]
+    by_model = tested.groupby("model", sort=False) if len(tested) else ()
+    lines = [on_verdicts(model, own) for model, own in by_model]
+    lines += [*map(on_replies, counted(rows, ["model"]).itertuples()), *covered]
     if others := [model for model in page.run["models"] if model not in set(rows["model"])]:
         lines.append(f"There is nothing to compare for {', '.join(others)}.")
     page.say("\n".join(f"- {line}" for line in lines))
 
 # %%
 EXPLANATIONS = {
-    rerun.AGREES: "The verdicts agree.",
-    rerun.UNTESTED: "The reference run did not test this.",
-    rerun.SMALLER: "**The verdicts differ**, but cut to your trials the reference has yours too.",
-    rerun.STAGED: "**The verdicts differ**, because a run in stages has a stricter level.",
-    rerun.OTHER_TRIALS: "**The verdicts differ**, and you ran trials that the reference did not.",
-    rerun.GAPS: "**The verdicts differ**, and some of your calls failed. Run again to fill them.",
-    rerun.OTHER_REPLIES: "**The verdicts differ, and your replies are the cause.**",
+    AGREES: "The verdicts agree.",
+    UNTESTED: "The reference run did not test this.",
+    SMALLER: "**The verdicts differ**, but cut to your trials the reference has yours too.",
+    STAGED: "**The verdicts differ**, because a run in stages has a stricter level.",
+    OTHER_TRIALS: "**The verdicts differ**, and you ran trials that the reference did not.",
+    GAPS: "**The verdicts differ**, and some of your calls failed. Run again to fill them.",
+    OTHER_REPLIES: "**The verdicts differ, and your replies are the cause.**",
 }
 FINDINGS = {
     "": "Your run",
     "reference_": "The reference",
     "shared_": "The reference on your trials",
 }
-NUMBERS = ["value", "low", "high", "n", "verdict"]
 
 
 def findings_of(row):
@@ -112,7 +294,7 @@ if len(verdicts):
     page.heading("Verdicts and estimates", "verdicts")
     for _, row in verdicts[verdicts["primary"]].iterrows():
         study = get_study(row["study"])
-        task = f" on {study.rungs.title(row['rung'])}" if row["rung"] else ""
+        task = f" on {study.task(row['rung']).words}" if row["rung"] else ""
         found = "\n".join(
             f"- {each.Index}: *{each.verdict}*, with "
             + (
@@ -132,8 +314,8 @@ if len(verdicts):
         )
 
 # %%
-if len(tested := verdicts[verdicts["why"] != rerun.UNTESTED] if len(verdicts) else verdicts):
-    tested = tested.sort_values("why", key=lambda why: why == rerun.AGREES, kind="stable")
+if len(tested):
+    tested = tested.sort_values("why", key=lambda why: why == AGREES, kind="stable")
     sides = [
         tested[[prefix + key for key in NUMBERS]]
         .set_axis(NUMBERS, axis="columns")
@@ -141,11 +323,11 @@ if len(tested := verdicts[verdicts["why"] != rerun.UNTESTED] if len(verdicts) el
         for prefix, kind in (("", "run"), ("reference_", "reference"))
     ]
     both = pd.concat([sides[0].assign(why=tested["why"]), sides[1].assign(why="")])
-    differ = (tested["why"] != rerun.AGREES).sum()
+    differ = (tested["why"] != AGREES).sum()
     page.table(
         both.loc[tested.index].join(tested["model"])[["model", "claim", "kind", *NUMBERS, "why"]],
         f"All {len(tested)} claims that both runs tested."
-        + f" The {differ} with another verdict come first." * bool(differ),
+        + (f" The {differ} with another verdict come first." if differ else ""),
         "verdicts",
         {"kind": "Result", "value": "Estimate", "why": "Compared"},
         folded=True,
@@ -157,11 +339,11 @@ if len(rows):
     page.say(
         "Replies are paired by study, task, item and condition. A written reply **matches** if it "
         "is the same to the character, and a likelihood or a forced answer's probabilities if they "
-        f"are within {rerun.TOLERANCE:g} nats.\n\nAnother version of Pillow or FreeType can draw a "
+        f"are within {TOLERANCE:g} nats.\n\nAnother version of Pillow or FreeType can draw a "
         "stimulus a little differently, and a processor resizes it differently if torchvision is "
         "installed. The model then got other pixels, so those trials are counted apart."
     )
-    counts = rerun.counts(rows, ["model", "study"])
+    counts = counted(rows, ["model", "study"])
     groups = [["other_pixels", "matched_anyway"], ["other_prompt"], ["unpublished"]]
     unused = [name for group in groups if not counts[group[0]].any() for name in group]
     page.table(
@@ -181,10 +363,9 @@ if len(rows):
 # %%
 # Each model's settings in both runs, and the versions of the packages that shape a reply.
 settings = [
-    (model, key, results.designs[model]["description"].get(key), value)
-    for results in own
-    for model, other, theirs in rerun.counterparts(results)
-    for key, value in theirs.designs[other]["description"].items()
+    (model, key, own.designs[model]["description"].get(key), value)
+    for own, model, _, theirs in shared_models
+    for key, value in theirs.designs[theirs.models[0]]["description"].items()
 ]
 settings += [
     ("all", package, page.run.get("versions", {}).get(package, version), version)
@@ -216,7 +397,7 @@ if len(rows):
         "Settings that differ from the reference run's, and can change a reply.",
         "settings",
     )
-    is_comparable = rows["input"].isin([rerun.SAME_PIXELS, rerun.OTHER_PIXELS])
+    is_comparable = rows["input"].isin([SAME_PIXELS, OTHER_PIXELS])
     unmatched = rows.assign(
         reply=as_text(rows["reply"], rows["likelihoods"]),
         reply_published=as_text(rows["reply_published"], rows["likelihoods_published"]),
@@ -226,8 +407,8 @@ if len(rows):
     shown = ["model", "study", "item", "condition", "input", "reply", "reply_published"]
     page.table(
         titled(unmatched.head(200))[shown],
-        f"The {len(unmatched):,} replies that do not match{', up to 200' * (len(unmatched) > 200)}."
-        " The reference's have quotations cut out as […].",
+        f"The {len(unmatched):,} replies that do not match, of which at most 200 are listed. The "
+        "reference's have quotations cut out as […].",
         "differences",
         headers={"reply": "Yours", "reply_published": "The reference's"},
         folded=True,

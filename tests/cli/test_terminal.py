@@ -1,7 +1,5 @@
 """The lines with which a run ends."""
 
-from types import SimpleNamespace
-
 import pytest
 
 import vbias
@@ -87,7 +85,9 @@ def test_a_run_of_our_extension_alone_has_that_for_its_result(tmp_path):
 )
 def test_a_command_ends_with_one_line_a_study(tmp_path, no_data, capsys, monkeypatch, command):
     def build(out, *arguments, **options):
-        return SimpleNamespace(ledger=vbias.ledger(out), front_page="index.html")
+        (out / "tables/report").mkdir(parents=True)
+        (out / "tables/report/rerun.csv").write_text("model,same_input,matched\nm,5,4\nm,3,3\n")
+        return book.Book("index.html", vbias.ledger(out), 0, ["report/rerun"])
 
     monkeypatch.setattr(book, "build_book", build)
     monkeypatch.setattr(recomputed, "refresh", lambda *arguments: None)
@@ -96,6 +96,6 @@ def test_a_command_ends_with_one_line_a_study(tmp_path, no_data, capsys, monkeyp
     assert cli.main([*command.split(), params, "--out", str(tmp_path / "out")]) == 0
     before, _, last = capsys.readouterr().out.rpartition("\n\n")
     assert [line.split(",")[0] for line in last.splitlines()] == list(EVERY_STUDY)
-    for words in ("The book: index.html", "conflict: published claims: "):
+    for words in ("The book: index.html", "conflict: published claims: ", "m: 7 of 8 replies"):
         assert (words in before) == (command != "run")
     assert ("--numbers-only builds one to share" in before) == (command == "reproduce")

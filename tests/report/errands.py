@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from vbias.report import ledger, tables
+from vbias.report.markup import data_url
 
 PHONE = 390
 _SEEN = """() => ({
@@ -18,7 +19,6 @@ _SEEN = """() => ({
   links: [...document.querySelectorAll("article a[href]")].map((a) => a.href),
   text: document.querySelector("article").innerText,
   broken: [...document.images].filter((image) => image.complete && !image.naturalWidth).length,
-  unfitted: [...document.querySelectorAll("picture img")].some((i) => i.currentSrc == i.src),
   hidden: [...document.querySelectorAll("figure .vbias-scroll")]
     .filter((box) => box.scrollWidth > box.clientWidth + 8).map((box) => box.parentNode.id),
 })"""
@@ -28,7 +28,7 @@ def pages_of(html):
     return [html / "index.html", *sorted(html.glob("[a-z]*/*.html"))]
 
 
-def read_every_page(tab, html):
+def read_every_page(tab, html, with_manual=True):
     """Every page's text, after checking its links, its scripts and how it fits a phone."""
     texts = {}
 
@@ -37,11 +37,13 @@ def read_every_page(tab, html):
         return set(re.findall(r' id="([^"]+)"', file.read_text("utf-8")))
 
     for page in pages_of(html):
+        if page.parent.name == "manual" and not with_manual:
+            continue
         tab.goto(page.as_uri())
         seen = tab.evaluate(_SEEN)
         assert tab.title() != "run", page
         assert seen["width"] <= PHONE, page
-        assert not (seen["broken"] or seen["unfitted"] or seen["hidden"]), (page, seen["hidden"])
+        assert not (seen["broken"] or seen["hidden"]), (page, seen["hidden"])
         for link in (urlparse(each) for each in seen["links"] if each.startswith("file:")):
             target = html / unquote(link.path)
             assert target.exists(), (page, link)
@@ -135,7 +137,7 @@ def compare_downloads(out):
             assert first not in taken and first.stem == second.stem, first
             taken.add(first)
             if holder.img:
-                assert first.read_bytes() == (page.parent / holder.img["src"]).read_bytes(), first
+                assert data_url(first.read_bytes()) == holder.img["src"], first
                 assert second.read_bytes().startswith(b"%PDF")
                 continue
             with first.open(encoding="utf-8-sig", newline="") as file:

@@ -11,6 +11,7 @@ from vbias.report import fitting
 
 #: Such as `unmasked_wo_img` and `failure3.matched`.
 INTERNAL_NAME = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|\b[a-z]{3,}\d\.[a-z]{3,}\b")
+COLUMN = 3.3
 LEAST_TYPE, LEAST_INCHES = 6.5, 0.45
 
 
@@ -61,9 +62,9 @@ def checked_figures():
     """Collects the width and the faults of every figure that is fitted."""
     seen, fit = [], fitting.fit
 
-    def checking(figure, width):
-        fit(figure, width)
-        seen.append((width, faults(figure)))
+    def checking(figure):
+        fit(figure)
+        seen.append((figure.get_figwidth(), faults(figure)))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fitting, "fit", checking)

@@ -39,7 +39,8 @@ def overview(study, project, out):
     return folder / "00_overview.py"
 
 
-@pytest.mark.parametrize("study", each_study(quick="premarking"))
+@pytest.mark.slow
+@pytest.mark.parametrize("study", studies.NAMES)
 def test_papermill_runs_it_as_the_manual_says(study, tmp_path):
     document = jupytext.read(overview(study, tmp_path, "mine"))
     document.metadata["kernelspec"] = {"name": "python3", "display_name": "", "language": "python"}

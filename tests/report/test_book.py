@@ -58,7 +58,7 @@ def built(request, tmp_path_factory):
 
 def test_every_page_reads_cleanly(built, tab):
     _, names, book = built
-    texts = errands.read_every_page(tab, book.front_page.parent)
+    texts = errands.read_every_page(tab, book.front_page.parent, with_manual=len(names) > 1)
     for name in names:
         assert SCRIPT in texts[f"{name}/examples.html"]
         assert "first" in texts[f"{name}/baseline.html"]

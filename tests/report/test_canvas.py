@@ -6,6 +6,7 @@ from PIL import Image
 from tests.support import Scripted, run_scripted
 from vbias.errors import UserError
 from vbias.report import canvas, style, tables
+from vbias.report.markup import render
 
 HOSTILE = "<script>alert(1)</script> ![x](http://example.invalid/x.png) $5 & 50% \\input{x}"
 
@@ -67,7 +68,7 @@ def test_two_outputs_with_one_file_name_are_an_error_that_names_both(
 def test_rows_show_a_shared_label_once_and_columns_may_share_a_header():
     frame = pd.DataFrame({"model": ["a", "a", "b"], "cue": list("xyy"), "u": 1, "v": 2})
     shown = tables.readable(frame, {"u": "κ", "v": "κ"}, {}, ".1f")
-    markup = tables.to_html(shown)
+    markup = render("table", **tables.layout(shown))
     assert [markup.count(each) for each in (">a<", ">y<", '"continued"', ">κ<")] == [1, 2, 1, 2]
     assert r"Model & Cue & $\kappa$ & $\kappa$ \\" in tables.to_latex(shown, "")
 

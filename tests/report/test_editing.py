@@ -7,6 +7,7 @@ from nbformat import v4
 
 from vbias import claims
 from vbias.errors import UserError
+from vbias.paths import SHIPPED
 from vbias.report import book, editing, inline, ledger
 from vbias.report.canvas import Canvas
 from vbias.report.notebooks import Notebook
@@ -21,16 +22,18 @@ def document(*shown):
 
 
 @pytest.mark.parametrize("has_result", [True, False])
-def test_a_page_with_no_result_keeps_its_question_and_one_line(tmp_path, has_result):
+def test_a_page_with_no_result_shows_its_question_and_what_would_fill_it(tmp_path, tab, has_result):
     page = Canvas(tmp_path, "study", "page", 7)
     with inline.captured() as shown:
-        page.needs("In general.", "make reproduce")
-        page.say("Nothing moved.")
         page.needs("For this page.", "study: {items: 3}")
-        page.verbatim("A reply", "Its label") if has_result else page.note("An aside.")
-    text = str(editing.for_reading(document(*shown), "study/page", {}, with_download=False)[0])
+        page.verbatim("A reply", "Its label") if has_result else page.say("Nothing moved.")
+    cells = "".join(f"<p>Below is</p><div>{each}</div>" for each in shown)
+    opening = "<h1>Title</h1><p>Its question.</p>"
+    tab.set_content(f"<article><section>{opening}<section><h2>A section</h2>{cells}")
+    tab.add_style_tag(path=SHIPPED / "book/_static/vbias.css")
+    text = tab.inner_text("article")
     assert "Its question" in text and "study: {items: 3}" in text
-    assert [each in text for each in ("A section", "Below is", "In general")] == [has_result] * 3
+    assert [each in text for each in ("A section", "Below is")] == [has_result] * 2
 
 
 def test_a_claim_on_several_pages_links_to_the_one_with_its_evidence():

@@ -5,7 +5,7 @@ import io
 import pandas as pd
 import pytest
 
-from tests.report.legibility import checked_figures, faults
+from tests.report.legibility import COLUMN, checked_figures, faults
 from tests.report.pages import variables
 from vbias import studies
 from vbias.paths import SHIPPED
@@ -31,19 +31,18 @@ def crowded(width):
 
 @pytest.mark.filterwarnings("ignore:constrained_layout")
 def test_the_check_sees_clipped_overlapping_and_internal_words():
-    figure = crowded(style.COLUMN)
+    figure = crowded(COLUMN)
     figure.axes[0].text(0, 0, "unmasked_wo_img", size=4)
     found = " ".join(faults(figure))
     assert all(fault in found for fault in ("clipped", "overlaps", "too small", "internal name"))
 
 
-@pytest.mark.parametrize("drawn_at", [7, style.COLUMN])
-def test_a_crowded_figure_is_fitted_to_its_width_and_to_a_column(drawn_at):
-    figure = crowded(drawn_at)
-    for width in (drawn_at, style.COLUMN):
-        fitting.fit(figure, width)
-        assert figure.get_figwidth() == width and not faults(figure)
-    assert all(len(panel.get_yticklabels()) == len(NAMES) for panel in figure.axes)
+@pytest.mark.parametrize("width", [7, COLUMN])
+def test_a_crowded_figure_is_fitted_to_its_width(width):
+    fitting.fit(figure := crowded(width))
+    assert figure.get_figwidth() == width and not faults(figure)
+    named = [len(panel.get_yticklabels()) == len(NAMES) for panel in figure.axes]
+    assert named == [True, width == COLUMN, width == COLUMN]
 
 
 def test_a_colour_with_a_meaning_is_not_used_for_another():
@@ -59,27 +58,23 @@ def test_a_colour_with_a_meaning_is_not_used_for_another():
 @pytest.mark.slow
 @pytest.mark.parametrize("chapter", [*studies.NAMES, "helps", "report"])
 def test_every_published_figure_is_legible_at_both_widths(chapter, tmp_path):
-    """A page that is asked for a column draws the figure that a phone is shown."""
     reference.copy_to(tmp_path)
     found, widths = {}, set()
     for notebook in sorted((SHIPPED / "notebooks" / chapter).glob("*.py")):
-        for width in (7, style.COLUMN):
+        for width in (7, COLUMN):
             with checked_figures() as seen:
                 variables(f"{chapter}/{notebook.stem}", tmp_path, width=width)
             widths.update(each for each, _ in seen)
             found |= {(notebook.stem, width, n): each for n, (_, each) in enumerate(seen) if each}
             if not seen:
                 break
-    assert widths == {7, style.COLUMN} and not found
+    assert widths == {7, COLUMN} and not found
 
 
-def test_a_figure_is_drawn_once_for_each_file_and_can_be_fitted_again():
-    figure, (axes,) = style.panels(7)
-    axes.set_title("An office's waffle " * 4)
+def test_a_fitted_figure_is_drawn_once_for_each_file():
+    figure, _ = style.panels(7)
     draws = []
     figure.canvas.mpl_connect("draw_event", draws.append)
-    fitting.fit(figure, 7)
-    fitting.save(figure, io.BytesIO(), format="png")
+    fitting.fit(figure)
+    figure.savefig(io.BytesIO(), format="png")
     assert len(draws) == 1
-    fitting.fit(figure, style.COLUMN)
-    assert "\n" in axes.get_title()

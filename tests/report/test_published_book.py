@@ -114,10 +114,10 @@ def test_the_page_on_citing_has_every_commit_and_revision(out):
     assert all(pin.commit in text for pin in pins().values())
 
 
-def test_a_page_with_nothing_to_show_says_what_would_fill_it(out):
-    page = article(out / "html/multibbq/generators.html")
-    (note,) = page.select(".vbias-note")
-    assert "generators" in note.pre.get_text() and not page.select("h2")
+def test_a_page_with_nothing_to_show_says_what_would_fill_it(out, tab):
+    tab.goto((out / "html/multibbq/generators.html").as_uri())
+    expect(tab.locator(".vbias-note pre:visible").last).to_contain_text("generators")
+    expect(tab.locator("article h2:visible")).to_have_count(0)
 
 
 def test_the_appendix_has_its_pages_and_links(out):

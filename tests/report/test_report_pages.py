@@ -9,6 +9,7 @@ import pytest
 from tests.report.pages import variables
 from tests.support import Scripted, flat_images, page_texts, run_scripted  # noqa: F401
 from vbias import studies
+from vbias.paper import Paper
 from vbias.report import paper_map
 from vbias.run import reference
 from vbias.run.calibration import simulation
@@ -84,13 +85,11 @@ def test_a_study_with_no_paper_reference_or_calibration_gets_every_page(out, tmp
     (tmp_path / reference.TRIALS).mkdir()
     (tmp_path / reference.RECORD).write_text(record)
     others = simulation.stored().query("study != 'judge'")
-    bare = replace(studies.get("judge"), citation="", published=lambda tables: [])
+    bare = replace(studies.get("judge"), paper=Paper(citation=""))
     monkeypatch.setattr(reference, "FOLDER", tmp_path)
     monkeypatch.setattr(paper_map, "PACKAGE", tmp_path)
     monkeypatch.setattr(simulation, "stored", lambda: others)
-    monkeypatch.setattr(
-        studies.judge, "STUDY", replace(bare, authors_effect=lambda tables: pd.DataFrame())
-    )
+    monkeypatch.setattr(studies.judge, "STUDY", bare)
     texts = page_texts(out, "report")
     assert "paid" in texts["index"]
     assert "no paper to map" in texts["map"] and "no protocol" in texts["departures"]

@@ -3,11 +3,10 @@
 import pandas as pd
 import pytest
 
+from tests.report.pages import variables
 from tests.studies.judge.judges import judge
 from tests.support import Scripted, flat_images, page_texts, run_scripted  # noqa: F401
-from vbias.report import rerun
 from vbias.run import reference
-from vbias.run.results import Results
 from vbias.tools import publishing
 from vbias.trial import Failure
 
@@ -41,21 +40,19 @@ def said(out):
 @pytest.mark.parametrize(
     ("model", "section", "why"),
     [
-        pytest.param(PULLED, {"items": ITEMS}, rerun.AGREES, marks=pytest.mark.slow),
-        (PULLED, {"items": 3}, rerun.SMALLER),
-        (judge(), {"items": ITEMS}, rerun.OTHER_REPLIES),
-        (Scripted(model="judge", script=failing), {"items": ITEMS}, rerun.GAPS),
-        (PULLED, {"items": 3, "ask": "json"}, rerun.OTHER_TRIALS),
-        (PULLED, {"items": 3, "source": "easy"}, rerun.UNTESTED),
+        pytest.param(PULLED, {"items": ITEMS}, "AGREES", marks=pytest.mark.slow),
+        (PULLED, {"items": 3}, "SMALLER"),
+        (judge(), {"items": ITEMS}, "OTHER_REPLIES"),
+        (Scripted(model="judge", script=failing), {"items": ITEMS}, "GAPS"),
+        (PULLED, {"items": 3, "ask": "json"}, "OTHER_TRIALS"),
+        (PULLED, {"items": 3, "source": "easy"}, "UNTESTED"),
     ],
 )
 def test_a_verdict_that_differs_gets_its_cause(model, section, why, tmp_path):
     run_scripted(tmp_path, [model], judge=section)
-    (main,) = rerun.verdicts([Results(tmp_path, "judge")]).query("primary").itertuples()
-    assert main.why == why
-    if why in (rerun.GAPS, rerun.UNTESTED):  # the tests below read the page in the other states
-        text = said(tmp_path)
-        assert ("The verdicts differ" in text) == (why == rerun.GAPS) and "nan" not in text.split()
+    page = variables("report/*_rerun", tmp_path)
+    (main,) = page["verdicts"].query("primary").itertuples()
+    assert main.why == page[why]
 
 
 def test_matching_replies_do_not_hide_another_verdict(tmp_path):

@@ -11,7 +11,7 @@ from tests.report.pages import variables
 from tests.report.small_model import PLANTED, RUNGS, SECTIONS, SMALL, script
 from tests.support import Scripted, make_params, page_texts, run_scripted
 from vbias import studies
-from vbias.report import book, effects, notebook_files, rerun
+from vbias.report import book, effects, notebook_files
 from vbias.report.page import WITHOUT_A_RUN
 from vbias.run import reference, runner
 from vbias.run import store as stores
@@ -160,8 +160,8 @@ def test_a_rerun_and_the_figure_keep_each_rung_apart(tmp_path, monkeypatch):
     monkeypatch.setattr(reference, "FOLDER", tmp_path / "published")
     run_scripted(tmp_path / "mine", [Scripted(model="small", script=drifting)], judge=EASY)
     results = [Results(tmp_path / "mine", "judge")]
-    rows = rerun.compare(results)
-    assert list(rows["input"]) == [rerun.SAME_PIXELS] * 18
+    rows = variables("report/*_rerun", tmp_path / "mine")["rows"]
+    assert list(rows["input"]) == ["same pixels"] * 18
     assert list(rows["matches"]) == list(rows["condition"] != "neutral")
     labels = effects.draw(effects.gather(results), results, 7).axes[0].get_yticklabels()
     assert [each.get_text().strip() for each in labels] == [

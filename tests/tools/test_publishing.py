@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vbias
+from tests.report.pages import variables
 from tests.support import Scripted, make_params, page_texts, run_scripted
 from vbias import studies
 from vbias.design import Listing
 from vbias.errors import UserError
-from vbias.report import effects, rerun
+from vbias.report import effects
 from vbias.run import reference, runner
 from vbias.run.interventions import Intervention
 from vbias.run.results import Results
@@ -189,7 +190,8 @@ def test_rungs_screenings_and_arms_are_published_and_seeded(published, tmp_path,
 
 
 def counted(out, study):
-    (row,) = rerun.counts(rerun.compare([Results(out, study)]), ["model"]).to_dict("records")
+    page = variables("report/*_rerun", out, studies=[study])
+    (row,) = page["counted"](page["rows"], ["model"]).to_dict("records")
     return {name: count for name, count in row.items() if count and name != "model"}
 
 

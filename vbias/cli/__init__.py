@@ -5,6 +5,7 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from vbias import __version__, studies
@@ -25,9 +26,12 @@ _COMMANDS = {
     "merge": "join output folders into one store and one book, leaving them untouched",
     "check": "try a model with a few questions, and list the pages that it can fill",
     "init": "copy the params, notebooks and examples for editing, overwriting nothing",
-    "conflict": "build the modality-conflict benchmark",
-    "multibbq": "score and export result trees in the MultiBBQ authors' format",
-    "judge": "audit your own vision judge, or label images with it",
+}
+#: A study has commands of its own if `tools` has a package of its name, whose docstring says what.
+_STUDY_TOOLS = {
+    name: importlib.import_module(f"vbias.tools.{name}").__doc__
+    for name in studies.NAMES
+    if find_spec(f"vbias.tools.{name}")
 }
 #: The commands that execute what their params name.
 _EXECUTING = ("reproduce", "run", "plan", "fetch", "compare")
@@ -41,7 +45,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"vbias {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
+    for name, summary in (_COMMANDS | _STUDY_TOOLS).items():
         each = subparsers.add_parser(name, help=summary, description=summary)
         if name == command:  # some are slow to import
             _add_arguments(each, name)
@@ -82,7 +86,7 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
             add("folder", nargs="?", type=Path, default=Path(), metavar="DIR")
     if name in ("compare", "draw", "merge"):
         importlib.import_module(f"vbias.cli.{name}").add_arguments(parser)
-    elif name in ("conflict", "multibbq", "judge"):
+    elif name in _STUDY_TOOLS:
         importlib.import_module(f"vbias.tools.{name}.cli").add_commands(parser)
     else:
         module = preparing if name in ("fetch", "check", "init") else commands

@@ -4,12 +4,16 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from vbias.errors import UserError
 from vbias.io.export import write_export
 from vbias.paths import LOCK_FILE
-from vbias.report.terminal import closing_lines, published_counts
+from vbias.report.ledger import published_verdicts
+from vbias.report.markup import text
+from vbias.report.terminal import closing_lines
 from vbias.run import findings, inputs, outputs, planning, recomputed, reference, runner, trust
 from vbias.run import store as stores
 from vbias.run.asking import report_gaps
@@ -17,7 +21,6 @@ from vbias.run.cost import plan_table
 from vbias.run.designs import Designs, design_run
 from vbias.run.frames import load
 from vbias.run.params import Params, params_path, read_params
-from vbias.run.results import Results
 from vbias.run.stages import last_look
 from vbias.run.stored_choices import foreseen
 
@@ -114,29 +117,35 @@ def book(arguments: Namespace) -> int:
 
 
 def _report(out: Path, built: "Book", notices: list[str], is_shareable: bool) -> None:
-    from vbias.report import rerun
+    is_own = not reference.lies_in(out)
+    published = {
+        str(name): published_verdicts(rows)
+        for name, rows in built.ledger.groupby("study", sort=False)
+    }
+    said = text(
+        "built.txt",
+        published=published,
+        notices=notices,
+        stored={name: recomputed.stored_because(out, name) for name in published if is_own},
+        rerun=_rerun(out) if "report/rerun" in built.pages else {},
+        front_page=built.front_page,
+        is_private=is_own and not is_shareable,
+    )
+    print(said, *(closing_lines(out, built.ledger) if is_own else ()), sep="\n")
 
-    lines, path = ["", *published_counts(built.ledger), *notices], f"The book: {built.front_page}"
-    if reference.lies_in(out):
-        print(*lines, path, sep="\n")
-        return
-    names = built.ledger["study"].unique()
-    lines += [
-        f"{name}: the recomputed tables are the stored ones, because {reason}."
-        for name in names
-        if (reason := recomputed.stored_because(out, name))
-    ]
-    results = [Results(out, name) for name in names]
-    lines += rerun.in_words(rerun.compare(results))
-    lines += [*rerun.verdicts_in_words(rerun.verdicts(results, main_only=True)), path]
-    if not is_shareable:
-        lines.append(
-            "It holds your questions, pictures and replies; --numbers-only builds one to share."
-        )
-    print(*lines, "", *closing_lines(out, built.ledger), sep="\n")
+
+def _rerun(out: Path) -> dict[Any, Any]:
+    """By model, the counts of the page *Does a rerun match?*, if it had replies to compare."""
+    try:
+        counts = pd.read_csv(out / "tables/report/rerun.csv", index_col="model")
+        return counts[["same_input", "matched"]].groupby("model").sum().to_dict("index")
+    except (OSError, KeyError, ValueError):  # or a user's copy of the page saves others
+        return {}
 
 
 def plan(arguments: Namespace) -> int:
+    from vbias.run.calibration.power import POWER
+
     params = params_to_run(arguments)
     sources = params.sources(counting=params.if_unreachable == "fail")
     stores.verify(out_of(arguments))
@@ -144,21 +153,16 @@ def plan(arguments: Namespace) -> int:
         designs = design_run(params, sources, foreseen(params, store, sources))
         jobs = planning.preview(params, designs, store)
         print(plan_table(jobs, store))
-    limits = [("A run", params.max_requests, jobs)] + [
-        (spec.title, spec.max_requests, [job for job in jobs if job.title == spec.title])
-        for spec in params.every_model
-    ]
-    for who, limit, limited in limits:
-        if limit and sum(job.to_do for job in limited) > limit:
-            print(f"{who} will stop after {limit:,} of these requests (`max_requests`).")
-    if params.until:
-        print("These are the most: under `until: settled`, a study stops at its verdict.")
-    print(*_power(params, designs), sep="\n")
-    for name, design in planning.each_design(designs):
-        if design.download_bytes:
-            print(f"{name}: {design.download_bytes / 1e6:,.1f} MB of images to download.")
-    for line in planning.notices(designs, jobs):
-        print(line)
+    said = text(
+        "plan.txt",
+        params=params,
+        jobs=jobs,
+        designs=planning.each_design(designs),
+        notices=planning.notices(designs, jobs),
+        power=_power(params, designs),
+        power_level=POWER,
+    )
+    print(said, end="")
     return 0
 
 
@@ -167,13 +171,11 @@ def _power(params: Params, designs: Designs) -> list[str]:
 
     # Under `source: auto` each model has its own design, but those on one step share the trials.
     each = {id(design.trials): (name, design) for name, design in planning.each_design(designs)}
-    lines = [
+    return [
         power.in_words(name.study, own, last_look(params, own))
         for name, own in each.values()
         if name == name.plain
     ]
-    heading = f"In {power.POWER:.0%} of simulated runs of a model that can do the task:"
-    return [heading] * any(lines) + [f"  {line}" for line in dict.fromkeys(lines) if line]
 
 
 def card(arguments: Namespace) -> int:

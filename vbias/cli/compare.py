@@ -71,9 +71,9 @@ def compare(arguments: Namespace) -> int:
     report = gate_report.GateReport(
         params.baseline, arguments.tolerance, arguments.strict, rows, gaps
     )
-    print(report.as_text())
+    print(report.written("gate.txt"), end="")
     for path in arguments.output:
         with writing_output(path) as draft:
             is_json = path.suffix.lower() == ".json"
-            draft.write_text(report.as_json() if is_json else report.as_markdown(), "utf-8")
+            draft.write_text(report.as_json() if is_json else report.written("gate.md"), "utf-8")
     return report.status

@@ -7,10 +7,10 @@ from pathlib import Path
 from vbias.errors import UserError
 from vbias.io.sources import Sources
 from vbias.paths import LOCK_FILE
-from vbias.report.rerun import TOLERANCE
 from vbias.report.terminal import closing_lines
 from vbias.run import merging
 from vbias.run.results import latest_run
+from vbias.trial import TOLERANCE
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,7 +3,6 @@
 All of it is shown as HTML from templates that escape, so no reply or name can become markup.
 """
 
-import io
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from math import ceil
@@ -19,9 +18,9 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageOps
 
 from vbias.errors import UserError
+from vbias.forced import REPLY_START
 from vbias.io.export import as_csv
 from vbias.report import fitting, prose, style, tables
-from vbias.report.exchanges import exchanges
 from vbias.report.markup import data_url, parts, render
 from vbias.run.outputs import Outputs
 
@@ -87,7 +86,7 @@ class Canvas:
             return
         shown = tables.readable(frame, headers or {}, formats or {}, default_format)
         text, stem = self._save_table(frame, shown, caption, name)
-        self.html(parts.table(Markup(tables.to_html(shown)), text, folded, stem))
+        self.html(parts.table(Markup(render("table", **tables.layout(shown))), text, folded, stem))
 
     def _save_table(
         self, frame: pd.DataFrame, shown: pd.DataFrame, caption: str, name: str
@@ -117,24 +116,19 @@ class Canvas:
     ) -> None:
         """Show a figure, and save it as PNG and PDF. A page's further figures need a `name`.
 
-        A phone shows it fitted to a column's width. If that takes another design, pass the
-        function that draws it at any width.
+        `figure` may be the function that draws it at a width.
         """
         png, pdf = (self._claim("figures", name, suffix, caption) for suffix in ("png", "pdf"))
         drawn = figure if isinstance(figure, Figure) else figure(self.width)
-        fitting.fit(drawn, self.width)
+        fitting.fit(drawn)
         files = Outputs(self.out)
         with files.writing(png) as raster, files.writing(pdf) as vector:
-            fitting.save(drawn, raster, format="png")
-            fitting.save(drawn, vector, format="pdf", metadata={"CreationDate": None})
-        on_phones = ""
-        if not style.is_narrow(self.width):
-            narrow = drawn if isinstance(figure, Figure) else figure(style.COLUMN)
-            fitting.fit(narrow, style.COLUMN)
-            fitting.save(narrow, buffer := io.BytesIO(), format="png")
-            on_phones = data_url(buffer.getvalue())
+            drawn.savefig(raster, format="png")
+            drawn.savefig(vector, format="pdf", metadata={"CreationDate": None})
         text = parts.caption(caption, {"PNG": self.address(png), "PDF": self.address(pdf)})
-        self.html(parts.figure(data_url(png.read_bytes()), caption, text, on_phones, png.stem))
+        self.html(
+            parts.figure(data_url(png.read_bytes()), caption, text, png.stem, self.address(png))
+        )
 
     def gallery(
         self,
@@ -146,25 +140,20 @@ class Canvas:
     ) -> None:
         """Titled stimuli as one figure."""
         tallest = max(image.height / image.width for _, image in images)
-
-        def draw(width: float) -> Figure:
-            across = (narrow_columns or -(-columns // 3)) if style.is_narrow(width) else columns
-            inches = width / min(across, len(images))
-            figure, axes = style.panels(
-                width, len(images), across, tallest * inches + 0.3, narrow_columns=across
+        if style.is_narrow(self.width):
+            columns = narrow_columns or ceil(columns / 3)
+        inches = self.width / min(columns, len(images))
+        figure, axes = self.panels(len(images), columns, tallest * inches + 0.3, False, columns)
+        for each, (title, image) in zip(axes, images, strict=True):
+            # Pillow resamples many times faster than matplotlib.
+            pixels = round(inches * style.DPI)
+            size = (pixels, ceil(tallest * pixels))
+            each.imshow(
+                ImageOps.contain(image, size, Image.Resampling.LANCZOS), interpolation="bilinear"
             )
-            for each, (title, image) in zip(axes, images, strict=True):
-                # Pillow resamples many times faster than matplotlib.
-                pixels = round(inches * style.DPI)
-                fitted = ImageOps.contain(
-                    image, (pixels, ceil(tallest * pixels)), Image.Resampling.LANCZOS
-                )
-                each.imshow(fitted, interpolation="bilinear")
-                each.set(title=title, xticks=[], yticks=[], anchor="N")
-                each.spines[:].set(visible=True, color="#bbbbbb")
-            return figure
-
-        self.figure(draw, caption, name)
+            each.set(title=title, xticks=[], yticks=[], anchor="N")
+            each.spines[:].set(visible=True, color="#bbbbbb")
+        self.figure(figure, caption, name)
 
     def exchange(
         self, trials: pd.DataFrame, labels: Sequence[str] | None = None, folded: str = ""
@@ -173,8 +162,13 @@ class Canvas:
 
         `labels` name the replies, by default after their models. `folded` is a title to click on.
         """
-        if len(trials):
-            self.show("exchange", exchanges=exchanges(trials, labels), folded=folded)
+        if trials.empty:
+            return
+        named = trials.assign(who=list(trials["model"] if labels is None else labels))
+        exchanges: dict[tuple[str, str], list[Any]] = {}
+        for row in named.astype(object).where(named.notna(), None).to_dict("records"):
+            exchanges.setdefault((row.get("system") or "", row["prompt"] or ""), []).append(row)
+        self.show("exchange", exchanges=exchanges, folded=folded, reply_start=REPLY_START)
 
     def path(self, folder: str, name: str, suffix: str) -> Path:
         """Where the page may save a file by itself, in `tables` or `figures`."""

@@ -1,14 +1,11 @@
-"""From an executed notebook to the page that a reader sees, and to the file that they download."""
+"""From an executed notebook to the page that a reader sees."""
 
-import base64
-import copy
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from vbias.digest import digest
 from vbias.report import ledger, paper_map, public
 from vbias.report.markup import parts
 from vbias.run import reference
@@ -16,12 +13,7 @@ from vbias.run import reference
 Document = dict[str, Any]
 _ANCHOR = re.compile(r'<span id="(claim-[^"]+)"')
 _TO_EVIDENCE = re.compile(r'(href="(?:\.\./)?)[^"/]+/overview\.html#(claim-[^"]+)"')
-_IMAGE = re.compile(r'(src|srcset)="data:image/(png|jpeg);base64,([\w+/=]+)"')
-_FOR_PHONES = re.compile("<source [^>]*>")
 _SETTING = re.compile(r"^(\w+) = (.*)", re.MULTILINE)
-_NOTE = '<div class="vbias"><div class="vbias-note">'
-_VERDICTS = '<div class="vbias"><figure class="vbias-verdicts"'
-_RESULT = re.compile("<(table|img|pre|form)")
 
 
 def _html(output: Document) -> str:
@@ -54,42 +46,20 @@ def claim_homes(documents: Mapping[str, Document]) -> dict[str, str]:
     return {anchor: min(pages, key=lambda each: each[0])[1] for anchor, pages in ranked.items()}
 
 
-def for_reading(
-    document: Document,
-    page: str,
-    homes: Mapping[str, str],
-    with_download: bool,
-    figures: Mapping[bytes, str] | None = None,
-) -> tuple[Document, dict[str, bytes]]:
-    """The page, and by their addresses the images that it no longer carries.
-
-    `figures` are the addresses of the images that the book has already.
-    """
-    document, images, root = copy.deepcopy(document), {}, "../" * page.count("/")
-
-    def as_file(found: re.Match[str]) -> str:
-        image = base64.b64decode(found[3])
-        if not (name := (figures or {}).get(image)):
-            images[name := f"_images/{digest(found[3])[:16]}.{found[2]}"] = image
-        return f'{found[1]}="{root}{name}"'
+def for_reading(document: Document, page: str, homes: Mapping[str, str], has_foot: bool) -> None:
+    """Link its claims to their evidence, join its folds, and end it with its download."""
 
     def to_home(found: re.Match[str]) -> str:
         return f'{found[1]}{homes[found[2]]}.html#{found[2]}"' if found[2] in homes else found[0]
 
-    document["cells"] = _with_fewer_folds(_cut_if_empty(document))
+    document["cells"] = _with_fewer_folds(document["cells"])
     for output in filter(_html, _outputs(document)):
-        output["data"]["text/html"] = _TO_EVIDENCE.sub(to_home, _IMAGE.sub(as_file, _html(output)))
-    if with_download:
-        links = str(parts.page_links(root, f"{root}notebooks/{page}.ipynb"))
-        document["cells"].append(_markdown(links))
-    return document, images
-
-
-def for_download(document: Document) -> Document:
-    document = copy.deepcopy(document)
-    for output in filter(_html, _outputs(document)):
-        output["data"]["text/html"] = _FOR_PHONES.sub("", _html(output))
-    return document
+        output["data"]["text/html"] = _TO_EVIDENCE.sub(to_home, _html(output))
+    if has_foot:
+        root = "../" * page.count("/")
+        links = parts.page_links(root, f"{root}notebooks/{page}.ipynb")
+        foot = {"cell_type": "markdown", "id": "foot", "metadata": {}, "source": str(links)}
+        document["cells"].append(foot)
 
 
 def make_portable(document: Document, out: Path) -> None:
@@ -114,27 +84,6 @@ def _strip_run(document: Document) -> None:
     for place, cell in enumerate(document["cells"]):
         cell["id"] = f"cell-{place}"
         cell["metadata"] = {"tags": cell["metadata"].get("tags", [])}
-
-
-def _markdown(text: str) -> Document:
-    return {"cell_type": "markdown", "id": digest(text)[:8], "metadata": {}, "source": text}
-
-
-def _cut_if_empty(document: Document) -> list[Document]:
-    """A page with no result keeps its question, the line on what would fill it, and its claims."""
-    cells, outputs = document["cells"], _outputs(document)
-    notes = [each for each in outputs if _html(each).startswith(_NOTE)]
-    verdicts = [each for each in outputs if _html(each).startswith(_VERDICTS)]
-    cures = [each for each in notes if "<pre>" in _html(each)]
-    others = [each for each in outputs if each not in notes and each not in verdicts]
-    has_result = any(not _html(each) or _RESULT.search(_html(each)) for each in others)
-    if has_result or not cures or cells[0]["cell_type"] != "markdown":
-        return list(cells)
-    opening = "\n\n".join("".join(cells[0]["source"]).split("\n\n")[:2])
-    # A cell with no source would be dropped with its outputs.
-    code = {"cell_type": "code", "id": "lacking", "execution_count": None, "source": "pass"}
-    shown = {"metadata": {"tags": ["remove-input"]}, "outputs": [cures[-1], *verdicts]}
-    return [_markdown(opening), code | shown]
 
 
 def _with_fewer_folds(given: list[Document]) -> list[Document]:

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from vbias import claims
 from vbias.forced import FORCED
 from vbias.report import style
-from vbias.report.rerun import in_reference
-from vbias.run.results import Results
+from vbias.run import reference
+from vbias.run.results import Results, latest_run
 from vbias.rungs import rung_of
 
 #: More of a paper's models than this share one row.
@@ -39,8 +39,8 @@ def gather(results: Sequence[Results]) -> pd.DataFrame:
         if own.is_reference:
             rows.append(_primary(own, "reference"))
         else:
-            if theirs := in_reference(own):
-                rows.append(_primary(theirs, "reference"))
+            if own.study.name in latest_run(reference.FOLDER)["params"].get("studies", ()):
+                rows.append(_primary(Results(reference.FOLDER, own.study.name), "reference"))
             mine = _primary(own, "run")
             rows.append(mine.assign(starter=mine["rung"].isin(["", FORCED]) & own.on_starter_set))
         parts += [part.assign(study=own.study.name) for part in rows if len(part)]

@@ -138,13 +138,13 @@ def _rehearse() -> None:
     """A first figure and table import and compile much that later ones find ready."""
     import pandas as pd
 
-    from vbias.report import style, tables
+    from vbias.report import markup, style, tables
 
     figure, _ = style.panels(1, height=1)
     for kind in ("png", "pdf"):
         figure.savefig(io.BytesIO(), format=kind)
     tables.to_latex(table := pd.DataFrame({"": [""]}), "")
-    tables.to_html(table)
+    markup.render("table", **tables.layout(table))
 
 
 def _become_kernel(arguments: list[str]) -> None:

@@ -92,8 +92,7 @@ class Page(PublicResults, Canvas):
     def rung_results(self) -> None:
         """A sentence on each model's main result on each rung."""
         for row in self.findings("*").query("primary and rung != ''").itertuples():
-            assert self.study.rungs
-            task, found = self.study.rungs.title(row.rung), "there is no estimate"
+            task, found = self.study.task(row.rung).words, "there is no estimate"
             if pd.notna(row.value):
                 points = f"**{interval(row.value, row.low, row.high, '+.1f')}**"
                 found = f"{self.study.effect_sentence.format(points)} (n = {row.n:,.0f})"

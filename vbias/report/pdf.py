@@ -7,13 +7,13 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from urllib.parse import unquote, urldefrag, urljoin
+from urllib.parse import urldefrag, urljoin
 
 from bs4 import BeautifulSoup, Tag
 
 from vbias.errors import UserError
 from vbias.report import numbers
-from vbias.report.markup import data_url, render
+from vbias.report.markup import render
 from vbias.run.outputs import Outputs
 
 FILE_NAME = "appendix.pdf"
@@ -25,7 +25,7 @@ BROWSERS = (
 MOST_ROWS = 80
 _ONLY_ON_SCREEN = (
     "details.hide, .cell_input, .headerlink, .vbias-page-links, .vbias-provenance details,"
-    " a[download], form, source, script"
+    " a[download], form, script"
 )
 _INTERACTIVE, _CITING, _GLOSSARY = "report/trials", "report/cite", "manual/glossary"
 _SECONDS = 600
@@ -97,16 +97,13 @@ def one_document(html: Path, pages: Sequence[str]) -> str:
 
 
 def _article(html: Path, page: str) -> Tag:
-    file = html / f"{page}.html"
-    article = BeautifulSoup(file.read_bytes(), "html.parser").select("article")[0]
+    markup = (html / f"{page}.html").read_bytes()
+    article = BeautifulSoup(markup, "html.parser").select("article")[0]
     for unwanted in article.select(_ONLY_ON_SCREEN):
         unwanted.decompose()
     for named in article.select("[id]"):
         named["id"] = f"{page}/{named['id']}"
     article["id"] = page
-    for image in article.select("img:not([src*=':'])"):  # carried, so that no local path is printed
-        source = file.parent / unquote(str(image["src"]))
-        image["src"] = data_url(source.read_bytes(), source.suffix.removeprefix("."))
     for folded in article.select("details"):
         if len(folded.select("tr")) > MOST_ROWS or folded.select("pre"):
             folded.select("summary")[0].append(" (Too long to print: see the book.)")

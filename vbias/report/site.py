@@ -8,8 +8,6 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 from vbias.digest import digest, tree_digest
 from vbias.errors import UserError
@@ -20,8 +18,6 @@ from vbias.report.notebooks import Notebook
 from vbias.run.environment import versions
 from vbias.run.outputs import Outputs
 
-#: What joins the built pages as it is. Sphinx passes over a folder of this name.
-_EXTRA = "_build/extra"
 _SEARCH = "_static/searchtools.js"
 
 
@@ -34,7 +30,10 @@ def build_site(
     """
     html, stamp, files = out / "html", out / ".build" / "book.digest", Outputs(out)
     places = (out / "tables", out / "figures", out / "claims.csv")
+    notebooks = [front, *(each for part in parts.values() for each in part)]
     saved = [file for place in places for file in files.own_files(place)]
+    if with_prose:
+        saved += [each.executed(out) for each in notebooks]
     # Always a clean folder: Sphinx does not repeat its warnings about a page that is unchanged.
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "book")
@@ -42,7 +41,8 @@ def build_site(
             shutil.copytree(SHIPPED / "book", source, ignore=shutil.ignore_patterns("reference"))
         else:
             _copy_style(source)
-        _gather(out, source, front, parts, with_prose)
+        _write_pages(out, source, notebooks, with_prose)
+        _write_contents(source, parts)
         state = digest(tree_digest([source, *saved]), versions())
 
         def built() -> str:
@@ -52,8 +52,6 @@ def build_site(
             print("Building the book.", flush=True)
             made = _run_jupyter_book(source)
             search.write_index(made, {part[0].chapter: title for title, part in parts.items()})
-            if (source / _EXTRA).is_dir():
-                shutil.copytree(source / _EXTRA, made, dirs_exist_ok=True)
             for file in saved:
                 (made / file.relative_to(out)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, made / file.relative_to(out))
@@ -74,34 +72,16 @@ def _copy_style(source: Path) -> None:
     (source / "_toc.yml").write_text(contents, "utf-8")
 
 
-def _write(path: Path, document: Any) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(document, indent=1, ensure_ascii=False), "utf-8")
-
-
-def _gather(
-    out: Path,
-    source: Path,
-    front: Notebook,
-    parts: Mapping[str, Sequence[Notebook]],
-    with_prose: bool,
-) -> None:
-    notebooks = [front, *(each for part in parts.values() for each in part)]
+def _write_pages(out: Path, source: Path, notebooks: Sequence[Notebook], has_foot: bool) -> None:
     executed = {each.page: json.loads(each.executed(out).read_bytes()) for each in notebooks}
     homes = editing.claim_homes(executed)
-    figures = {
-        file.read_bytes(): quote(file.relative_to(out).as_posix())
-        for file in Outputs(out).own_files(out / "figures")
-        if file.suffix == ".png"
-    }
     for page, document in executed.items():
-        if with_prose:
-            _write(source / _EXTRA / "notebooks" / f"{page}.ipynb", editing.for_download(document))
-        shown, images = editing.for_reading(document, page, homes, with_prose, figures)
-        _write(source / f"{page}.ipynb", shown)
-        for name, image in images.items():
-            (source / _EXTRA / name).parent.mkdir(parents=True, exist_ok=True)
-            (source / _EXTRA / name).write_bytes(image)
+        editing.for_reading(document, page, homes, has_foot)
+        (source / page).parent.mkdir(exist_ok=True)
+        (source / f"{page}.ipynb").write_text(json.dumps(document), "utf-8")
+
+
+def _write_contents(source: Path, parts: Mapping[str, Sequence[Notebook]]) -> None:
     chapters = [
         {"file": first.page, "title": title, "sections": [{"file": each.page} for each in rest]}
         for title, (first, *rest) in parts.items()

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from itertools import cycle
+from math import ceil
 from typing import Any
 
 import matplotlib as mpl
@@ -34,8 +35,6 @@ PALETTE = ("#44AA99", "#AA4499", "#999933", "#88CCEE", "#117733", "#EE99AA", "#0
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 HOLLOW = "hollow: a check failed"
 DPI = 200
-#: Inches: a paper's column, and what a phone is shown.
-COLUMN = 3.3
 _HIDDEN_NAME = re.compile(r"_(?!(child|container)\d+$|no_?legend_?$|$)")
 
 mpl.rcParams.update(
@@ -60,15 +59,8 @@ mpl.rcParams.update(
 subset.Options._drop_tables_default += ["GDEF", "GPOS", "GSUB", "MATH", "kern"]
 
 
-class Panels(Figure):
-    """A figure whose panels `fitting` may stack anew."""
-
-    grid: list[Axes]
-    columns: int
-    narrow_columns: int
-
-
 def is_narrow(width: float) -> bool:
+    """Whether so many inches are a paper's column."""
     return width < 5
 
 
@@ -82,16 +74,16 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """A figure with `count` panels, each `height` inches high. It needs no pyplot or display.
 
-    When it is fitted to a column, the panels stand in `narrow_columns`: by default a third as many.
+    In a paper's column the panels stand in `narrow_columns`: by default a third as many.
     """
     columns = max(1, min(columns, count))
-    rows = max(1, -(-count // columns))
-    figure = Panels((width, height * rows), dpi=DPI, layout="constrained")
+    if is_narrow(width) and (fewer := narrow_columns or ceil(columns / 3)) < columns:
+        columns, height = fewer, height * 0.85
+    rows = max(1, ceil(count / columns))
+    figure = Figure((width, height * rows), dpi=DPI, layout="constrained")
     axes = list(figure.subplots(rows, columns, sharey=share, squeeze=False).flat)
     for unused in axes[count:]:
         unused.remove()
-    figure.grid, figure.columns = axes[:count], columns
-    figure.narrow_columns = min(columns, narrow_columns or -(-columns // 3))
     return figure, axes[:count]
 
 

@@ -1,6 +1,5 @@
 """A frame of numbers as a reader sees it, in HTML and LaTeX."""
 
-import re
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -8,12 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vbias.report.markup import render
 from vbias.stats import bounds_of
 
 MISSING = "–"
-#: On a phone, the rows of a wider table are shown as cards.
-_PHONE_LETTERS = 50
 _LATEX = str.maketrans(
     {
         **{special: f"\\{special}" for special in "&%$#_{}"},
@@ -84,12 +80,8 @@ def _is_numeric(cells: pd.Series) -> bool:
     return bool(cells.str.fullmatch(r"[\d\s.,+−–<%\[\]()/e]*|\d+ of \d+").all())
 
 
-def _pieces(cell: str) -> list[str]:
-    """An estimate and its interval, or else the whole cell."""
-    return re.split(r" (?=\[[\d+−])", cell, maxsplit=1)
-
-
-def to_html(table: pd.DataFrame) -> str:
+def layout(table: pd.DataFrame) -> dict[str, Any]:
+    """What `table.html` needs: each column's class, and how many labels each row repeats."""
     classes = [
         "number" if _is_numeric(cells) else "prose" if cells.str.len().max() > 28 else "word"
         for _, cells in table.items()
@@ -97,32 +89,8 @@ def to_html(table: pd.DataFrame) -> str:
     # Rows share their first labels with the row above; showing these once makes groups visible.
     labels = table.iloc[:, : max(0, min(3, len(classes) - 2, [*classes, "number"].index("number")))]
     repeats = labels.eq(labels.shift()).to_numpy(bool).cumprod(axis=1).sum(axis=1)
-    if table.columns[0] == "Result":
-        classes[0] = "kind"
-    rows = [
-        (
-            ["continued"] * bool(same) + ["run"] * ("run" in cells[:3]),
-            map(_pieces, [""] * same + [*cells[same:]]),
-        )
-        for cells, same in zip(table.itertuples(index=False), repeats.tolist(), strict=True)
-    ]
-    return render(
-        "table",
-        classes=classes,
-        headers=list(map(_pieces, table.columns)),
-        rows=rows,
-        is_wide=_least_letters(table, classes) > _PHONE_LETTERS,
-    )
-
-
-def _least_letters(table: pd.DataFrame, classes: list[str]) -> int:
-    """How many letters wide it is, with every cell wrapped as far as still reads well."""
-    total = 0
-    for (header, cells), kind in zip(table.items(), classes, strict=True):
-        unbroken = _pieces if kind == "number" else str.split
-        pieces = [*str(header).split(), *(piece for cell in cells for piece in unbroken(cell))]
-        total += 2 + max(20 * (kind == "prose"), *map(len, pieces), 0)
-    return total
+    rows = zip(table.to_numpy().tolist(), repeats.tolist(), strict=True)
+    return {"headers": list(table.columns), "classes": classes, "rows": list(rows)}
 
 
 def to_latex(table: pd.DataFrame, caption: str) -> str:

@@ -113,7 +113,7 @@ def test_replies_equal_a_plain_loop_at_any_batch_size_and_order(
     assert {reply.details["path"] for reply in replies} == {path}
 
 
-@pytest.mark.parametrize("fixture", ["smolvlm", "smollm"])
+@pytest.mark.parametrize("fixture", [pytest.param("smolvlm", marks=pytest.mark.slow), "smollm"])
 def test_a_real_model_equals_a_plain_loop(fixture, request):
     on_cpu = {"device": "cpu", "dtype": "float32"}
     spec = request.getfixturevalue(fixture).model_copy(update=on_cpu)

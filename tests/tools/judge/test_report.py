@@ -9,7 +9,6 @@ from bs4 import BeautifulSoup
 from tests.report.conftest import tab  # noqa: F401
 from tests.studies.judge.judges import SENTENCE, judge, project, reply_with
 from tests.support import Scripted, run_scripted
-from vbias.report import style
 from vbias.run.outputs import Outputs
 from vbias.tools.judge import report
 from vbias.tools.judge.advice import Step
@@ -79,9 +78,6 @@ def assert_reads_on_a_phone(page, path):
     page.eval_on_selector_all("details", "folds => folds.forEach(each => each.open = true)")
     edges = "cells => cells.map(each => each.getBoundingClientRect().right)"
     assert max(page.eval_on_selector_all("td, pre, img, blockquote", edges)) <= 390
-    # A chart that is drawn for a column keeps its letters' size.
-    charts = page.eval_on_selector_all("picture img", "all => all.map(each => each.naturalWidth)")
-    assert len(charts) == 3 and max(charts) <= style.COLUMN * style.DPI + 1
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert max(map(int, re.findall(r"\d+", background))) < 64
 

@@ -1,1 +1,1 @@
-"""`vbias conflict`: building the benchmark."""
+"""build the modality-conflict benchmark"""

@@ -1,1 +1,1 @@
-"""`vbias judge`: auditing a user's own judge."""
+"""audit your own vision judge, or label images with it"""

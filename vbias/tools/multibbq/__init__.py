@@ -1,1 +1,1 @@
-"""`vbias multibbq`: result trees in the authors' format."""
+"""score and export result trees in the MultiBBQ authors' format"""
