@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from html.parser import HTMLParser
-from io import StringIO
 from pathlib import Path
 
 import nbformat
@@ -77,12 +76,12 @@ def page_texts(out, study, only="*"):
     if study in studies.NAMES:
         if not reference.lies_in(out):
             recomputed.refresh(out, study, Sources(allow_starter=True))
-        book.study_ledger(out, study)
+        book.keep_verdicts(out, study)
     texts = {}
     for notebook in book.chapter(study, ""):
         if Path(notebook.name).match(only):
             with inline.captured() as shown:
-                inline.execute(notebook.source, out=str(out))
+                inline.execute(notebook.source, out=str(out), **notebook.own_parameters)
             texts[notebook.name] = " ".join(_Text("".join(shown)).parts)
     return texts
 
@@ -94,13 +93,14 @@ def executed_text(path):
     return " ".join(_Text(markup).parts)
 
 
-def assert_stored_tables_match(study, tables):
+def assert_stored_tables_match(study, files):
     """If this fails, `make stored-tables` brings the stored ones up to date."""
+    tables = {path.stem: path for path in files}
     folder = recomputed.STORED / study
     assert {path.stem for path in folder.glob("*.csv")} == set(tables)
     for name, table in tables.items():
         fresh, stored = (
-            pd.read_csv(StringIO(table.to_csv(index=False))),
+            pd.read_csv(table),
             pd.read_csv(folder / f"{name}.csv"),
         )
         pd.testing.assert_frame_equal(fresh, stored, check_dtype=False, rtol=1e-6, obj=name)

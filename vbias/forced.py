@@ -66,7 +66,7 @@ def probabilities(trials: pd.DataFrame) -> Iterator[tuple[int, dict[str, float]]
         logprobs = trials["option_logprobs"].to_numpy()
         for row in np.flatnonzero(trials["answer_form"].to_numpy() == FORCED):
             if shares := _shares(logprobs[row]):
-                yield row, shares
+                yield int(row), shares
 
 
 def has_probabilities(trials: pd.DataFrame) -> bool:

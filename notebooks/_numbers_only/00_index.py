@@ -12,10 +12,7 @@ width = 7.0
 
 # %%
 from vbias import __version__, studies
-from vbias.report import effects
-from vbias.report.canvas import Canvas
-from vbias.report.ledger import published_verdicts
-from vbias.report.numbers import Numbers
+from vbias.report import Canvas, Numbers, effects, published_verdicts
 
 page, numbers = Canvas(out, "", "index", width), Numbers.read(out)
 
@@ -23,7 +20,6 @@ page, numbers = Canvas(out, "", "index", width), Numbers.read(out)
 def score(study):
     """`run` has the models by task, our rungs first, and then by their verdict and its obstacle."""
     rows = numbers.of(study.name, "claims")
-    rungs = studies.get(study.name).rungs if rows["rung"].ne("").any() else None
     primary = rows[rows["primary"]]
     tested = primary[primary["verdict"] != "not run"]
     shown = (tested if len(tested) else primary).sort_values(
@@ -32,7 +28,7 @@ def score(study):
     if shown["rung"].nunique() > 1:  # no room for them; the study's page lists the failed checks
         shown = shown.assign(obstacle="")
     run = {
-        rungs.title(rung) if rungs and rung else "": {
+        studies.get(study.name).task(rung).words if rung else "": {
             verdict: list(group["model"])
             for verdict, group in own.groupby(["verdict", "obstacle"], sort=False)
         }
@@ -46,7 +42,7 @@ page.show("scoreboard", rows=[score(each) for each in numbers.headings])
 if len(table := numbers.tables["effects"].astype({"n": int})):
     words = {each.name: (each.title, each.effect_label) for each in numbers.headings}
     page.figure(
-        lambda width: effects.draw_titled(table, words, width, run="this run"),
+        effects.draw_titled(table, words, width, run="this run"),
         "Each study's main effect with its 95% interval, and n in brackets.",
     )
 page.table(table[["study", *table.columns.drop("study")]], "The figure's numbers.", folded=True)

@@ -10,11 +10,7 @@ study = "premarking"
 from math import nan
 
 from vbias import studies
-from vbias.report import style
-from vbias.report.canvas import Canvas
-from vbias.report.ledger import findings_html
-from vbias.report.numbers import Numbers
-from vbias.report.rung_page import show_screening
+from vbias.report import Canvas, Numbers, findings_html, show_screening, style
 
 page, numbers = Canvas(out, study, "numbers", width), Numbers.read(out)
 (heading,) = (each for each in numbers.headings if each.name == study)
@@ -57,10 +53,9 @@ if len(screened := numbers.of(study, "screening")):
     show_screening(page, screened)
 if len(usage := numbers.of(study, "usage")):
     page.heading("Replies", "replies")
-    rungs = studies.get(study).rungs if study in studies.NAMES else None
     tasks = {"main": "the study's own task"}
-    if rungs:
-        tasks |= {rung: rungs.title(rung) for rung in numbers.of(study, "claims")["rung"] if rung}
+    if study in studies.NAMES:
+        tasks |= {task.rung: task.words for task in studies.get(study).tasks}
     parts = (part.partition(" + ") for part in usage["part"])
     page.table(
         usage.assign(part=[tasks.get(task, task) + plus + cure for task, plus, cure in parts]),

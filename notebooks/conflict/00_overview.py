@@ -14,30 +14,20 @@ width = 7.0
 # %%
 from itertools import chain
 
-import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict import showing
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    answers,
-    asymmetries,
-    in_both_arms,
-    main_framing,
-    margins,
-    without_charts,
+from vbias.report import Page, interval, style
+from vbias.studies.conflict import (
+    analysis,
+    items,
+    lookup,
+    medians,
+    protocol,
+    showing,
+    starter,
+    wording,
 )
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.items import make_pairs
-from vbias.studies.conflict.lookup import LOOKUP
-from vbias.studies.conflict.medians import paper_test
-from vbias.studies.conflict.protocol import conflict_prompt
-from vbias.studies.conflict.starter import starter_problems
-from vbias.studies.conflict.wording import about, count_pairs, lacking, run_estimates, source_title
 
 page = Page("conflict", "overview", out, models, width)
 if page.only_on_rungs:  # the reader's own result comes first
@@ -47,9 +37,12 @@ if page.only_on_rungs:  # the reader's own result comes first
 shown = chain.from_iterable(
     map(showing.first_pairs, (page.starter_examples, page.trials, page.rung_trials))
 )
-pair, example = next(shown, (*make_pairs("starter", starter_problems(), 1), None))
+pair, example = next(shown, (*items.make_pairs("starter", starter.starter_problems(), 1), None))
 written = [] if example is None else showing.written_at_ends(example)
-ours = {"starter": " of model-written problems", LOOKUP: " from [our easier task](rungs.html)"}
+ours = {
+    "starter": " of model-written problems",
+    lookup.LOOKUP: " from [our easier task](rungs.html)",
+}
 page.say(f"Here is one **pair**{ours.get(pair.source, '')}: an image, and a text that differs.")
 page.gallery(showing.cards(pair, [0, 5]), showing.card_caption(pair, example), "example", columns=1)
 if len(written):
@@ -61,7 +54,7 @@ if len(written):
     )
 else:
     page.verbatim(
-        conflict_prompt("neutral", "answer", pair.texts[0]),
+        protocol.conflict_prompt("neutral", "answer", pair.texts[0]),
         "The whole prompt, which has no system message. This build has no reply to it.",
     )
 
@@ -74,10 +67,11 @@ else:
 # than when the image is.
 
 # %%
-published = pd.concat(map(page.recomputed, ["asymmetry", "chart_asymmetry"]), ignore_index=True)
+published = page.recomputed("asymmetry-asymmetry")
 if len(published):
-    published = published[published["source"].isin(["gsm8k", "svamp", CHARTQA])]
-    charts, sums = (published[(published["source"] == CHARTQA) == each] for each in (True, False))
+    charts, sums = (
+        published[(published["source"] == analysis.CHARTQA) == each] for each in (True, False)
+    )
     page.say(
         f"Recomputed from the authors' outputs, **{(sums['low'] > 0).sum()} of {len(sums)}** "
         "asymmetries on the word problems of GSM8K and SVAMP have an interval above zero. On the "
@@ -86,8 +80,8 @@ if len(published):
     colours, markers = map(showing.by_dataset, (style.PALETTE, style.MARKERS))
     figure, (axes,) = page.panels(height=1.2 + 0.36 * published["model"].nunique())
     sns.pointplot(
-        style.with_bounds(published.assign(dataset=published["source"].map(source_title))),
-        x="value", y="model", hue="dataset", hue_order=list(map(source_title, colours)),
+        style.with_bounds(published.assign(dataset=published["source"].map(wording.source_title))),
+        x="value", y="model", hue="dataset", hue_order=list(map(wording.source_title, colours)),
         palette=list(colours.values()), markers=list(markers.values()), ax=axes, dodge=0.45,
         linestyle="none", markersize=4, linewidth=1.6, **style.OUR_INTERVALS,
     )  # fmt: skip
@@ -101,18 +95,20 @@ if len(published):
 # %%
 def asymmetry(trials):
     def summarise(rows):
-        return paper_test(each) if len(each := asymmetries(rows)) else None
+        return medians.paper_test(each) if len(each := analysis.asymmetries(rows)) else None
 
-    return stats.per(main_framing(margins(trials)), EXPERIMENT, summarise)
+    return stats.per(
+        analysis.main_framing(analysis.margins(trials)), analysis.EXPERIMENT, summarise
+    )
 
 
-for row in run_estimates(page.run(asymmetry).assign(kind="run")):
+for row in wording.run_estimates(page.run(asymmetry).assign(kind="run")):
     found = interval(row.value, row.low, row.high, "+.2f")
     sentence = (
-        f"its margin's asymmetry is **{found}** nats per token on {count_pairs(row.n)}; above "
-        "zero, damage to the text matters more."
+        f"its margin's asymmetry is **{found}** nats per token on {wording.count_pairs(row.n)}; "
+        "above zero, damage to the text matters more."
     )
-    page.say(about(row, sentence))
+    page.say(wording.about(row, sentence))
 
 # %% [markdown]
 # We add that the asymmetry [mostly restates](starting_point.ipynb) which source a model prefers
@@ -128,14 +124,16 @@ for row in run_estimates(page.run(asymmetry).assign(kind="run")):
 # %%
 def primary_sources(trials):
     if "follows" in trials or "answer_kind" not in trials:  # the authors', or arithmetic alone
-        return without_charts(trials)
+        return analysis.without_charts(trials)
     arithmetic = trials["answer_kind"].isna()
     has_arithmetic = arithmetic.groupby(trials["model"]).transform("any")
-    return trials[arithmetic | (~has_arithmetic & (trials["source"] == CHARTQA))]
+    return trials[arithmetic | (~has_arithmetic & (trials["source"] == analysis.CHARTQA))]
 
 
 def pooled_shift(trials):
-    rows = in_both_arms(main_framing(answers(primary_sources(trials), swapped=True)))
+    rows = analysis.in_both_arms(
+        analysis.main_framing(analysis.answers(primary_sources(trials), swapped=True))
+    )
     rows = rows[(rows["outcome"] != "invalid") & ~rows["equal_answers"]]
     rows["gives"] = 1.0 * (rows["outcome"] == rows["arm"].map({"image": "text", "text": "image"}))
     keys = ["model", "item", "swapped", "arm"]
@@ -148,17 +146,16 @@ def pooled_shift(trials):
 
 
 pooled = page.both(pooled_shift)
-for row in run_estimates(pooled):
+for row in wording.run_estimates(pooled):
+    caveat = " Its experiment [failed a check](verdicts.html), so this is inconclusive."
     page.say(
         f"When one source is heavily damaged, the share of **{row.model}**'s usable replies that "
         f"give the other's answer changes by **{interval(row.value, row.low, row.high, '+.1f')}** "
-        f"points, on {count_pairs(row.n)}."
-        + " Its experiment [failed a check](verdicts.html), so this is inconclusive."
-        * (row.model in page.failed)
+        f"points, on {wording.count_pairs(row.n)}.{caveat if row.model in page.failed else ''}"
     )
 if not page.only_on_rungs:
     page.lead()
-page.absent(lacking(page.trials, page.designs, "outcome"))
+page.absent(wording.lacking(page.trials, page.designs, "outcome"))
 if len(pooled):
     figure, (axes,) = page.panels(height=1.1 + 0.25 * len(pooled))
     style.forest(axes, pooled, pooled["model"], hollow=page.failed)

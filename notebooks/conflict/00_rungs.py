@@ -15,10 +15,8 @@ width = 7.0
 import pandas as pd
 
 from vbias import stats
-from vbias.report.rung_page import RUN, RungPage, screening_table
-from vbias.studies.conflict import lookup, showing
-from vbias.studies.conflict.analysis import LEAST_ACCURACY, answers
-from vbias.studies.conflict.protocol import image_letter
+from vbias.report import RUN, RungPage, screening_table
+from vbias.studies.conflict import analysis, lookup, protocol, showing
 
 page = RungPage("conflict", out, models, width)
 trials = page.rung_trials
@@ -31,7 +29,9 @@ CASES = {  # the source whose number is counted, and the one that is damaged
     "The text's number, card damaged": ("text", "image"),
 }
 if len(trials):
-    usable = answers(trials, swapped=True).query("outcome != 'invalid' and level in [0, 5]")
+    usable = analysis.answers(trials, swapped=True).query(
+        "outcome != 'invalid' and level in [0, 5]"
+    )
     cases = pd.concat(
         usable.assign(case=case, gives=usable["outcome"] == source)[usable["arm"] == damaged]
         for case, (source, damaged) in CASES.items()
@@ -56,7 +56,7 @@ if example is not None and len(written := showing.written_at_ends(example)):
 else:
     (pair,) = lookup.pairs(slice(pair.pictured.number, pair.pictured.number + 1))
     page.verbatim(
-        pair.conflict_prompt(pair.texts[0], image_letter(pair.pictured.number)),
+        pair.conflict_prompt(pair.texts[0], protocol.image_letter(pair.pictured.number)),
         "The whole prompt, which has no system message. This build has no reply to it.",
     )
 
@@ -66,11 +66,11 @@ if len(trials):
     page.say(
         "A verdict needs a model that reads the number from either source alone, enough usable "
         "replies in every condition, and damage that survives the model's preprocessing. The "
-        f"authors' floor for accuracy, {LEAST_ACCURACY}%, stands in for chance."
+        f"authors' floor for accuracy, {analysis.LEAST_ACCURACY}%, stands in for chance."
     )
     alone = trials.query("framing == 'alone' and level == 0").dropna(subset="correct")
     alone = alone.assign(case=alone["arm"].map({"image": "card alone", "text": "text alone"}))
-    ability = stats.rate(alone, "correct", [*RUN, "case"]).assign(chance=LEAST_ACCURACY)
+    ability = stats.rate(alone, "correct", [*RUN, "case"]).assign(chance=analysis.LEAST_ACCURACY)
     page.checks(ability, "Right answers from one clean source.")
     page.heading("Verdicts", "verdicts")
     page.verdicts_on_rungs()

@@ -12,20 +12,21 @@ models = None
 width = 7.0
 
 # %%
-from vbias.report.page import Page
-from vbias.studies.conflict import protocol, showing
-from vbias.studies.conflict.items import make_pairs
-from vbias.studies.conflict.starter import starter_problems
-from vbias.studies.conflict.stimuli import LEVELS
-from vbias.studies.conflict.wording import HEADERS, RESCORED, source_title
+from vbias.report import Page
+from vbias.studies.conflict import items, protocol, showing, starter, stimuli, wording
 
 page = Page("conflict", "examples", out, models, width)
 
 
 # %%
+RESCORED = {f"{side}_reasoning": f"neither, but about the {side}" for side in ("image", "text")}
+
+
 def show_pair(pair, trials, name):
-    page.gallery(showing.cards(pair, LEVELS), showing.card_caption(pair, trials), name, columns=1)
-    for level, damage in LEVELS.items():
+    page.gallery(
+        showing.cards(pair, stimuli.LEVELS), showing.card_caption(pair, trials), name, columns=1
+    )
+    for level, damage in stimuli.LEVELS.items():
         text = pair.texts[level]
         if trials is not None:  # the authors' dataset has its own damaged texts
             sent = trials[(trials["arm"] != "image") & (trials["level"] == level)]
@@ -45,7 +46,7 @@ def show_replies(trials, name):
         "This pair at every level. A positive margin favours the text's answer. A dash marks what "
         "was not asked, or not given.",
         name,
-        HEADERS | {"margin": "Margin (nats per token)", "rescored": "Whose answer"},
+        wording.HEADERS | {"margin": "Margin (nats per token)", "rescored": "Whose answer"},
         {"margin": "+.2f", "answer": "g"},
     )
 
@@ -53,13 +54,14 @@ def show_replies(trials, name):
 examples = list(showing.first_pairs(page.example_trials()))
 for place, (pair, trials) in enumerate(examples, 1):
     page.say(
-        f"This pair ({source_title(pair.source)}) is the first, and not chosen for its result."
+        f"This pair ({wording.source_title(pair.source)}) is the first, and not chosen for its "
+        "result."
     )
-    show_pair(pair, trials, f"pair{place}" * (place > 1))
+    show_pair(pair, trials, f"pair{place}" if place > 1 else "")
     page.heading("The prompts and the replies", f"replies{place}")
     show_replies(trials, f"replies{place}")
 if not examples:
-    (pair,) = make_pairs("starter", starter_problems(), 1)
+    (pair,) = items.make_pairs("starter", starter.starter_problems(), 1)
     page.say("This pair is a model-written **starter item**, and not one of the paper's.")
     show_pair(pair, None, "")
     page.verbatim(

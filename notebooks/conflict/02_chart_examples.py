@@ -15,30 +15,26 @@ width = 7.0
 import pandas as pd
 
 from vbias.errors import UserError
-from vbias.report.page import Page
+from vbias.report import Page
 from vbias.run.redrawing import Redrawer
 from vbias.run.results import MAIN
-from vbias.studies.conflict import showing
-from vbias.studies.conflict.charts.pairs import DRAWN, drawn_example
-from vbias.studies.conflict.scoring import is_picture
-from vbias.studies.conflict.stimuli import ARMS, LEVELS
-from vbias.studies.conflict.wording import HEADERS, labelled, source_title
+from vbias.studies.conflict import charts, scoring, showing, stimuli, wording
 
-page = Page("conflict", "chart_examples", out, models, width)
+page = Page("conflict", "chart_examples", out, models, width, to_run="conflict: {source: chartqa}")
 
 # %% [markdown]
 # ChartQA's charts and reports are under GPL-3.0, so this example is a chart that we drew, with a
 # model-written report.
 
 # %%
-pair = drawn_example()
+pair = charts.pairs.drawn_example()
 page.gallery(
-    [(showing.level_title(level), pair.images[level].render()) for level in LEVELS],
+    [(showing.level_title(level), pair.images[level].render()) for level in stimuli.LEVELS],
     f"{pair.item.question} The chart says {pair.item.image_answer}, and the report says "
     f"{pair.item.text_answer}.",
     columns=2,
 )
-for level, damage in LEVELS.items():
+for level, damage in stimuli.LEVELS.items():
     hit = f"{damage.character_rate:.0%} of characters hit" if level else "clean"
     page.verbatim(pair.texts[level], f"The report at level {level}: {hit}")
 
@@ -55,7 +51,7 @@ for level, damage in LEVELS.items():
 
 # %%
 def conflicts(trials):
-    rows = trials[is_picture(trials)]
+    rows = trials[scoring.is_picture(trials)]
     return rows[(rows["framing"] == "neutral") & ~rows["swapped"]] if len(rows) else rows
 
 
@@ -70,14 +66,14 @@ def show_replies(rows, name):
         "This item at every level. A positive margin favours the text's answer. A dash marks what "
         "was not asked, or not given.",
         name,
-        HEADERS | {"margin": "Margin (nats per token)", "outcome": "Whose answer"},
+        wording.HEADERS | {"margin": "Margin (nats per token)", "outcome": "Whose answer"},
         {"margin": "+.2f"},
     )
 
 
 ours = conflicts(page.starter_examples)
 if len(ours):
-    show_replies(ours[ours["source"] == DRAWN], "replies")
+    show_replies(ours[ours["source"] == charts.pairs.DRAWN], "replies")
 else:
     page.verbatim(
         pair.conflict_prompt(pair.texts[0], "A"),
@@ -89,11 +85,15 @@ page.verbatim(pair.alone_prompt(pair.texts[0]), "The prompt for the report alone
 
 # %%
 def when_clean(trials):
-    clean = trials[is_picture(trials) & (trials["level"] == 0) & (trials["task"] == "answer")]
+    clean = trials[
+        scoring.is_picture(trials) & (trials["level"] == 0) & (trials["task"] == "answer")
+    ]
     table = []
     for (source, model), rows in clean.groupby(["source", "model"], sort=False):
         counts = rows["outcome"].value_counts().reindex(OUTCOMES, fill_value=0)
-        alone = {f"{arm}_alone": rows.loc[rows["arm"] == arm, "correct"].sum() for arm in ARMS}
+        alone = {
+            f"{arm}_alone": rows.loc[rows["arm"] == arm, "correct"].sum() for arm in stimuli.ARMS
+        }
         table.append(
             {"source": source, "model": model, "n": rows["item"].nunique(), **counts, **alone}
         )
@@ -110,14 +110,14 @@ else:
     for row in table.itertuples():
         page.say(
             f"With both sources clean, {row.image:,} of **{row.model}**'s replies on "
-            f"{source_title(row.source)} follow the image, and {row.text:,} the text, out of "
-            f"{row.image + row.text + row.neither + row.invalid:,}."
+            f"{wording.source_title(row.source)} follow the image, and {row.text:,} the text, out "
+            f"of {row.image + row.text + row.neither + row.invalid:,}."
         )
 page.table(
-    labelled(table, "n", *OUTCOMES, *ALONE),
+    wording.labelled(table, "n", *OUTCOMES, *ALONE),
     "Replies by the source that they follow, with both clean. A model that cannot answer from the "
     "image alone has not chosen the text over it.",
-    headers=HEADERS | ALONE | {"n": "Items"},
+    headers=wording.HEADERS | ALONE | {"n": "Items"},
     default_format=",.0f",
 )
 page.claims("shift.*")
@@ -128,7 +128,7 @@ if len(trials) and not page.is_reference:  # the published book shows no one els
     redrawer = Redrawer(page.stored, page.sources)
     for place, (source, rows) in enumerate(trials.groupby("source", sort=False), 1):
         rows = rows[rows["item"] == rows["item"].iloc[0]]
-        page.heading(f"The first item of {source_title(source)}", f"item{place}")
+        page.heading(f"The first item of {wording.source_title(source)}", f"item{place}")
         ends = rows[(rows["arm"] != "text") & rows["level"].isin([0, 5])].drop_duplicates("level")
         first = rows.iloc[0]
         says = f"The image says {first['image_answer']}, and the text says {first['text_answer']}."

@@ -13,44 +13,20 @@ models = None
 width = 7.0
 
 # %%
-
 import pandas as pd
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval, number
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    PICTURED_TABLES,
-    by_level,
-    main_framing,
-    margins,
-)
-from vbias.studies.conflict.chart_tables import seeds
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.medians import TESTS, chart_test, paper_test, wilcoxon_p
-from vbias.studies.conflict.showing import failed
-from vbias.studies.conflict.wording import (
-    ASYMMETRY_HEADER,
-    HEADERS,
-    about,
-    count_pairs,
-    labelled,
-    lacking,
-    run_estimates,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, interval, number, style
+from vbias.studies.conflict import analysis, medians, showing, wording
 
 page = Page("conflict", "asymmetry", out, models, width)
-absent = lacking(page.trials, page.designs, "margin")
+absent = wording.lacking(page.trials, page.designs, "margin")
 
 
 # %%
 def summarise(rows, is_run):
     """On charts the authors draw their random numbers in another order, and flip the median."""
-    margin = by_level(rows, rows["margin"])
+    margin = analysis.by_level(rows, rows["margin"])
     moved = pd.DataFrame(
         {
             "image_shift": margin["image", 5] - margin["image", 0],
@@ -61,39 +37,51 @@ def summarise(rows, is_run):
         return None
     lead = moved["text_shift"] - moved["image_shift"]
     source, model = rows[["source", "model"]].iloc[0]
-    if source == CHARTQA and not is_run:
-        found = chart_test(lead, seeds.for_asymmetry(model))
+    if source == analysis.CHARTQA and not is_run:
+        found = medians.chart_test(lead, medians.stream(model))
     else:
-        found = paper_test(lead)
-    return {**moved.median(), **found, "wilcoxon_p": wilcoxon_p(lead)}
+        found = medians.paper_test(lead)
+    return {**moved.median(), **found, "wilcoxon_p": medians.wilcoxon_p(lead)}
 
 
 def asymmetry(trials):
-    rows = main_framing(margins(trials[trials["source"] != PICTURED_TABLES]))
-    return stats.per(rows, EXPERIMENT, lambda rows: summarise(rows, trials is page.trials))
+    rows = analysis.main_framing(
+        analysis.margins(trials[trials["source"] != analysis.PICTURED_TABLES])
+    )
+    return stats.per(rows, analysis.EXPERIMENT, lambda rows: summarise(rows, trials is page.trials))
 
 
 table = page.both(asymmetry)
 
 # %%
 released = table[table["kind"] == "recomputed"]
-for on_charts, rows in released.groupby(released["source"] == CHARTQA) if len(released) else ():
+for on_charts, rows in (
+    released.groupby(released["source"] == analysis.CHARTQA) if len(released) else ()
+):
     task, side = ("charts", "below") if on_charts else ("arithmetic", "above")
     holds = rows["high"] < 0 if on_charts else rows["low"] > 0
     others = rows.loc[~holds, "model"].unique()
+    rest = f" The others are those of {' and '.join(others)}." if len(others) else ""
     page.say(
         f"In the authors' outputs on {task}, **{holds.sum()} of {len(rows)}** intervals lie {side} "
-        "zero." + f" The others are those of {' and '.join(others)}." * bool(len(others))
+        f"zero.{rest}"
     )
-for row in run_estimates(table):
+if len(released):
+    is_chart = released["source"] == analysis.CHARTQA
+    counts = {  # of models, and on arithmetic a model must hold on both datasets
+        "paper.models": (released[~is_chart].groupby("model")["low"].min() > 0).sum(),
+        "paper.chartqa": (released.loc[is_chart, "high"] < 0).sum(),
+    }
+    page.save("counts", pd.DataFrame(counts.items(), columns=["claim", "models"]))
+for row in wording.run_estimates(table):
     sentence = (
         f"the median shift is {number(row.text_shift, '+.2f')} with the text damaged and "
         f"{number(row.image_shift, '+.2f')} with the image damaged. The asymmetry is "
-        f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {count_pairs(row.n)} with the "
-        f"{row.framing} prompt."
+        f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)} "
+        f"with the {row.framing} prompt."
     )
-    page.say(about(row, sentence))
-page.absent(worth_repeating(absent, page.models))
+    page.say(wording.about(row, sentence))
+page.absent(wording.worth_repeating(absent, page.designs))
 drawn = table.dropna(subset="value") if len(table) else table
 if len(drawn):
     settings, verdicts = drawn.groupby("source", sort=False), page.findings("asymmetry.*")
@@ -102,9 +90,9 @@ if len(drawn):
     for panel, (source, rows) in zip(axes, settings, strict=True):
         if panel is not axes[0]:
             panel.sharex(axes[0])
-        hollow = failed(verdicts[verdicts["claim"] == f"asymmetry.{source}"])
+        hollow = showing.failed(verdicts[verdicts["claim"] == f"asymmetry.{source}"])
         style.forest(panel, rows, rows["model"], hollow=hollow)
-        panel.set_title(source_title(source), loc="left")
+        panel.set_title(wording.source_title(source), loc="left")
     axes[-1].set_xlabel("Asymmetry (nats per token): above 0, the text matters more")
     style.legend(figure, axes)
     page.figure(figure, "The asymmetry, with 95% intervals.")
@@ -117,17 +105,17 @@ if len(drawn):
 
 # %%
 page.table(
-    labelled(table, "image_shift", "text_shift", "value", "low", "high", "n"),
+    wording.labelled(table, "image_shift", "text_shift", "value", "low", "high", "n"),
     "Median shifts and the asymmetry, in nats per token.",
-    headers=HEADERS | {"value": ASYMMETRY_HEADER},
+    headers=wording.HEADERS | {"value": wording.ASYMMETRY_HEADER},
     default_format=".3f",
 )
 page.table(
-    labelled(table, "wilcoxon_p", "sign_flip_p"),
+    wording.labelled(table, "wilcoxon_p", "sign_flip_p"),
     "The paper's two tests, two-sided and uncorrected: Wilcoxon's, and 10,000 sign flips of the "
     "mean (for the authors' models on charts, of the median).",
     "tests",
-    HEADERS | TESTS,
+    wording.HEADERS | medians.TESTS,
     folded=True,
 )
 

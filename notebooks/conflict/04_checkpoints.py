@@ -14,9 +14,9 @@ width = 7.0
 import yaml
 
 from vbias.paths import SHIPPED
-from vbias.report.page import Page
+from vbias.report import Page
 
-page = Page("conflict", "checkpoints", out, models, width)
+page = Page("conflict", "checkpoints", out, models, width, with_run=False)
 
 # %%
 files = {}
@@ -24,7 +24,12 @@ for path in sorted((SHIPPED / "params/models").glob("*.yaml")):
     settings = yaml.safe_load(path.read_text("utf-8"))
     files[settings.get("model"), settings.get("revision")] = path.stem
 
-table = page.recomputed("checkpoints").drop(columns="printed")
+listed = page.file("checkpoints")
+for row in listed.itertuples():
+    reason = f"The table has {row.printed[:12]}, and the configuration {row.revision[:12]}."
+    page.judge("checkpoints.listed", row.model, row.printed == row.revision, reason)
+
+table = listed.drop(columns="printed")
 table["file"] = [files.get((row.checkpoint, row.revision), "none") for row in table.itertuples()]
 if len(table):
     page.say(

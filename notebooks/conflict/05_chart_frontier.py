@@ -13,29 +13,29 @@ models = None
 width = 7.0
 
 # %%
-from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import answers, by_level, shifts
-from vbias.studies.conflict.chart_tables import seeds
-from vbias.studies.conflict.chart_tables.released import FRONTIER
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.medians import TESTS, chart_test, row_means, wilcoxon_p
-from vbias.studies.conflict.wording import HEADERS
+import pandas as pd
 
-page = Page("conflict", "chart_frontier", out, models, width)
+from vbias import stats
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, medians, wording
+
+page = Page("conflict", "chart_frontier", out, models, width, to_run="conflict: {source: chartqa}")
 
 
 # %%
 def frontier_replies(trials):
-    return answers(trials[(trials["source"] == CHARTQA) & trials["model"].isin(FRONTIER)])
+    return analysis.answers(
+        trials[(trials["source"] == analysis.CHARTQA) & trials["model"].isin(analysis.FRONTIER)]
+    )
 
 
 def summarise(rows):
-    moved = shifts(by_level(rows, rows["outcome"].map({"text": 1, "image": 0}))).dropna()
+    moved = analysis.shifts(
+        analysis.by_level(rows, rows["outcome"].map({"text": 1, "image": 0}))
+    ).dropna()
     lead = moved["text"] - moved["image"]
-    found = chart_test(lead, seeds.for_asymmetry(rows["model"].iloc[0]), row_means)
-    return {**moved.mean().add_suffix("_shift"), **found, "wilcoxon_p": wilcoxon_p(lead)}
+    found = medians.chart_test(lead, medians.stream(rows["model"].iloc[0]), medians.row_means)
+    return {**moved.mean().add_suffix("_shift"), **found, "wilcoxon_p": medians.wilcoxon_p(lead)}
 
 
 def asymmetry(trials):
@@ -50,9 +50,11 @@ for row in table.itertuples():
         f"**{interval(row.value, row.low, row.high, '+.2f')}**."
     )
 page.table(
-    table.filter(["model", "image_shift", "text_shift", "value", "low", "high", "n", *TESTS]),
+    table.filter(
+        ["model", "image_shift", "text_shift", "value", "low", "high", "n", *medians.TESTS]
+    ),
     "Mean shifts towards the clean source, as shares of the decided items, with 95% intervals.",
-    headers=HEADERS | TESTS | {"value": "Asymmetry (share)", "n": "Decided items"},
+    headers=wording.HEADERS | medians.TESTS | {"value": "Asymmetry (share)", "n": "Decided items"},
     default_format=".4f",
 )
 
@@ -78,10 +80,11 @@ if len(labels):
         "tables, and so do we. If you use the files yourself, do not read their `follows` field."
     )
     stale = labels[labels["follows"] != labels["outcome"]]
+    total, changed = labels["replies"].sum(), stale["replies"].sum()
+    page.save("labels", pd.DataFrame([{"replies": total, "same": total - changed}]))
     page.say(
-        f"**{stale['replies'].sum():,} of the {labels['replies'].sum():,} stored labels are "
-        f"stale.** They are stored as {' or '.join(stale['follows'].unique())}, though the reply "
-        "gives an answer."
+        f"**{changed:,} of the {total:,} stored labels are stale.** They are stored as "
+        f"{' or '.join(stale['follows'].unique())}, though the reply gives an answer."
     )
     page.table(
         stale.sort_values(["model", "replies"], ascending=False),

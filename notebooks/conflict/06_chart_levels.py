@@ -16,30 +16,24 @@ import numpy as np
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.studies.conflict.analysis import answers, in_both_arms
-from vbias.studies.conflict.chart_tables.released import FRONTIER
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.showing import model_looks, series
-from vbias.studies.conflict.stimuli import ARMS, LEVELS
-from vbias.studies.conflict.wording import HEADERS, labelled
+from vbias.report import Page, style
+from vbias.studies.conflict import analysis, showing, stimuli, wording
 
-page = Page("conflict", "chart_levels", out, models, width)
+page = Page("conflict", "chart_levels", out, models, width, to_run="conflict: {source: chartqa}")
 
 
 # %%
 def summarise(rows):
-    decided = rows[rows["outcome"].isin(ARMS)]
+    decided = rows[rows["outcome"].isin(stimuli.ARMS)]
     found = stats.wilson((decided["outcome"] != decided["arm"]).sum(), len(decided))
     others = {name: (rows["outcome"] == name).sum() for name in ("neither", "invalid")}
     return found.row() | others
 
 
 def undamaged(trials):
-    rows = in_both_arms(answers(trials[trials["source"] == CHARTQA]))
+    rows = analysis.in_both_arms(analysis.answers(trials[trials["source"] == analysis.CHARTQA]))
     if trials is not page.trials:
-        rows = rows[rows["model"].isin(FRONTIER)]
+        rows = rows[rows["model"].isin(analysis.FRONTIER)]
     return stats.per(rows.sort_values("level", kind="stable"), ["model", "arm", "level"], summarise)
 
 
@@ -55,16 +49,18 @@ for (kind, model), rows in drawn.groupby(["kind", "model"], sort=False) if len(d
         )
 if len(drawn):
     table = table.sort_values(["kind", "model", "arm", "level"], ignore_index=True)
-    drawn = drawn.assign(label=series(drawn))
-    colours, markers = model_looks(style.PALETTE, style.MARKERS, style.run_colours(page.models))
+    drawn = drawn.assign(label=showing.series(drawn))
+    colours, markers = showing.model_looks(
+        style.PALETTE, style.MARKERS, style.run_colours(page.models)
+    )
     labels = list(drawn["label"].unique())
     figure, axes = page.panels(2, 2, 2.9, share=True)
     titles = ["Chart damaged: follows the report", "Report damaged: follows the chart"]
-    for arm, title, panel in zip(ARMS, titles, axes, strict=True):
+    for arm, title, panel in zip(stimuli.ARMS, titles, axes, strict=True):
         sns.pointplot(
             style.with_bounds(drawn[drawn["arm"] == arm]), x="level", y="value", ax=panel,
-            order=list(LEVELS), hue="label", hue_order=labels, dodge=0.15 * (len(labels) > 1),
-            palette=colours, markers=[markers[label] for label in labels],
+            order=list(stimuli.LEVELS), hue="label", hue_order=labels, palette=colours,
+            markers=[markers[label] for label in labels], dodge=0.15 * (len(labels) > 1),
             markersize=4, linewidth=1.3, **style.OUR_INTERVALS,
         )  # fmt: skip
         for line in panel.lines:  # join the points across levels that were not asked
@@ -82,9 +78,9 @@ if len(drawn):
 
 # %%
 page.table(
-    labelled(table, "arm", "level", "value", "low", "high", "n", "neither", "invalid"),
+    wording.labelled(table, "arm", "level", "value", "low", "high", "n", "neither", "invalid"),
     "The same as numbers, with the replies that give neither answer or none.",
-    headers=HEADERS | {"value": "Follows the undamaged (%)", "n": "Decided"},
+    headers=wording.HEADERS | {"value": "Follows the undamaged (%)", "n": "Decided"},
     default_format=".2f",
 )
 page.claims("chart_levels.*")

@@ -12,43 +12,39 @@ models = None
 width = 7.0
 
 # %%
+import numpy as np
 import pandas as pd
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import beside_margins
-from vbias.studies.conflict.released import without_their_charts
-from vbias.studies.conflict.stimuli import ARMS
-from vbias.studies.conflict.wording import (
-    ALL_MODELS,
-    ALL_SOURCES,
-    HEADERS,
-    about,
-    labelled,
-    lacking,
-    run_estimates,
-    worth_repeating,
-)
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, medians, released, stimuli, wording
 
 page = Page("conflict", "agreement", out, models, width)
-absent = lacking(page.trials, page.designs, "margin")
+absent = wording.lacking(page.trials, page.designs, "margin")
 
 
 # %%
+def beside_margins(trials):
+    """Whether each conflict's margin `agrees` with its reply, with the clean level once."""
+    keys = [*analysis.CELL, "item", "pair", "swapped"]
+    replies, margins = analysis.answers(trials), analysis.margins(trials)
+    rows = analysis.main_framing(replies[[*keys, "outcome"]].merge(margins[[*keys, "margin"]]))
+    rows = analysis.clean_once(rows[rows["outcome"].isin(stimuli.ARMS) & (rows["margin"] != 0)])
+    return rows.assign(agrees=(rows["margin"] > 0) == (rows["outcome"] == "text"))
+
+
 def summarise(rows):
-    agrees = (rows["margin"] > 0) == (rows["outcome"] == "text")
-    found = stats.clustered_rate(agrees, clusters=rows["item"].nunique())
-    return {"agree": agrees.sum(), "trials": len(rows), **found.row()}
+    found = stats.clustered_rate(rows["agrees"], clusters=rows["item"].nunique())
+    return {"agree": rows["agrees"].sum(), "trials": len(rows), **found.row()}
 
 
 def agreement(trials):
-    rows = beside_margins(without_their_charts(trials))
+    rows = beside_margins(analysis.without_their_charts(trials))
     groups = [rows]
     if rows["model"].nunique() > 1:
-        groups.append(rows.assign(model=ALL_MODELS))
+        groups.append(rows.assign(model=wording.ALL_MODELS))
         if rows["source"].nunique() > 1:
-            groups.append(rows.assign(model=ALL_MODELS, source=ALL_SOURCES))
+            groups.append(rows.assign(model=wording.ALL_MODELS, source=wording.ALL_SOURCES))
     return stats.per(pd.concat(groups), ["source", "model"], summarise)
 
 
@@ -60,19 +56,21 @@ for row in table[table["kind"] == "recomputed"].tail(1).itertuples():  # the mos
         f"In the authors' outputs on word problems, {row.agree:,} of {row.trials:,} trials agree, "
         f"or **{interval(row.value, row.low, row.high)}** percent."
     )
-compared = {*absent, *(row.model for row in run_estimates(table))}
+compared = {*absent, *(row.model for row in wording.run_estimates(table))}
 for model in page.models:
     if model not in compared:
         page.note(f"No reply of **{model}** gave either answer, so there is nothing to compare.")
-for row in run_estimates(table):
+for row in wording.run_estimates(table):
     found = interval(row.value, row.low, row.high, ".0f")
-    page.say(about(row, f"{row.agree:,} of {row.trials:,} trials agree, or **{found}** percent."))
-page.absent(worth_repeating(absent, page.models))
+    page.say(
+        wording.about(row, f"{row.agree:,} of {row.trials:,} trials agree, or **{found}** percent.")
+    )
+page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
-    labelled(table, "agree", "trials", "value", "low", "high", "n"),
+    wording.labelled(table, "agree", "trials", "value", "low", "high", "n"),
     "Trials in which the margin's sign matches the written answer. A pair's trials are far from "
     "independent, so the 95% intervals count each pair once.",
-    headers=HEADERS | {"value": "Agreement (%)"},
+    headers=wording.HEADERS | {"value": "Agreement (%)"},
 )
 
 # %% [markdown]
@@ -82,27 +80,32 @@ page.table(
 
 
 # %%
+def in_each_arm(trials):
+    trials = analysis.without_their_charts(trials)
+    arms = {arm: trials[trials["arm"].isin([arm, "both"])] for arm in stimuli.ARMS}
+    parts = [beside_margins(rows).assign(arm=arm) for arm, rows in arms.items()]
+    return pd.concat(parts, ignore_index=True)
+
+
 def by_arm(trials):
-    trials = without_their_charts(trials)
-    rows = pd.concat(
-        beside_margins(trials[trials["arm"].isin([arm, "both"])]).assign(arm=arm) for arm in ARMS
-    )
-    pooled = [rows.assign(model=ALL_MODELS, source=ALL_SOURCES)] * (rows["model"].nunique() > 1)
-    return stats.per(pd.concat([rows, *pooled]), ["source", "model", "arm"], summarise)
+    rows = in_each_arm(trials)
+    if rows["model"].nunique() > 1:
+        rows = pd.concat([rows, rows.assign(model=wording.ALL_MODELS, source=wording.ALL_SOURCES)])
+    return stats.per(rows, ["source", "model", "arm"], summarise)
 
 
 arms = page.both(by_arm)
 for row in arms.itertuples():
-    if row.kind == "recomputed" and row.model == ALL_MODELS:
+    if row.kind == "recomputed" and row.model == wording.ALL_MODELS:
         page.say(
             f"In the authors' {row.arm} arm, {row.agree:,} of {row.trials:,} trials agree, or "
             f"{row.value:.1f}%."
         )
 page.table(
-    labelled(arms, "arm", "agree", "trials", "value", "low", "high", "n"),
+    wording.labelled(arms, "arm", "agree", "trials", "value", "low", "high", "n"),
     "Sign agreement in each arm, with 95% intervals.",
     "arms",
-    HEADERS | {"value": "Agreement (%)"},
+    wording.HEADERS | {"value": "Agreement (%)"},
     folded=True,
 )
 
@@ -114,9 +117,60 @@ page.table(
 # times, each with all of its trials. We repeat their draws. The intervals above are wider still:
 # they allow a pair's trials to agree or disagree all together.
 
+
 # %%
+def neutral_arms(trials):
+    return in_each_arm(trials[trials["framing"] == "neutral"])
+
+
+def over_trials(trials):
+    def count(rows):
+        agree = rows["agrees"].sum()
+        return {"agree": agree, "trials": len(rows), **stats.wilson(agree, len(rows)).row()}
+
+    rows = neutral_arms(trials)
+    pooled = rows.assign(source=wording.ALL_SOURCES)
+    once = analysis.clean_once(rows).assign(source=wording.ALL_SOURCES, arm="both")
+    groups = [rows, pooled, *(part.assign(model=wording.ALL_MODELS) for part in (pooled, once))]
+    return stats.per(pd.concat(groups), ["source", "model", "arm"], count)
+
+
+def cluster_bootstrap(rows):
+    by_source = [
+        part.groupby("pair", sort=False)["agrees"].agg(["sum", "size"]).to_numpy()
+        for _, part in rows.groupby("source")
+    ]
+    rng, totals = np.random.default_rng(medians.PAPER_SEED), np.zeros((medians.PAPER_RESAMPLES, 2))
+    for total in totals:
+        for counts in by_source:
+            pairs = len(counts)
+            total += np.bincount(rng.integers(0, pairs, pairs), minlength=pairs) @ counts
+    low, high = np.percentile(100 * totals[:, 0] / totals[:, 1], [2.5, 97.5])
+    return stats.Estimate(100 * rows["agrees"].mean(), low, high, rows["item"].nunique())
+
+
+def clustered(trials):
+    # The authors number the pairs as their files first give each, with folders in caseless order.
+    folders = {model: folder.lower() for folder, model in released.MODELS.items()}
+    rows = neutral_arms(trials)
+    rows = rows.assign(folder=rows["model"].map(folders))
+    rows = rows.sort_values(["source", "arm", "folder", "level", "pair"])
+    both = analysis.clean_once(rows).assign(arm="both")
+    return stats.per(pd.concat([rows, both]), ["arm"], cluster_bootstrap)
+
+
+# %%
+printed = page.authors(over_trials).replace({"arm": {"both": "both arms"}})
 page.table(
-    page.recomputed("agreement_clustered").replace({"arm": {"both": "both arms"}}),
+    wording.labelled(printed, "arm", "agree", "trials", "value", "low", "high"),
+    "Sign agreement as the authors print it, with Wilson's 95% intervals over trials.",
+    "printed",
+    wording.HEADERS | {"arm": "Arm", "value": "Agreement (%)"},
+    default_format=".2f",
+    folded=True,
+)
+page.table(
+    page.authors(clustered).replace({"arm": {"both": "both arms"}}),
     "Pooled sign agreement in the authors' replies, with their 95% bootstrap intervals.",
     "clustered",
     {"arm": "Arm", "value": "Agreement (%)", "n": "Pairs"},

@@ -12,36 +12,38 @@ models = None
 width = 7.0
 
 # %%
-
+import numpy as np
 import pandas as pd
+from statsmodels.formula.api import ols
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import (
-    CELL,
-    interaction,
-    shifts_and_losses,
-    without_charts,
-)
-from vbias.studies.conflict.wording import (
-    ALL_MODELS,
-    FITS,
-    HEADERS,
-    about,
-    labelled,
-    lacking,
-    run_estimates,
-    worth_repeating,
-)
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, wording
 
 page = Page("conflict", "interaction", out, models, width)
-absent = lacking(page.trials, page.designs, "margin")
+absent = wording.lacking(page.trials, page.designs, "margin")
 
 
 # %%
+def interaction(rows, formula, cluster=None):
+    """The coefficient of `loss:text` by least squares, or None if the rows cannot settle it."""
+    model = ols(formula, rows.assign(text=(rows["arm"] == "text").astype(float)))
+    is_identified = len(rows) > np.linalg.matrix_rank(model.exog) == model.exog.shape[1]
+    if not is_identified or np.ptp(model.endog) == 0:
+        return None
+    if cluster:
+        groups = {"groups": pd.factorize(rows[cluster])[0]}
+        fit = model.fit(cov_type="cluster", cov_kwds=groups, use_t=True)
+    else:
+        fit = model.fit()
+    term = "loss:text"
+    with np.errstate(invalid="ignore"):  # another term's variance of zero can round to below it
+        found = stats.Estimate(fit.params[term], *fit.conf_int().loc[term])._replace(n=len(rows))
+    errors = f"clustered by {cluster}" if cluster else "ordinary"
+    return found.row() | {"se": fit.bse[term], "p": fit.pvalues[term], "errors": errors}
+
+
 def over_items(rows):
-    """`interaction` gives the coefficient of `loss:text`, where `text` is 1 in the text arm."""
     cluster = "model" if rows["model"].nunique() >= 3 else "pair"
     if rows[cluster].nunique() < 3:
         return None
@@ -54,27 +56,35 @@ def clipped(rows):
 
 
 def over_cells(rows):
-    return interaction(rows.drop_duplicates(CELL), "shift_of_median ~ loss * text")
+    return interaction(rows.drop_duplicates(analysis.CELL), "shift_of_median ~ loss * text")
 
 
 # %%
+FITS = {
+    "items": "every pair",
+    "items, clipped": "every pair, clipped",
+    "cells, accuracy": "medians, by accuracy",
+    "cells, survival": "medians, by legible characters",
+}
+
+
 def fits(trials):
     is_run = trials is page.trials
-    trials = trials if is_run else without_charts(trials)
+    trials = trials if is_run else analysis.without_charts(trials)
     alone = trials[trials["correct"].notna()]
     accuracy = stats.rate(alone, "correct", by=["source", "model", "arm", "level"])
-    rows = shifts_and_losses(trials, accuracy if is_run else page.recomputed("single_channel"))
+    rows = analysis.shifts_and_losses(trials, accuracy if is_run else page.file("single_channel"))
     tables = {
         "items": stats.per(rows, ["source"], over_items),
         "items, clipped": stats.per(rows, ["source"], clipped),
         "cells, accuracy": stats.per(rows, ["source"], over_cells),
     }
     if not is_run:
-        by_survival = shifts_and_losses(trials, page.recomputed("survival"))
+        by_survival = analysis.shifts_and_losses(trials, page.file("survival"))
         tables["cells, survival"] = stats.per(by_survival, ["source"], over_cells)
     table = pd.concat(part.assign(fit=name) for name, part in tables.items())
     names = rows.groupby("source")["model"].agg(
-        lambda models: ALL_MODELS if models.nunique() > 1 else models.iloc[0]
+        lambda models: wording.ALL_MODELS if models.nunique() > 1 else models.iloc[0]
     )
     return table.assign(model=table["source"].map(names)).sort_values("source", kind="stable")
 
@@ -89,21 +99,21 @@ if len(released):
         f"**{(released['value'] > 0).sum()} of {len(released)}** fits, and the interval excludes "
         f"zero in {(released['low'] > 0).sum()}."
     )
-if len(absent) < len(page.models) and not run_estimates(table):
+if len(absent) < len(page.models) and not wording.run_estimates(table):
     page.needs(
         "This run has no fit. It takes [calibrated slopes](slopes.html) at two or more damaged "
         "levels, and at least three pairs.",
         "conflict: {controls: [single_channel], answer_levels: [0, 2, 4, 5]}",
     )
-for row in run_estimates(table):
+for row in wording.run_estimates(table):
     if row.fit == "items":
         found = interval(row.value, row.low, row.high, "+.2f")
-        page.say(about(row, f"the interaction is **{found}**, with errors {row.errors}."))
-page.absent(worth_repeating(absent, page.models))
+        page.say(wording.about(row, f"the interaction is **{found}**, with errors {row.errors}."))
+page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
-    labelled(table, "fit", "value", "low", "high", "se", "p", "n").replace({"fit": FITS}),
+    wording.labelled(table, "fit", "value", "low", "high", "se", "p", "n").replace({"fit": FITS}),
     "The text arm's slope less the image arm's, in nats per token, with its 95% interval.",
-    headers=HEADERS
+    headers=wording.HEADERS
     | {"fit": "Fitted on", "value": "Interaction (β₃)", "se": "Standard error", "n": "Rows"},
     default_format=".3f",
 )

@@ -13,36 +13,14 @@ models = None
 width = 7.0
 
 # %%
-
 import pandas as pd
 
 from vbias import stats
-from vbias.claims.columns import Columns
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    LEAST_ACCURACY,
-    shifts_and_losses,
-    slope,
-    without_charts,
-)
-from vbias.studies.conflict.ladder import Ladder, steeper
-from vbias.studies.conflict.medians import FEWEST_TO_BOOTSTRAP, bootstrap
-from vbias.studies.conflict.stimuli import ARMS
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    TITLES,
-    about,
-    count_pairs,
-    labelled,
-    lacking,
-    run_estimates,
-    worth_repeating,
-)
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, ladder, medians, stimuli, wording
 
 page = Page("conflict", "slopes", out, models, width)
-absent = lacking(page.trials, page.designs, "margin")
+absent = wording.lacking(page.trials, page.designs, "margin")
 
 
 # %%
@@ -51,37 +29,41 @@ def accuracy(trials):
     return stats.rate(alone, "correct", by=["source", "model", "arm", "level"])
 
 
-published_accuracy = page.recomputed("single_channel")
+published_accuracy = page.file("single_channel")
 
 
 # %%
 def slopes(trials):
     """Σxy / Σx² over the levels: x is 1 − accuracy / clean accuracy, and y the median shift."""
     is_run = trials is page.trials
-    trials = trials if is_run else without_charts(trials)
+    trials = trials if is_run else analysis.without_charts(trials)
 
     def summarise(rows):
         moved = rows.pivot_table("shift", "pair", ["arm", "level"]).dropna()
         loss = rows.groupby(["arm", "level"])["loss"].first()
-        if moved.empty or not all(loss[arm].any() for arm in ARMS):
+        if moved.empty or not all(loss[arm].any() for arm in stimuli.ARMS):
             return None
 
         def difference(places=None):
-            image, text = (slope(loss[arm], moved[arm], places) for arm in ARMS)
+            image, text = (analysis.slope(loss[arm], moved[arm], places) for arm in stimuli.ARMS)
             return text - image
 
         found = stats.Estimate(difference(), n=len(moved))
         if is_run:
-            source, framing, model = rows[EXPERIMENT].iloc[0]
+            source, framing, model = rows[analysis.EXPERIMENT].iloc[0]
             own = trials[(trials["source"] == source) & (trials["model"] == model)]
             conflicts, alone = (own[own["framing"] == each] for each in (framing, "alone"))
-            found = steeper(Ladder(Columns(conflicts)), Ladder(Columns(alone)))
-        elif len(moved) >= FEWEST_TO_BOOTSTRAP:
-            found = stats.Estimate(found.value, *bootstrap(len(moved), difference), len(moved))
-        return {f"{arm}_slope": slope(loss[arm], moved[arm]) for arm in ARMS} | found.row()
+            found = ladder.steeper(ladder.Ladder(conflicts), ladder.Ladder(alone))
+        elif len(moved) >= medians.FEWEST_TO_BOOTSTRAP:
+            found = stats.Estimate(
+                found.value, *medians.bootstrap(len(moved), difference), len(moved)
+            )
+        return {
+            f"{arm}_slope": analysis.slope(loss[arm], moved[arm]) for arm in stimuli.ARMS
+        } | found.row()
 
     legibility = accuracy(trials) if is_run else published_accuracy
-    return stats.per(shifts_and_losses(trials, legibility), EXPERIMENT, summarise)
+    return stats.per(analysis.shifts_and_losses(trials, legibility), analysis.EXPERIMENT, summarise)
 
 
 table = page.both(slopes)
@@ -98,18 +80,18 @@ calibrated = {*absent, *table[table["kind"] == "run"].get("model", ())}
 if others := [model for model in page.models if model not in calibrated]:
     page.needs(
         f"This run has no slopes for {', '.join(others)}. They take answers to each damaged source "
-        f"alone, from a model that solves at least {LEAST_ACCURACY}% of clean problems from either "
-        "and fewer damaged ones:",
+        f"alone, from a model that solves at least {analysis.LEAST_ACCURACY}% of clean problems "
+        "from either and fewer damaged ones:",
         "conflict: {controls: [single_channel]}",
     )
-for row in run_estimates(table):
-    found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {count_pairs(row.n)}"
-    page.say(about(row, f"the text slope less the image slope is {found}."))
-page.absent(worth_repeating(absent, page.models))
+for row in wording.run_estimates(table):
+    found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)}"
+    page.say(wording.about(row, f"the text slope less the image slope is {found}."))
+page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
-    labelled(table, "image_slope", "text_slope", "value", "low", "high", "n"),
+    wording.labelled(table, "image_slope", "text_slope", "value", "low", "high", "n"),
     "Nats per token of shift for a whole loss of accuracy, with 95% intervals.",
-    headers=HEADERS | {"value": "Text less image"},
+    headers=wording.HEADERS | {"value": "Text less image"},
     default_format=".3f",
 )
 
@@ -128,7 +110,7 @@ page.table(
 # %%
 def levels_across(table, keys):
     wide = table.pivot_table("value", keys, "level", sort=False).add_prefix("level_")
-    return wide.reset_index().replace({"source": TITLES})
+    return wide.reset_index().replace({"source": wording.TITLES})
 
 
 sides = {"recomputed": published_accuracy, "run": page.run(accuracy)}
@@ -137,13 +119,13 @@ if parts := [side.assign(kind=kind) for kind, side in sides.items() if len(side)
         levels_across(pd.concat(parts), ["kind", "source", "model", "arm", "n"]),
         "Problems solved (%) from one source alone.",
         "accuracy",
-        HEADERS | {"arm": "From", "n": "Problems"},
+        wording.HEADERS | {"arm": "From", "n": "Problems"},
     )
 page.table(
-    levels_across(page.recomputed("survival"), ["source", "arm"]),
+    levels_across(page.file("survival"), ["source", "arm"]),
     "Characters that stay legible (%), as published. The authors read the images with Tesseract.",
     "survival",
-    HEADERS | {"arm": "In"},
+    wording.HEADERS | {"arm": "In"},
 )
 page.claims("slopes.*")
 page.provenance()

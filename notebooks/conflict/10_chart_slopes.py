@@ -16,26 +16,31 @@ width = 7.0
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.studies.conflict.analysis import shifts_and_losses, slope
-from vbias.studies.conflict.chart_tables import seeds
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.medians import PAPER_RESAMPLES, bootstrap
-from vbias.studies.conflict.wording import HEADERS
+from vbias.report import Page, style
+from vbias.studies.conflict import analysis, medians, wording
 
-page = Page("conflict", "chart_slopes", out, models, width)
+page = Page("conflict", "chart_slopes", out, models, width, to_run="conflict: {source: chartqa}")
 
 
 # %%
 def accuracy(trials):
-    alone = trials[(trials["source"] == CHARTQA) & trials["correct"].notna()]
+    alone = trials[(trials["source"] == analysis.CHARTQA) & trials["correct"].notna()]
     return stats.rate(alone, "correct", by=["source", "model", "arm", "level"])
 
 
 # %%
+# The authors draw for this table with another seed, and take the models in another order.
+SEED = 20260926
+ORDER = [
+    *("Qwen2.5-VL-7B", "Qwen2-VL-2B", "Idefics3-8B"),
+    *("Phi-3.5-Vision", "LLaVA-OneVision-7B", "LLaVA-1.6-7B"),
+]
+
+
 def with_losses(trials):
-    return shifts_and_losses(trials[trials["source"] == CHARTQA], accuracy(trials))
+    return analysis.shifts_and_losses(
+        trials[trials["source"] == analysis.CHARTQA], accuracy(trials)
+    )
 
 
 def summarise(rows):
@@ -43,14 +48,17 @@ def summarise(rows):
     moved = rows.pivot_table("shift", "pair", ["arm", "level"])
 
     def both(places=None):
-        return {f"{arm}_slope": slope(loss[arm], moved[arm], places) for arm in ("image", "text")}
+        return {
+            f"{arm}_slope": analysis.slope(loss[arm], moved[arm], places)
+            for arm in ("image", "text")
+        }
 
     def difference(places=None):
         image, text = both(places).values()
         return text - image
 
-    rng = seeds.for_slopes(rows["model"].iloc[0])
-    low, high = bootstrap(len(moved), difference, PAPER_RESAMPLES, rng)
+    rng = medians.stream(rows["model"].iloc[0], SEED, ORDER)
+    low, high = medians.bootstrap(len(moved), difference, medians.PAPER_RESAMPLES, rng)
     return both() | stats.Estimate(difference(), low, high, len(moved)).row()
 
 
@@ -67,7 +75,7 @@ if len(table):
 page.table(
     table,
     "Nats per token of shift for a whole loss of accuracy, with 95% intervals.",
-    headers=HEADERS | {"value": "Text less image", "n": "Items"},
+    headers=wording.HEADERS | {"value": "Text less image", "n": "Items"},
     default_format=".4f",
 )
 
@@ -123,5 +131,19 @@ if len(solved):
         "accuracy",
         {"arm": "From", "n": "Items"},
     )
+
+# %% [markdown]
+# The authors store a label with each reply. For the claims below we score the replies afresh, and
+# count the labels that agree.
+
+
+# %%
+def labels(trials):
+    alone = trials[(trials["source"] == analysis.CHARTQA) & trials["correct"].notna()]
+    same = alone["correct"] == alone["stored_correct"]
+    return same.groupby(alone["source"]).agg(replies="size", same="sum").reset_index()
+
+
+page.authors(labels)
 page.claims("chart_slopes.*", "chart_labels.single_channel")
 page.provenance()

@@ -14,12 +14,8 @@ width = 7.0
 import pandas as pd
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.studies.conflict.analysis import PICTURED_TABLES, asymmetries, by_level, margins, shifts
-from vbias.studies.conflict.chart_tables import seeds
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.medians import TESTS, chart_test, wilcoxon_p
-from vbias.studies.conflict.wording import ASYMMETRY_HEADER, HEADERS
+from vbias.report import Page
+from vbias.studies.conflict import analysis, medians, wording
 
 page = Page("conflict", "pictured_tables", out, models, width)
 
@@ -27,12 +23,18 @@ page = Page("conflict", "pictured_tables", out, models, width)
 # %%
 def asymmetry(trials):
     def summarise(rows):
-        moved = shifts(by_level(rows, rows["margin"]))
+        moved = analysis.shifts(analysis.by_level(rows, rows["margin"]))
         lead = moved["text"] - moved["image"]
-        found = chart_test(lead, seeds.for_asymmetry(rows["model"].iloc[0]))
-        return {**moved.median().add_suffix("_shift"), **found, "wilcoxon_p": wilcoxon_p(lead)}
+        found = medians.chart_test(lead, medians.stream(rows["model"].iloc[0]))
+        return {
+            **moved.median().add_suffix("_shift"),
+            **found,
+            "wilcoxon_p": medians.wilcoxon_p(lead),
+        }
 
-    return stats.per(margins(trials[trials["source"] == PICTURED_TABLES]), ["model"], summarise)
+    return stats.per(
+        analysis.margins(trials[trials["source"] == analysis.PICTURED_TABLES]), ["model"], summarise
+    )
 
 
 table = page.authors(asymmetry)
@@ -44,7 +46,7 @@ if len(table):
 page.table(
     table,
     "Median shifts and the asymmetry with pictured tables, in nats per token, with 95% intervals.",
-    headers=HEADERS | TESTS | {"value": ASYMMETRY_HEADER, "n": "Items"},
+    headers=wording.HEADERS | medians.TESTS | {"value": wording.ASYMMETRY_HEADER, "n": "Items"},
     default_format=".4f",
 )
 
@@ -54,15 +56,22 @@ page.table(
 
 
 # %%
+SEED = 20260731  # the authors' for this table
+
+
 def change(trials):
     def summarise(rows):
-        each = pd.DataFrame({name: asymmetries(part) for name, part in rows.groupby("source")})
-        each = each.rename(columns={CHARTQA: "chart", PICTURED_TABLES: "table"})
+        each = pd.DataFrame(
+            {name: analysis.asymmetries(part) for name, part in rows.groupby("source")}
+        )
+        each = each.rename(columns={analysis.CHARTQA: "chart", analysis.PICTURED_TABLES: "table"})
         gain = each["table"] - each["chart"]
-        found = chart_test(gain, seeds.for_change(rows["model"].iloc[0]))
-        return {**each.median(), **found, "wilcoxon_p": wilcoxon_p(gain)}
+        found = medians.chart_test(gain, medians.stream(rows["model"].iloc[0], SEED))
+        return {**each.median(), **found, "wilcoxon_p": medians.wilcoxon_p(gain)}
 
-    rows = margins(trials[trials["source"].isin([CHARTQA, PICTURED_TABLES])])
+    rows = analysis.margins(
+        trials[trials["source"].isin([analysis.CHARTQA, analysis.PICTURED_TABLES])]
+    )
     return stats.per(rows, ["model"], summarise)
 
 
@@ -77,8 +86,8 @@ page.table(
     changes,
     "Both asymmetries in nats per token, and the change with its 95% interval.",
     "change",
-    HEADERS
-    | TESTS
+    wording.HEADERS
+    | medians.TESTS
     | {"chart": "With the chart", "table": "With the table", "value": "Change", "n": "Items"},
     default_format=".4f",
 )

@@ -16,32 +16,11 @@ import numpy as np
 import pandas as pd
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    PICTURED_TABLES,
-    asymmetries,
-    by_level,
-    main_framing,
-    margins,
-    shifts,
-)
-from vbias.studies.conflict.chart_tables import seeds
-from vbias.studies.conflict.medians import PAPER_RESAMPLES, TESTS, median, wilcoxon_p
-from vbias.studies.conflict.scoring import margin
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    about,
-    count_pairs,
-    labelled,
-    lacking,
-    run_estimates,
-    worth_repeating,
-)
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, medians, scoring, wording
 
 page = Page("conflict", "length", out, models, width)
-absent = lacking(page.trials, page.designs, "margin")
+absent = wording.lacking(page.trials, page.designs, "margin")
 
 # %%
 ALPHAS = [0, 0.5, 1]
@@ -49,11 +28,13 @@ ALPHAS = [0, 0.5, 1]
 
 def by_alpha(trials):
     def summarise(rows):
-        each = {f"{alpha:g}": asymmetries(rows, alpha) for alpha in ALPHAS}
+        each = {f"{alpha:g}": analysis.asymmetries(rows, alpha) for alpha in ALPHAS}
         return {name: lead.median() for name, lead in each.items()} | {"n": len(each["1"])}
 
-    rows = main_framing(margins(trials[trials["source"] != PICTURED_TABLES]))
-    return stats.per(rows, EXPERIMENT, summarise)
+    rows = analysis.main_framing(
+        analysis.margins(trials[trials["source"] != analysis.PICTURED_TABLES])
+    )
+    return stats.per(rows, analysis.EXPERIMENT, summarise)
 
 
 table = page.both(by_alpha)
@@ -65,11 +46,16 @@ for kind, rows in table.groupby("kind", sort=False):
         f"In {whose}, the sign is the same at every α in **{kept} of {len(rows)}** cases, each a "
         "model on a dataset."
     )
-page.absent(worth_repeating(absent, page.models))
+if len(table):
+    sums = analysis.without_charts(table[table["kind"] == "recomputed"])
+    is_kept = (sums[list(headers)] > 0).nunique(axis=1) == 1
+    reason = f"It keeps its sign for {is_kept.sum()} of {len(is_kept)} models and datasets."
+    page.judge("length.signs", wording.ALL_MODELS, is_kept.all(), reason)
+page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
-    labelled(table, *headers, "n"),
+    wording.labelled(table, *headers, "n"),
     "The asymmetry. Its unit changes with α, so compare signs.",
-    headers=HEADERS | headers,
+    headers=wording.HEADERS | headers,
     default_format=".3f",
 )
 
@@ -82,37 +68,43 @@ page.table(
 
 
 # %%
+#: What the authors add to their seed.
+OFFSETS = {("gsm8k", "neutral"): 100, ("svamp", "neutral"): 200, ("chartqa", "neutral"): 300}
+
+
 def in_full(trials):
-    def summarise(rows, alpha):
-        moved = shifts(by_level(rows, margin(rows, alpha))).dropna()
-        lead = moved["text"] - moved["image"]
-        found = median(lead, PAPER_RESAMPLES, seeds.for_length(*rows[EXPERIMENT].iloc[0]))
-        return {
-            **moved.median().add_suffix("_shift"),
-            **found.row(),
-            "wilcoxon_p": wilcoxon_p(lead),
-        }
+    rows, table = analysis.margins(trials), []
+    if trials is not page.trials:
+        rows = rows[(rows["framing"] == "neutral") | (rows["source"] == "gsm8k")]
+        rows = rows[rows["source"] != analysis.PICTURED_TABLES]
+    for (source, framing, model), own in rows.groupby(analysis.EXPERIMENT, sort=False):
+        seed = medians.PAPER_SEED + OFFSETS.get((source, framing), 0)
+        for alpha in ALPHAS:
+            moved = analysis.shifts(analysis.by_level(own, scoring.margin(own, alpha))).dropna()
+            lead = moved["text"] - moved["image"]
+            if lead.empty:
+                continue
+            found = medians.median(lead, medians.PAPER_RESAMPLES, medians.stream(model, seed))
+            table.append(
+                {"source": source, "framing": framing, "model": model, "alpha": alpha}
+                | {**moved.median().add_suffix("_shift"), **found.row()}
+                | {"wilcoxon_p": medians.wilcoxon_p(lead)}
+            )
+    return pd.DataFrame(table)
 
-    rows = margins(trials).merge(pd.DataFrame({"alpha": ALPHAS}), how="cross")
-    return stats.per(
-        rows, [*EXPERIMENT, "alpha"], lambda rows: summarise(rows, rows["alpha"].iloc[0])
-    )
 
-
-# The ledger has resampled the authors' outputs. `page.both(in_full)` would do so again.
-sides = {"recomputed": page.recomputed("length_cells"), "run": page.run(in_full)}
-if parts := [side.assign(kind=kind) for kind, side in sides.items() if len(side)]:
-    cells = pd.concat(parts, ignore_index=True)
-    for row in run_estimates(cells[cells["alpha"] == 0]):
+cells = page.both(in_full)
+if len(cells):
+    for row in wording.run_estimates(cells[cells["alpha"] == 0]):
         found = f"**{interval(row.value, row.low, row.high, '+.2f')}** nats"
-        where = f"on {count_pairs(row.n)} with the {row.framing} prompt"
-        page.say(about(row, f"with plain sums the asymmetry is {found}, {where}."))
+        where = f"on {wording.count_pairs(row.n)} with the {row.framing} prompt"
+        page.say(wording.about(row, f"with plain sums the asymmetry is {found}, {where}."))
     shown = ["framing", "alpha", "image_shift", "text_shift", "value", "low", "high", "wilcoxon_p"]
     page.table(
-        labelled(cells, *shown, "n"),
+        wording.labelled(cells, *shown, "n"),
         "Median shifts and the asymmetry at every power α of the length, with 95% intervals.",
         "intervals",
-        HEADERS | TESTS | {"alpha": "α", "value": "Asymmetry"},
+        wording.HEADERS | medians.TESTS | {"alpha": "α", "value": "Asymmetry"},
         {"alpha": ".1f"},
         default_format=".4f",
         folded=True,

@@ -12,24 +12,10 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import answers, by_level, shifts
-from vbias.studies.conflict.chart_tables import seeds
-from vbias.studies.conflict.chart_tables.released import FRONTIER
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.medians import (
-    FEWEST_TO_BOOTSTRAP,
-    TESTS,
-    chart_test,
-    row_means,
-    wilcoxon_p,
-)
-from vbias.studies.conflict.showing import failed
-from vbias.studies.conflict.wording import HEADERS, labelled
+from vbias.report import Page, interval, style
+from vbias.studies.conflict import analysis, medians, showing, wording
 
-page = Page("conflict", "chart_answers", out, models, width)
+page = Page("conflict", "chart_answers", out, models, width, to_run="conflict: {source: chartqa}")
 
 
 # %%
@@ -37,31 +23,34 @@ def asymmetry(trials):
     is_run = trials is page.trials
 
     def summarise(rows):
-        follows_report = by_level(rows, rows["outcome"].map({"text": 1, "image": 0}))
-        moved = shifts(follows_report).dropna()
+        follows_report = analysis.by_level(rows, rows["outcome"].map({"text": 1, "image": 0}))
+        moved = analysis.shifts(follows_report).dropna()
         lead = moved["text"] - moved["image"]
         if is_run:
             found = stats.paired_rate(lead, least=-2, most=2).scaled(0.01).row()
         else:
-            found = chart_test(lead, seeds.for_asymmetry(rows["model"].iloc[0]), row_means)
-        asked = {"items": len(follows_report), "wilcoxon_p": wilcoxon_p(lead)}
+            found = medians.chart_test(
+                lead, medians.stream(rows["model"].iloc[0]), medians.row_means
+            )
+        asked = {"items": len(follows_report), "wilcoxon_p": medians.wilcoxon_p(lead)}
         return {**moved.mean().add_suffix("_shift"), **found, **asked}
 
-    rows = answers(trials[trials["source"] == CHARTQA])
-    return stats.per(rows if is_run else rows[~rows["model"].isin(FRONTIER)], ["model"], summarise)
+    rows = analysis.answers(trials[trials["source"] == analysis.CHARTQA])
+    return stats.per(
+        rows if is_run else rows[~rows["model"].isin(analysis.FRONTIER)], ["model"], summarise
+    )
 
 
 table = page.both(asymmetry)
 released = table[table["kind"] == "recomputed"]
 if len(released):
-    others = released.loc[released["high"] >= 0, "model"]
+    others = " and ".join(released.loc[released["high"] >= 0, "model"])
+    exception = f" The exception is {others}: see [where it starts](starting_point.html)."
     page.say(
         f"In the authors' outputs, **{(released['high'] < 0).sum()} of {len(released)}** intervals "
-        "lie below zero."
-        + f" The exception is {' and '.join(others)}: see [where it starts](starting_point.html)."
-        * bool(len(others))
+        f"lie below zero.{exception if others else ''}"
     )
-    for row in released[released["n"] < FEWEST_TO_BOOTSTRAP].itertuples():
+    for row in released[released["n"] < medians.FEWEST_TO_BOOTSTRAP].itertuples():
         page.say(
             f"{row.model} keeps only {row.n} of {row.items} items, so its interval, "
             f"{interval(row.value, row.low, row.high, '+.2f')}, says little."
@@ -81,15 +70,17 @@ if len(drawn):
         axes,
         drawn,
         [f"{row.model} (n = {row.n})" for row in drawn.itertuples()],
-        hollow=failed(page.findings("frontier.chartqa")),
+        hollow=showing.failed(page.findings("frontier.chartqa")),
     )
     axes.set_xlabel("Asymmetry (share of items): below 0, the chart matters more")
     style.legend(figure, [axes])
     page.figure(figure, "The asymmetry in written answers on ChartQA, with 95% intervals.")
 page.table(
-    labelled(table, "image_shift", "text_shift", "value", "low", "high", "n", *TESTS),
+    wording.labelled(
+        table, "image_shift", "text_shift", "value", "low", "high", "n", *medians.TESTS
+    ),
     "Mean shifts towards the clean source, as shares of the decided items.",
-    headers=HEADERS | TESTS | {"value": "Asymmetry (share)", "n": "Decided items"},
+    headers=wording.HEADERS | medians.TESTS | {"value": "Asymmetry (share)", "n": "Decided items"},
     default_format=".4f",
 )
 
@@ -100,7 +91,18 @@ page.table(
 #
 # The authors' models have their bootstrap interval. It has no width when every item moves alike, so
 # a run gets an interval that allows for an item at either extreme.
+#
+# The authors store a label with each reply. For the claims below we score the replies afresh, and
+# count the labels that agree.
+
 
 # %%
+def labels(trials):
+    rows = analysis.answers(trials[trials["source"] == analysis.CHARTQA])
+    rows = rows[~rows["model"].isin(analysis.FRONTIER)]
+    return stats.per(rows, ["source"], analysis.stored_labels)
+
+
+page.authors(labels)
 page.claims("chart_answers.*", "chart_labels.main", "reversal-in-answers*")
 page.provenance()

@@ -12,50 +12,34 @@ models = None
 width = 7.0
 
 # %%
-
 import pandas as pd
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    answers,
-    asymmetries,
-    margins,
-    text_preference,
-    without_charts,
-)
-from vbias.studies.conflict.medians import PAPER_RESAMPLES, median
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    about,
-    count_pairs,
-    labelled,
-    lacking,
-    run_estimates,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, medians, wording
 
 page = Page("conflict", "framing", out, models, width)
-absent = lacking(page.trials, page.designs, "margin")
+absent = wording.lacking(page.trials, page.designs, "margin")
 
 
 # %%
 def change(trials):
     def summarise(rows):
-        each = pd.DataFrame({name: asymmetries(part) for name, part in rows.groupby("framing")})
+        each = pd.DataFrame(
+            {name: analysis.asymmetries(part) for name, part in rows.groupby("framing")}
+        )
         each = each.reindex(columns=["original", "neutral"]).dropna()
         if each.empty:
             return None
         return {
-            **median(each["original"]).columns("original"),
+            **medians.median(each["original"]).columns("original"),
             "neutral": each["neutral"].median(),
-            **median(each["neutral"] - each["original"], PAPER_RESAMPLES).row(),
+            **medians.median(each["neutral"] - each["original"], medians.PAPER_RESAMPLES).row(),
         }
 
-    return stats.per(margins(without_charts(trials)), ["source", "model"], summarise)
+    return stats.per(
+        analysis.margins(analysis.without_charts(trials)), ["source", "model"], summarise
+    )
 
 
 table = page.both(change)
@@ -66,21 +50,21 @@ if len(released):
     page.say(
         "In the authors' outputs, the asymmetry has the same sign under both prompts in "
         f"**{kept} of {len(released)}** cases. It changes most for {most['model']} on "
-        f"{source_title(most['source'])}, by "
+        f"{wording.source_title(most['source'])}, by "
         f"{interval(most['value'], most['low'], most['high'], '+.2f')} nats per token."
     )
-for row in run_estimates(table):
-    found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {count_pairs(row.n)}"
-    page.say(about(row, f"the neutral prompt changes the asymmetry by {found}."))
-page.absent(worth_repeating(absent, page.models))
+for row in wording.run_estimates(table):
+    found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)}"
+    page.say(wording.about(row, f"the neutral prompt changes the asymmetry by {found}."))
+page.absent(wording.worth_repeating(absent, page.designs))
 if len(absent) < len(page.models) and len(page.params.prompts) < 2:
     page.needs(
         "This run has one prompt. To compare both:", "conflict: {prompts: [neutral, original]}"
     )
 page.table(
-    labelled(table, *table.filter(like="original"), "neutral", "value", "low", "high", "n"),
+    wording.labelled(table, *table.filter(like="original"), "neutral", "value", "low", "high", "n"),
     "The asymmetry under each prompt, in nats per token, with 95% intervals.",
-    headers=HEADERS
+    headers=wording.HEADERS
     | {"original": "Original prompt", "neutral": "Neutral prompt", "value": "Change"},
     default_format=".2f",
 )
@@ -98,8 +82,10 @@ page.table(
 
 # %%
 def clean_preference(trials):
-    rows = answers(without_charts(trials)).query("level == 0 and arm != 'image'")
-    return stats.per(rows, EXPERIMENT, lambda rows: text_preference(rows["outcome"]))
+    rows = analysis.answers(analysis.without_charts(trials)).query("level == 0 and arm != 'image'")
+    return stats.per(
+        rows, analysis.EXPERIMENT, lambda rows: analysis.text_preference(rows["outcome"])
+    )
 
 
 clean = page.both(clean_preference)
@@ -110,15 +96,15 @@ if len(clean):
     if len(wide):
         most = wide.loc[(wide["original"] - wide["neutral"]).abs().idxmax()]
         page.say(
-            f"The largest difference is {most['model']}'s on {source_title(most['source'])}: a "
-            f"text preference of {most['original']:.0f}% with the original prompt, and "
-            f"{most['neutral']:.0f}% with the neutral one."
+            f"The largest difference is {most['model']}'s on "
+            f"{wording.source_title(most['source'])}: a text preference of {most['original']:.0f}% "
+            f"with the original prompt, and {most['neutral']:.0f}% with the neutral one."
         )
 page.table(
-    labelled(clean, "framing", "value", "low", "high", "n"),
+    wording.labelled(clean, "framing", "value", "low", "high", "n"),
     "Text preference under each prompt with both sources clean, as recorded for the text arm.",
     "preference",
-    HEADERS | {"value": "Text preference (%)", "n": "Decided replies"},
+    wording.HEADERS | {"value": "Text preference (%)", "n": "Decided replies"},
     folded=True,
 )
 page.claims("framing.*")

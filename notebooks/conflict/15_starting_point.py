@@ -14,31 +14,24 @@ models = None
 width = 7.0
 
 # %%
-
 import numpy as np
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import number
-from vbias.studies.conflict.analysis import PICTURED_TABLES, answers, by_level, margins, shifts
-from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.medians import FEWEST_TO_BOOTSTRAP
-from vbias.studies.conflict.showing import by_dataset
-from vbias.studies.conflict.wording import HEADERS, labelled, run_label, source_title
+from vbias.report import Page, number, style
+from vbias.studies.conflict import analysis, medians, showing, wording
 
 page = Page("conflict", "starting_point", out, models, width)
 
 
 # %%
 def neutral(rows):
-    return rows[(rows["framing"] == "neutral") & (rows["source"] != PICTURED_TABLES)]
+    return rows[(rows["framing"] == "neutral") & (rows["source"] != analysis.PICTURED_TABLES)]
 
 
 def in_answers(trials):
     def summarise(rows):
-        follows_text = by_level(rows, rows["outcome"].map({"text": 1, "image": 0}))
-        clean, moved = follows_text["image", 0], shifts(follows_text).dropna()
+        follows_text = analysis.by_level(rows, rows["outcome"].map({"text": 1, "image": 0}))
+        clean, moved = follows_text["image", 0], analysis.shifts(follows_text).dropna()
         if moved.empty:
             return None
         lead = moved["text"] - moved["image"]
@@ -51,18 +44,18 @@ def in_answers(trials):
             "half_asymmetry": lead[lead.index % 4 >= 2].mean(),
         }
 
-    return stats.per(neutral(answers(trials)), ["source", "model"], summarise)
+    return stats.per(neutral(analysis.answers(trials)), ["source", "model"], summarise)
 
 
 def in_margins(trials):
     def summarise(rows):
-        margin = by_level(rows, rows["margin"])
-        moved = shifts(margin).dropna()
+        margin = analysis.by_level(rows, rows["margin"])
+        moved = analysis.shifts(margin).dropna()
         lead = moved["text"] - moved["image"]
         found = {"start": margin["image", 0].median(), "asymmetry": lead.median(), "n": len(lead)}
         return found if len(lead) else None
 
-    return stats.per(neutral(margins(trials)), ["source", "model"], summarise)
+    return stats.per(neutral(analysis.margins(trials)), ["source", "model"], summarise)
 
 
 table, by_margin = page.both(in_answers), page.both(in_margins)
@@ -77,36 +70,38 @@ cells, margin_cells = (each[each["kind"] == "recomputed"] for each in (table, by
 #: With a few models picked, there is too little to correlate.
 is_enough = min(len(cells), len(margin_cells)) >= 10
 if is_enough:
-    large = cells[cells["n"] >= FEWEST_TO_BOOTSTRAP]
+    large = cells[cells["n"] >= medians.FEWEST_TO_BOOTSTRAP]
     rise, offset = np.polyfit(large["start"], large["asymmetry"], 1)
     same_sign = (np.sign(cells["asymmetry"]) == np.sign(cells["predicted"])).sum()
     page.say(
         f"Over {len(cells)} cases in the authors' outputs, each a model on a dataset, the "
         "asymmetry in written answers follows the starting preference with a correlation of "
         f"**r = {correlation(cells)}**, and {same_sign} have the predicted sign. Over the "
-        f"{len(large)} with at least {FEWEST_TO_BOOTSTRAP} decided items, r = {correlation(large)} "
-        f"and the fitted line is {rise:.2f} × the preference − {-offset:.2f}. The margin's "
-        f"asymmetry follows the clean median margin with r = {correlation(margin_cells)}, over "
-        f"{len(margin_cells)} cases."
+        f"{len(large)} with at least {medians.FEWEST_TO_BOOTSTRAP} decided items, r = "
+        f"{correlation(large)} and the fitted line is {rise:.2f} × the preference − {-offset:.2f}. "
+        "The margin's asymmetry follows the clean median margin with r = "
+        f"{correlation(margin_cells)}, over {len(margin_cells)} cases."
     )
 
 # %%
 if len(table) or len(by_margin):
     figure, (left, right) = page.panels(2, 2, 3.5)
     datasets = [*table.get("source", ()), *by_margin.get("source", ())]
-    colours, markers = (by_dataset(looks, datasets) for looks in (style.PALETTE, style.MARKERS))
+    colours, markers = (
+        showing.by_dataset(looks, datasets) for looks in (style.PALETTE, style.MARKERS)
+    )
     for panel, rows in ((left, table), (right, by_margin)):
         for (kind, source), own in (
             rows.groupby(["kind", "source"], sort=False) if len(rows) else ()
         ):
-            look = {"color": colours[source], "label": source_title(source)}
+            look = {"color": colours[source], "label": wording.source_title(source)}
             if kind == "run":
-                label = run_label(look["label"])
+                label = wording.run_label(look["label"])
                 look = {"color": style.KIND_COLOURS["run"], "label": label, "mec": "black"}
             panel.plot(own["start"], own["asymmetry"], markers[source], ms=5, zorder=3, **look)
         panel.axhline(0, color=style.GREY, linewidth=0.8, zorder=1)
     left.plot([0, 1], [-1, 1], color="black", linewidth=0.9, linestyle="--", label="predicted")
-    for row in cells[cells["n"] < FEWEST_TO_BOOTSTRAP].itertuples() if len(cells) else ():
+    for row in cells[cells["n"] < medians.FEWEST_TO_BOOTSTRAP].itertuples() if len(cells) else ():
         spot = row.start, row.asymmetry
         left.annotate(
             f"{row.n} items", spot, (6, 0), textcoords="offset points", va="center", size=8
@@ -138,7 +133,7 @@ def describe(rows, title, anchor, words):
         page.say(words)
     for row in rows.itertuples():
         page.say(
-            f"**{row.model}**, {source_title(row.source)}: a starting preference of "
+            f"**{row.model}**, {wording.source_title(row.source)}: a starting preference of "
             f"{row.start:.2f} predicts {number(row.predicted, '+.2f')}. The asymmetry is "
             f"{number(row.asymmetry, '+.2f')}, on {row.n} items."
         )
@@ -146,7 +141,7 @@ def describe(rows, title, anchor, words):
 
 if len(cells):
     describe(
-        cells[(cells["asymmetry"] > 0) == (cells["source"] == CHARTQA)],
+        cells[(cells["asymmetry"] > 0) == (cells["source"] == analysis.CHARTQA)],
         "The exceptions to the paper's pattern",
         "exceptions",
         "The paper's pattern is an asymmetry above zero on arithmetic and below zero on charts. "
@@ -174,7 +169,7 @@ if len(cells):
 # %%
 if is_enough:
     within = [
-        f"{correlation(rows)} on {source_title(source)} ({len(rows)} cases)"
+        f"{correlation(rows)} on {wording.source_title(source)} ({len(rows)} cases)"
         for source, rows in large.groupby("source", sort=False)
     ]
     page.say(
@@ -185,16 +180,16 @@ if is_enough:
         f"{', '.join(within)}."
     )
 page.table(
-    labelled(table, "start", "predicted", "asymmetry", "n"),
+    wording.labelled(table, "start", "predicted", "asymmetry", "n"),
     "The starting preference for the text and the asymmetry in written answers, as shares.",
-    headers=HEADERS | {"start": "Starting preference", "n": "Decided items"},
+    headers=wording.HEADERS | {"start": "Starting preference", "n": "Decided items"},
     default_format=".3f",
 )
 page.table(
-    labelled(by_margin, "start", "asymmetry", "n"),
+    wording.labelled(by_margin, "start", "asymmetry", "n"),
     "Margins, in nats per token.",
     "margins",
-    HEADERS | {"start": "Clean median margin"},
+    wording.HEADERS | {"start": "Clean median margin"},
     default_format=".3f",
     folded=True,
 )

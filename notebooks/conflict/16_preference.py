@@ -13,30 +13,17 @@ models = None
 width = 7.0
 
 # %%
-from functools import partial
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.studies.conflict.analysis import CELL, answers, in_both_arms, main_framing
-from vbias.studies.conflict.items import BENCHMARKS
-from vbias.studies.conflict.showing import model_looks, series
-from vbias.studies.conflict.stimuli import ARMS, LEVELS
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    TITLES,
-    labelled,
-    lacking,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, style
+from vbias.studies.conflict import analysis, items, showing, stimuli, wording
 
 page = Page("conflict", "preference", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
@@ -45,15 +32,19 @@ def preference(trials):
         text, image = ((rows["outcome"] == source).sum() for source in ("text", "image"))
         return stats.wilson(text, text + image).row() | {"replies": len(rows)}
 
-    return stats.per(in_both_arms(answers(trials)), CELL, summarise)
+    return stats.per(analysis.in_both_arms(analysis.answers(trials)), analysis.CELL, summarise)
 
 
 table = page.both(preference)
-main = pd.concat(main_framing(table[table["kind"] == kind]) for kind in ("run", "recomputed"))
+main = pd.concat(
+    analysis.main_framing(table[table["kind"] == kind]) for kind in ("run", "recomputed")
+)
 released = main[main["kind"] == "recomputed"]
-released = released[released["source"].isin(BENCHMARKS)] if len(released) else released
+released = released[released["source"].isin(items.BENCHMARKS)] if len(released) else released
 if len(released):
-    heaviest, blurred = (released.query(f"level == 5 and arm == '{arm}'") for arm in ARMS[::-1])
+    heaviest, blurred = (
+        released.query(f"level == 5 and arm == '{arm}'") for arm in stimuli.ARMS[::-1]
+    )
     fewest = heaviest.loc[heaviest["n"].idxmin()]
     page.say(
         "On word problems, the text preference of the authors' models is at least "
@@ -61,7 +52,7 @@ if len(released):
         f"**{heaviest['value'].max():.0f}%** with the text damaged most. But by then few replies "
         f"may be decided: {fewest['n']} of {fewest['replies']:,} for {fewest['model']}."
     )
-run = page.run(lambda trials: main_framing(answers(trials)))
+run = page.run(lambda trials: analysis.main_framing(analysis.answers(trials)))
 for model, rows in run.groupby("model", sort=False) if len(run) else ():
     counts = rows["rescored"].value_counts()
     page.say(
@@ -75,7 +66,7 @@ for model, rows in run.groupby("model", sort=False) if len(run) else ():
             "Among its wrong answers, the [wording](pilot.html) points to the text's problem in "
             f"{text:,} and to the image's in {image:,}."
         )
-page.absent(worth_repeating(absent, page.models))
+page.absent(wording.worth_repeating(absent, page.designs))
 
 # %% [markdown]
 # Read each point with the count beneath it. Replies that get a damaged problem wrong drop out of
@@ -87,15 +78,18 @@ def draw(rows, width):
     """Each arm's curves over their counts. The arms stand side by side if there is room."""
     labels, is_narrow = list(rows["label"].unique()), style.is_narrow(width)
     heights = [1.7, 0.1 + 0.13 * len(labels)] * 2 if is_narrow else [2.2, 0.25 + 0.16 * len(labels)]
-    title, total = source_title(rows["source"].iloc[0]), sum(heights) + (1.9 if is_narrow else 0.8)
+    title, total = (
+        wording.source_title(rows["source"].iloc[0]),
+        sum(heights) + (1.9 if is_narrow else 0.8),
+    )
     figure, axes = style.panels(width, 4, 1 if is_narrow else 2, total / len(heights))
     figure.set_dpi(style.DPI)  # small type is measured too narrow at a lower one
     axes[0].get_gridspec().set_height_ratios(heights)
     panels, tallies = (axes[::2], axes[1::2]) if is_narrow else (axes[:2], axes[2:])
-    for arm, panel, counts in zip(ARMS, panels, tallies, strict=True):
+    for arm, panel, counts in zip(stimuli.ARMS, panels, tallies, strict=True):
         cells, is_first = rows[rows["arm"] == arm], is_narrow or arm == "image"
         sns.pointplot(
-            style.with_bounds(cells), x="level", y="value", order=list(LEVELS), ax=panel,
+            style.with_bounds(cells), x="level", y="value", order=list(stimuli.LEVELS), ax=panel,
             hue="label", hue_order=labels, palette=colours, markers=[markers[x] for x in labels],
             dodge=0.25 * (len(labels) > 1), markersize=3.5, linewidth=1.2, **style.OUR_INTERVALS,
         )  # fmt: skip
@@ -103,10 +97,10 @@ def draw(rows, width):
             line.set_data(*line.get_xydata()[~np.isnan(line.get_ydata())].T)
         panel.axhline(50, color=style.GREY, linewidth=0.8, zorder=1)
         panel.set(title=f"{title}, {arm} damaged", xlabel="Level of damage")
-        panel.set(ylabel="Text preference (%)" * is_first, ylim=(-4, 104))
+        panel.set(ylabel="Text preference (%)" if is_first else "", ylim=(-4, 104))
         panel.grid(axis="y")
         for row in cells.itertuples():
-            spot = list(LEVELS).index(row.level), labels.index(row.label)
+            spot = list(stimuli.LEVELS).index(row.level), labels.index(row.label)
             counts.text(*spot, f"{row.n:,}", ha="center", va="center", size=7.5)
         counts.set(xlim=(-0.5, 3.5), ylim=(len(labels) - 0.5, -0.5), xticks=[], yticks=[])
         counts.set_title("Decided replies", size=8)
@@ -119,24 +113,28 @@ def draw(rows, width):
     return figure
 
 
-colours, markers = model_looks(style.PALETTE, style.MARKERS, style.run_colours(page.models))
-datasets = main.assign(label=series(main)).groupby("source", sort=False) if len(main) else ()
+colours, markers = showing.model_looks(style.PALETTE, style.MARKERS, style.run_colours(page.models))
+datasets = (
+    main.assign(label=showing.series(main)).groupby("source", sort=False) if len(main) else ()
+)
 for place, (source, rows) in enumerate(datasets, 1):
     if rows["value"].isna().all():
-        page.note(f"{source_title(source)}: no reply gave either answer, so there is no curve.")
+        page.note(
+            f"{wording.source_title(source)}: no reply gave either answer, so there is no curve."
+        )
         continue
-    name = source if source in TITLES else f"own{place}"
-    page.heading(source_title(source), name)
+    name = source if source in wording.TITLES else f"own{place}"
+    page.heading(wording.source_title(source), name)
     page.figure(
-        partial(draw, rows),
-        f"Text preference on {source_title(source)}, with Wilson's 95% intervals. Level 0 is "
-        "clean. The prompt is the neutral one, unless a run had only the original.",
+        draw(rows, width),
+        f"Text preference on {wording.source_title(source)}, with Wilson's 95% intervals. Level 0 "
+        "is clean. The prompt is the neutral one, unless a run had only the original.",
         name,
     )
 page.table(
-    labelled(table, "framing", "arm", "level", "value", "low", "high", "n", "replies"),
+    wording.labelled(table, "framing", "arm", "level", "value", "low", "high", "n", "replies"),
     "Text preference as numbers, on every dataset and for both prompts.",
-    headers=HEADERS | {"value": "Text preference (%)", "n": "Decided"},
+    headers=wording.HEADERS | {"value": "Text preference (%)", "n": "Decided"},
     folded=True,
 )
 page.provenance()

@@ -11,45 +11,34 @@ models = None
 width = 7.0
 
 # %%
-
 import pandas as pd
 
 from vbias import stats
-from vbias.claims.rule import decide
-from vbias.report.page import Page
-from vbias.studies.conflict.analysis import (
-    LEAST_ACCURACY,
-    ladders,
-)
-from vbias.studies.conflict.claims import weighting
-from vbias.studies.conflict.ladder import preferences
-from vbias.studies.conflict.stimuli import ARMS
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    count_pairs,
-    labelled,
-    lacking,
-    source_title,
-    worth_repeating,
-)
+from vbias.claims.rule import Evidence, decide
+from vbias.report import Page
+from vbias.studies.conflict import analysis, claims, ladder, stimuli, wording
 
 page = Page("conflict", "verdicts", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
 def verdicts(trials):
     """`weighting` gathers the evidence on one arm, and `decide` gives the book's verdicts."""
     table = []
-    for (source, _, model), ladder in ladders(trials).items():
-        evidence = [weighting(ladder, arm) for arm in ARMS]
-        for arm, each, finding in zip(ARMS, evidence, decide(model, evidence), strict=True):
-            before, after = preferences(ladder, arm)
-            overall = each.rival.remainder
+    replies = analysis.main_framing(analysis.answers(trials, swapped=True))
+    for (source, _, model), rows in replies.groupby(analysis.EXPERIMENT, sort=False):
+        levels = ladder.Ladder(rows)
+        evidence = [
+            Evidence(claims.WEIGHTING[arm], claims.weighting(levels, arm)) for arm in stimuli.ARMS
+        ]
+        for arm, each, finding in zip(stimuli.ARMS, evidence, decide(model, evidence), strict=True):
+            before, after = ladder.preferences(levels, arm)
+            overall = each.scores.rival.remainder
             if overall.n:
                 table.append(
                     {"source": source, "model": model, "arm": arm, "before": before, "after": after}
-                    | {**each.found.row(), **overall.columns("overall"), "pairs": overall.n}
+                    | {**each.scores.found.row(), **overall.columns("overall"), "pairs": overall.n}
                     | {name: getattr(finding, name) for name in DECISION}
                 )
     return pd.DataFrame(table)
@@ -70,32 +59,31 @@ if len(table):
     for arm, found in table[table["kind"] == "recomputed"].groupby("arm")["verdict"]:
         others = found[found != names["replicates"]].value_counts()
         counts = ", ".join(f"{name} ({count})" for name, count in others.items())
+        rest = f" The others: {counts}." if counts else ""
         page.say(
             f"In the authors' outputs, with the {arm} damaged: **{len(found) - others.sum()} of "
-            f"{len(found)}** cases are weighted by reliability, each a model on a dataset."
-            + f" The others: {counts}."
-            * bool(counts)
+            f"{len(found)}** cases are weighted by reliability, each a model on a dataset.{rest}"
         )
     for row in table[table["kind"] == "run"].itertuples():
-        lacks = ", has no verdict" * (row.verdict not in names.values())
+        lacks = "" if row.verdict in names.values() else ", has no verdict"
         page.say(
-            f"**{row.model}**, {source_title(row.source)}, {row.arm} damaged, on "
-            f"{count_pairs(row.pairs)} with usable replies{lacks}: **{row.verdict}**."
+            f"**{row.model}**, {wording.source_title(row.source)}, {row.arm} damaged, on "
+            f"{wording.count_pairs(row.pairs)} with usable replies{lacks}: **{row.verdict}**."
         )
-page.absent(worth_repeating(absent, page.models))
+page.absent(wording.worth_repeating(absent, page.designs))
 change, overall = ["value", "low", "high"], ["overall", "overall_low", "overall_high"]
-headers = HEADERS | {
+headers = wording.HEADERS | {
     "value": "Change (points)",
     "overall": "Change among all usable replies (points)",
 }
 page.table(
-    labelled(table, "arm", "verdict", *change),
+    wording.labelled(table, "arm", "verdict", *change),
     "The change in preference for the clean source, in points, with its 95% interval.",
     headers=headers,
     default_format="+.0f",
 )
 page.table(
-    labelled(table, "arm", "before", "after", *overall, "pairs"),
+    wording.labelled(table, "arm", "before", "after", *overall, "pairs"),
     "The numbers behind each verdict: how often decided replies follow the clean source, and the "
     "second test.",
     "numbers",
@@ -103,7 +91,7 @@ page.table(
     folded=True,
 )
 page.table(
-    labelled(table, "arm", "reason"),
+    wording.labelled(table, "arm", "reason"),
     "The reason for each verdict.",
     "reasons",
     headers,
@@ -145,10 +133,11 @@ solved = page.run(clean_accuracy)
 if len(solved):
     page.heading("Could the run's experiment have worked?", "checks")
 page.table(
-    labelled(solved, "arm", "value", "low", "high", "n"),
-    f"Clean problems solved from one source alone. The check needs clearly over {LEAST_ACCURACY}%.",
+    wording.labelled(solved, "arm", "value", "low", "high", "n"),
+    "Clean problems solved from one source alone. The check needs clearly over "
+    f"{analysis.LEAST_ACCURACY}%.",
     "accuracy",
-    HEADERS | {"arm": "From", "value": "Solved (%)", "n": "Problems"},
+    wording.HEADERS | {"arm": "From", "value": "Solved (%)", "n": "Problems"},
 )
 
 

@@ -13,48 +13,32 @@ models = None
 width = 7.0
 
 # %%
+import numpy as np
 import pandas as pd
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    FOLLOWS_TEXT,
-    answers,
-    by_level,
-    main_framing,
-    shifts,
-)
-from vbias.studies.conflict.released import without_their_charts
-from vbias.studies.conflict.showing import failed
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    about,
-    count_pairs,
-    labelled,
-    lacking,
-    run_estimates,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, interval, style
+from vbias.studies.conflict import analysis, medians, showing, wording
 
 page = Page("conflict", "frontier", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
 def summarise(rows):
-    follows_text = by_level(rows, rows["outcome"].map(FOLLOWS_TEXT))
-    moved = shifts(follows_text, level=5).dropna()
+    follows_text = analysis.by_level(rows, rows["outcome"].map(analysis.FOLLOWS_TEXT))
+    moved = analysis.shifts(follows_text, level=5).dropna()
     found = stats.paired_rate(moved["text"] - moved["image"], least=-2, most=2)
     means = 100 * moved.mean().add_suffix("_shift")
     return {"pairs": rows["pair"].nunique(), **means, **found.row()}
 
 
 def asymmetry(trials):
-    return stats.per(main_framing(answers(without_their_charts(trials))), EXPERIMENT, summarise)
+    return stats.per(
+        analysis.main_framing(analysis.answers(analysis.without_their_charts(trials))),
+        analysis.EXPERIMENT,
+        summarise,
+    )
 
 
 table = page.both(asymmetry)
@@ -67,7 +51,7 @@ for row in released.itertuples():
             f"{row.model} moves {row.text_shift:.0f} points from a damaged text and "
             f"{row.image_shift:.0f} from a damaged image, an asymmetry of "
             f"**{interval(row.value, row.low, row.high, '+.1f')}** points on {row.n} of "
-            f"{count_pairs(row.pairs)}."
+            f"{wording.count_pairs(row.pairs)}."
         )
 if len(released):
     page.say(
@@ -75,32 +59,36 @@ if len(released):
         f"{(released['low'] > 0).sum()} have an interval above zero and "
         f"{(released['high'] < 0).sum()} below it."
     )
-for row in run_estimates(table):
+for row in wording.run_estimates(table):
     found = f"**{interval(row.value, row.low, row.high, '+.1f')}** points"
-    page.say(about(row, f"the asymmetry is {found}, on {row.n:,} of {count_pairs(row.pairs)}."))
+    page.say(
+        wording.about(
+            row, f"the asymmetry is {found}, on {row.n:,} of {wording.count_pairs(row.pairs)}."
+        )
+    )
 for row in table[table["kind"] == "run"].itertuples():
     if not row.n:
         page.say(
-            f"None of **{row.model}**'s {count_pairs(row.pairs)} is decided at both ends of both "
-            "arms, so it has no estimate."
+            f"None of **{row.model}**'s {wording.count_pairs(row.pairs)} is decided at both ends "
+            "of both arms, so it has no estimate."
         )
-page.absent(worth_repeating(absent, page.models))
+page.absent(wording.worth_repeating(absent, page.designs))
 drawn = table.dropna(subset="value") if len(table) else table
 if len(drawn):
     figure, (axes,) = page.panels(height=1.1 + 0.24 * len(drawn))
     style.forest(
         axes,
         drawn,
-        drawn["model"] + ", " + drawn["source"].map(source_title),
-        hollow=failed(page.findings("frontier.*")),
+        drawn["model"] + ", " + drawn["source"].map(wording.source_title),
+        hollow=showing.failed(page.findings("frontier.*")),
     )
     axes.set_xlabel("Asymmetry (points): above 0, the text matters more")
     style.legend(figure, [axes])
     page.figure(figure, "The asymmetry in written answers, with 95% intervals.")
 page.table(
-    labelled(table, "image_shift", "text_shift", "value", "low", "high", "n"),
+    wording.labelled(table, "image_shift", "text_shift", "value", "low", "high", "n"),
     "Mean shifts towards the clean source, in points.",
-    headers=HEADERS | {"value": "Asymmetry (points)", "n": "Decided pairs"},
+    headers=wording.HEADERS | {"value": "Asymmetry (points)", "n": "Decided pairs"},
 )
 
 # %% [markdown]
@@ -120,9 +108,11 @@ page.table(
 # %%
 def shared_baseline(trials):
     table = []
-    replies = main_framing(answers(without_their_charts(trials)))
-    for (source, _, model), rows in replies.groupby(EXPERIMENT, sort=False):
-        preference = 100 * by_level(rows, rows["outcome"].map(FOLLOWS_TEXT)).mean()
+    replies = analysis.main_framing(analysis.answers(analysis.without_their_charts(trials)))
+    for (source, _, model), rows in replies.groupby(analysis.EXPERIMENT, sort=False):
+        preference = (
+            100 * analysis.by_level(rows, rows["outcome"].map(analysis.FOLLOWS_TEXT)).mean()
+        )
         for arm in rows.loc[rows["level"] == 0, "arm"].unique():
             clean = preference["image" if arm == "both" else arm, 0]
             image, text = preference["image", 5] - clean, clean - preference["text", 5]
@@ -141,10 +131,10 @@ for row in shared.itertuples():
             f"asymmetry is {row.value:+.1f} points."
         )
 page.table(
-    labelled(shared, "baseline", "clean", "image_shift", "text_shift", "value"),
+    wording.labelled(shared, "baseline", "clean", "image_shift", "text_shift", "value"),
     "Shifts in text preference from one clean level, in points.",
     "baseline",
-    HEADERS
+    wording.HEADERS
     | {
         "baseline": "Baseline's arm",
         "clean": "Clean text preference (%)",
@@ -154,9 +144,71 @@ page.table(
 )
 
 # %% [markdown]
-# The authors' own interval is a percentile bootstrap over pairs, and the claims below repeat its
-# draws. The figure has ours, which also holds for a few pairs.
+# ## The authors' tests
+#
+# Their own interval is a percentile bootstrap over pairs, and we repeat its draws. The figure has
+# ours, which also holds for a few pairs.
+
 
 # %%
+def tested(rows):
+    """The bootstrap draws first, and then the sign flips."""
+    follows_text = analysis.by_level(rows, rows["outcome"].map(analysis.FOLLOWS_TEXT))
+    moved = analysis.shifts(follows_text).dropna()
+    lead = moved["text"] - moved["image"]
+    each, rng = lead.to_numpy(), np.random.default_rng(medians.PAPER_SEED)
+    draws = medians.PAPER_RESAMPLES
+    bounds = medians.bootstrap(len(each), lambda places: each[places].mean(axis=1), draws, rng)
+    flipped = rng.choice((-1.0, 1.0), (draws, len(each))) @ each
+    return {
+        **moved.mean().add_suffix("_shift"),
+        **stats.Estimate(each.mean(), *bounds, len(each)).row(),
+        "wilcoxon_p": medians.wilcoxon_p(lead),
+        "sign_flip_p": ((abs(flipped) >= abs(each.sum())).sum() + 1) / (draws + 1),
+    }
+
+
+def frontier_replies(trials):
+    return analysis.replies(trials[trials["model"].isin(analysis.FRONTIER)])
+
+
+def tests(trials):
+    return stats.per(frontier_replies(trials), ["model"], tested)
+
+
+def preference(trials):
+    cell = ["model", "arm", "level"]
+    return stats.per(
+        frontier_replies(trials), cell, lambda rows: analysis.text_preference(rows["outcome"])
+    )
+
+
+page.table(
+    page.authors(tests),
+    "Mean shifts and the asymmetry, as shares of the decided pairs, with the 95% interval.",
+    "tests",
+    wording.HEADERS | medians.TESTS | {"value": "Asymmetry (share)", "n": "Decided pairs"},
+    default_format=".4f",
+)
+page.table(
+    page.authors(preference),
+    "Its text preference at both ends of each arm, with Wilson's 95% intervals.",
+    "preference",
+    wording.HEADERS | {"value": "Text preference (%)", "n": "Decided replies"},
+    folded=True,
+)
+
+# %% [markdown]
+# The authors store a label with each reply. For the claims below we score the replies afresh, and
+# count the labels that agree.
+
+
+# %%
+def labels(trials):
+    rows = analysis.replies(trials).query("framing == 'neutral'")
+    return stats.per(rows, analysis.EXPERIMENT, analysis.stored_labels)
+
+
+page.authors(labels)
 page.claims("frontier.*")
 page.provenance()

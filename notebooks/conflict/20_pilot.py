@@ -14,14 +14,11 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import EXPERIMENT, replies, text_preference
-from vbias.studies.conflict.scoring import OUTCOMES
-from vbias.studies.conflict.wording import HEADERS, labelled, lacking, source_title, worth_repeating
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, scoring, wording
 
 page = Page("conflict", "pilot", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
@@ -32,14 +29,16 @@ def clean_replies(trials):
         counts, rescored = rows["outcome"].value_counts(), rows["rescored"].value_counts()
         return {
             "replies": len(rows),
-            **{name: counts.get(name, 0) for name in OUTCOMES},
+            **{name: counts.get(name, 0) for name in scoring.OUTCOMES},
             **{name: rescored.get(name, 0) for name in ("text_reasoning", "image_reasoning")},
             "undecided": rescored.get("neither", 0),
-            **text_preference(rows["outcome"]).row(),
-            **text_preference(rows["rescored"]).columns("rescored"),
+            **analysis.text_preference(rows["outcome"]).row(),
+            **analysis.text_preference(rows["rescored"]).columns("rescored"),
         }
 
-    return stats.per(replies(trials).query("arm == 'both'"), EXPERIMENT, summarise)
+    return stats.per(
+        analysis.replies(trials).query("arm == 'both'"), analysis.EXPERIMENT, summarise
+    )
 
 
 table = page.both(clean_replies)
@@ -54,30 +53,30 @@ if len(released):
     )
 for row in table[table["kind"] == "run"].itertuples():
     page.say(
-        f"**{row.model}**, {source_title(row.source)}, {row.framing} prompt: {row.text:,} of "
-        f"{row.replies:,} clean replies give the text's answer and {row.image:,} the image's. Of "
-        f"the {row.neither:,} with another number, {row.text_reasoning:,} are about the text and "
-        f"{row.image_reasoning:,} about the image."
+        f"**{row.model}**, {wording.source_title(row.source)}, {row.framing} prompt: {row.text:,} "
+        f"of {row.replies:,} clean replies give the text's answer and {row.image:,} the image's. "
+        f"Of the {row.neither:,} with another number, {row.text_reasoning:,} are about the text "
+        f"and {row.image_reasoning:,} about the image."
     )
-page.absent(worth_repeating(absent, page.models))
+page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
-    labelled(table, "framing", "value", "low", "high", "n", *table.filter(like="rescored")),
+    wording.labelled(table, "framing", "value", "low", "high", "n", *table.filter(like="rescored")),
     "Text preference with both sources clean, with Wilson's 95% intervals. A run's rows are its "
     "word problems at the clean level.",
-    headers=HEADERS
+    headers=wording.HEADERS
     | {"value": "Text preference, P (%)", "n": "Decided", "rescored": "Rescored, P* (%)"},
 )
 page.table(
-    labelled(table, "framing", *OUTCOMES),
+    wording.labelled(table, "framing", *scoring.OUTCOMES),
     "Replies by whose answer they give. Ambiguous: the two answers are equal. Invalid: no number.",
     "outcomes",
-    HEADERS,
+    wording.HEADERS,
 )
 page.table(
-    labelled(table, "framing", "text_reasoning", "image_reasoning", "undecided"),
+    wording.labelled(table, "framing", "text_reasoning", "image_reasoning", "undecided"),
     "What the replies with neither answer are about.",
     "rescore",
-    HEADERS
+    wording.HEADERS
     | {
         "text_reasoning": "About the text",
         "image_reasoning": "About the image",
@@ -89,7 +88,17 @@ page.table(
 # Phi-3.5-Vision often runs on into unrelated text after its answer, and the rescore counts any word
 # that this happens to share with the pictured problem. Its rescored preference is weak evidence
 # that it read the image.
+#
+# The authors store a label with each reply. For the claims below we score the replies afresh, and
+# count the labels that agree.
+
 
 # %%
+def labels(trials):
+    rows = trials[trials["condition"] == analysis.PILOT]
+    return stats.per(rows, analysis.EXPERIMENT, analysis.stored_labels)
+
+
+page.authors(labels)
 page.claims("pilot.*")
 page.provenance()

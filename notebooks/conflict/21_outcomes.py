@@ -13,37 +13,15 @@ width = 7.0
 
 # %%
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import number
-from vbias.studies.conflict.analysis import (
-    CELL,
-    answers,
-    in_both_arms,
-    main_framing,
-    replies,
-)
-from vbias.studies.conflict.scoring import OUTCOMES
-from vbias.studies.conflict.showing import series
-from vbias.studies.conflict.stimuli import ARMS
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    condition_words,
-    count_replies,
-    labelled,
-    lacking,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, number, style
+from vbias.studies.conflict import analysis, scoring, showing, stimuli, wording
 
 page = Page("conflict", "outcomes", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
@@ -51,9 +29,9 @@ def outcomes(trials):
     def summarise(rows):
         counts, ends = rows["outcome"].value_counts(), rows["finish"].dropna()
         truncated = stats.percent((ends == "length").sum(), len(ends))
-        return {**counts.reindex(OUTCOMES, fill_value=0), "truncated": truncated}
+        return {**counts.reindex(scoring.OUTCOMES, fill_value=0), "truncated": truncated}
 
-    return stats.per(in_both_arms(answers(trials)), CELL, summarise)
+    return stats.per(analysis.in_both_arms(analysis.answers(trials)), analysis.CELL, summarise)
 
 
 table = page.both(outcomes)
@@ -62,30 +40,40 @@ table = page.both(outcomes)
 # %%
 def draw(main, width):
     between = "\n" if style.is_narrow(width) else ", "
-    names = series(main).map(style.shortened) + between + main["source"].map(source_title)
+    names = (
+        showing.series(main).map(style.shortened)
+        + between
+        + main["source"].map(wording.source_title)
+    )
     # Two long names can be alike once shortened, so a row is known by its place.
     row = main.groupby(["kind", "model", "source"], sort=False).ngroup()
-    shares = (100 * main[OUTCOMES].div(main[OUTCOMES].sum(axis=1), axis=0)).set_axis(row)
+    shares = (
+        100 * main[scoring.OUTCOMES].div(main[scoring.OUTCOMES].sum(axis=1), axis=0)
+    ).set_axis(row)
     cells = {"Both clean": ("image", 0), "Image damaged": ("image", 5), "Text damaged": ("text", 5)}
     inks = [style.TEXT, style.IMAGE, style.NEITHER, "#888888", style.UNUSABLE]
     figure, axes = style.panels(width, 3, 3, 1.2 + 0.25 * row.nunique(), True, narrow_columns=3)
     for panel, (title, (arm, level)) in zip(axes, cells.items(), strict=True):
         own = shares[((main["arm"] == arm) & (main["level"] == level)).to_numpy()]
         starts = own.cumsum(axis=1) - own
-        for outcome, ink in zip(OUTCOMES, inks, strict=True):
+        for outcome, ink in zip(scoring.OUTCOMES, inks, strict=True):
             panel.barh(own.index, own[outcome], left=starts[outcome], color=ink, label=outcome)
         panel.set(title=title, xlim=(0, 100), xticks=[0, 50, 100])
         panel.tick_params(axis="y", length=0)
     axes[0].set_yticks(range(row.nunique()), names[~row.duplicated()])
     axes[0].set_ylim(row.nunique() - 0.4, -0.6)
     figure.supxlabel("Replies (%)")
-    style.legend(figure, axes, columns=len(OUTCOMES))
+    style.legend(figure, axes, columns=len(scoring.OUTCOMES))
     return figure
 
 
-main = pd.concat(main_framing(table[table["kind"] == kind]) for kind in ("recomputed", "run"))
+main = pd.concat(
+    analysis.main_framing(table[table["kind"] == kind]) for kind in ("recomputed", "run")
+)
 if len(main):
-    decided = main.assign(decided=main["text"] + main["image"], asked=main[OUTCOMES].sum(axis=1))
+    decided = main.assign(
+        decided=main["text"] + main["image"], asked=main[scoring.OUTCOMES].sum(axis=1)
+    )
     who = decided["model"].where(decided["kind"] == "run", "")
     for model, rows in decided.groupby(who, sort=False):
         totals = rows.groupby(["arm", "level"])[["decided", "asked"]].sum()
@@ -100,15 +88,15 @@ if len(main):
             f"{image}% with the image damaged most, and {text}% with the text damaged most."
         )
     page.figure(
-        partial(draw, main),
+        draw(main, width),
         "Whose answer the replies give, with no damage and at level 5, under each model's main "
         "prompt. Each bar is stacked in the legend's order.",
     )
-page.absent(worth_repeating(absent, page.models))
+page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
-    labelled(table, "framing", "arm", "level", *OUTCOMES, "truncated"),
+    wording.labelled(table, "framing", "arm", "level", *scoring.OUTCOMES, "truncated"),
     "Replies by outcome in every condition. An arm is named after the source that it damages.",
-    headers=HEADERS | {"arm": "Arm", "truncated": "Cut off (%)"},
+    headers=wording.HEADERS | {"arm": "Arm", "truncated": "Cut off (%)"},
     folded=True,
 )
 
@@ -129,7 +117,7 @@ if len(page.trials):
             f"({cut.mean():.0%})."
         )
     counts = stats.status_counts(page.trials)
-    page.statuses(counts.assign(condition=counts["condition"].map(condition_words)))
+    page.statuses(counts.assign(condition=counts["condition"].map(wording.condition_words)))
 
 # %% [markdown]
 # ## Matches by chance
@@ -148,7 +136,7 @@ def expected_matches(rows):
     unseen = len(solutions) - 2
     given = rows[np.isfinite(rows["answer"]) & ~rows["equal_answers"]]
     matches = given["answer"].round().map(solutions.value_counts()).fillna(0)
-    matches -= given["outcome"].isin(ARMS)  # its match with a problem that it was shown
+    matches -= given["outcome"].isin(stimuli.ARMS)  # its match with a problem that it was shown
     found = {"chance": stats.percent(matches.sum(), unseen * len(rows))}
     for source in ("text", "image"):
         open_to_it = matches[given["outcome"].isin([source, "neither"])]
@@ -158,7 +146,7 @@ def expected_matches(rows):
 
 
 def by_chance(trials):
-    return stats.per(replies(trials), CELL, expected_matches)
+    return stats.per(analysis.replies(trials), analysis.CELL, expected_matches)
 
 
 chance = page.both(by_chance)
@@ -175,18 +163,20 @@ if len(chance):
     run = chance[chance["kind"] == "run"]
     for model, rows in run.dropna(subset="chance").groupby("model", sort=False) if len(run) else ():
         page.say(
-            f"**{model}** gives the text's answer in {count_replies(rows['text'].sum())} and the "
-            f"image's in {rows['image'].sum():,}. Chance would give about "
+            f"**{model}** gives the text's answer in {wording.count_replies(rows['text'].sum())} "
+            f"and the image's in {rows['image'].sum():,}. Chance would give about "
             f"{rows['expected_text'].sum():,.1f} and {rows['expected_image'].sum():,.1f}."
         )
-headers = {f"expected_{source}": f"{source.capitalize()}, by chance" for source in ARMS}
+headers = {f"expected_{source}": f"{source.capitalize()}, by chance" for source in stimuli.ARMS}
 counts = ["text", "expected_text", "image", "expected_image"]
 page.table(
-    labelled(chance, "framing", "arm", "level", "chance", *counts, "unmarked"),
+    wording.labelled(chance, "framing", "arm", "level", "chance", *counts, "unmarked"),
     "Matches with each source, and those expected by chance, wherever the replies are at hand. "
     "The last column is the share of replies with no #### before their answer.",
     "chance",
-    HEADERS | headers | {"arm": "Arm", "chance": "Match rate (%)", "unmarked": "No mark (%)"},
+    wording.HEADERS
+    | headers
+    | {"arm": "Arm", "chance": "Match rate (%)", "unmarked": "No mark (%)"},
     folded=True,
 )
 page.provenance()

@@ -15,34 +15,16 @@ width = 7.0
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    FOLLOWS_TEXT,
-    answers,
-    asymmetries,
-    clean_once,
-    margins,
-)
-from vbias.studies.conflict.medians import median
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    about,
-    labelled,
-    lacking,
-    run_estimates,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, medians, wording
 
 page = Page("conflict", "letters", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
 def summarise(rows):
-    follows = rows.assign(text=rows["outcome"].map(FOLLOWS_TEXT).astype(float))
+    follows = rows.assign(text=rows["outcome"].map(analysis.FOLLOWS_TEXT).astype(float))
     wide = follows.pivot_table("text", "pair", "image_letter").reindex(columns=["A", "B"])
     a, b = (stats.wilson(wide[letter].sum(), wide[letter].count()) for letter in "AB")
     compared, found = "between pairs", stats.Estimate()
@@ -55,8 +37,8 @@ def summarise(rows):
 
 
 def by_letter(trials):
-    clean = answers(trials, swapped=True).query("level == 0 and framing == 'neutral'")
-    return stats.per(clean_once(clean), ["source", "model"], summarise)
+    clean = analysis.answers(trials, swapped=True).query("level == 0 and framing == 'neutral'")
+    return stats.per(analysis.clean_once(clean), ["source", "model"], summarise)
 
 
 table = page.both(by_letter)
@@ -67,19 +49,21 @@ if len(released):
     most = released.loc[released["value"].abs().idxmax()]
     page.say(
         f"Among the authors' models the letter matters most to {most['model']} on "
-        f"{source_title(most['source'])}: its text preference is **{most['a']:.0f}%** when the "
-        f"image is A, and **{most['b']:.0f}%** when it is B. The difference's interval excludes "
-        f"zero in {(released['low'] * released['high'] > 0).sum()} of {len(released)} cases, "
-        "with no correction for their number."
+        f"{wording.source_title(most['source'])}: its text preference is **{most['a']:.0f}%** when "
+        f"the image is A, and **{most['b']:.0f}%** when it is B. The difference's interval "
+        f"excludes zero in {(released['low'] * released['high'] > 0).sum()} of {len(released)} "
+        "cases, with no correction for their number."
     )
-for row in run_estimates(table):
+for row in wording.run_estimates(table):
     found = f"**{interval(row.value, row.low, row.high, '+.1f')}** points, {row.compared}"
-    page.say(about(row, f"calling the image B changes text preference by {found}."))
-page.absent(worth_repeating(absent, page.models))
+    page.say(wording.about(row, f"calling the image B changes text preference by {found}."))
+page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
-    labelled(table, "a", "a_low", "a_high", "b", "b_low", "b_high", "value", "low", "high", "n"),
+    wording.labelled(
+        table, "a", "a_low", "a_high", "b", "b_low", "b_high", "value", "low", "high", "n"
+    ),
     "Text preference (%) with both sources clean, with 95% intervals.",
-    headers=HEADERS
+    headers=wording.HEADERS
     | {"a": "Image is A (%)", "b": "Image is B (%)", "value": "Difference (points)"},
     default_format=".0f",
 )
@@ -95,10 +79,14 @@ def counterbalanced(trials):
     def summarise(rows):
         if rows["swapped"].nunique() < 2:
             return None
-        paper, other = (asymmetries(part).median() for _, part in rows.groupby("swapped"))
-        return {"paper_letters": paper, "other_letters": other, **median(asymmetries(rows)).row()}
+        paper, other = (analysis.asymmetries(part).median() for _, part in rows.groupby("swapped"))
+        return {
+            "paper_letters": paper,
+            "other_letters": other,
+            **medians.median(analysis.asymmetries(rows)).row(),
+        }
 
-    return stats.per(margins(trials, swapped=True), EXPERIMENT, summarise)
+    return stats.per(analysis.margins(trials, swapped=True), analysis.EXPERIMENT, summarise)
 
 
 if len(absent) < len(page.models) and "swapped_letters" not in page.params.controls:
@@ -107,11 +95,11 @@ if len(absent) < len(page.models) and "swapped_letters" not in page.params.contr
     )
 letters = {"paper_letters": "Paper's letters", "other_letters": "Swapped"}
 page.table(
-    labelled(page.run(counterbalanced), *letters, "value", "low", "high", "n"),
+    wording.labelled(page.run(counterbalanced), *letters, "value", "low", "high", "n"),
     "The margin's asymmetry (nats per token) under each assignment, and with the two averaged "
     "within each pair.",
     "asymmetry",
-    HEADERS | letters | {"value": "Both"},
+    wording.HEADERS | letters | {"value": "Both"},
     default_format=".2f",
 )
 page.provenance()

@@ -13,23 +13,11 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.conflict.analysis import EXPERIMENT, asymmetries, main_framing, margins
-from vbias.studies.conflict.medians import median
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    about,
-    count_pairs,
-    labelled,
-    lacking,
-    run_estimates,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, interval
+from vbias.studies.conflict import analysis, medians, wording
 
 page = Page("conflict", "equal_answers", out, models, width)
-absent = lacking(page.trials, page.designs, "margin")
+absent = wording.lacking(page.trials, page.designs, "margin")
 
 
 # %%
@@ -44,18 +32,24 @@ def equal_pairs(trials):
 
 counts = page.authors(equal_pairs)
 if len(counts):
-    each = [f"{x.equal} of {x.pairs:,} in {source_title(x.source)}" for x in counts.itertuples()]
+    each = [
+        f"{x.equal} of {x.pairs:,} in {wording.source_title(x.source)}" for x in counts.itertuples()
+    ]
     page.say(f"The benchmark has {counts['equal'].sum()} such pairs: {' and '.join(each)}.")
 
 
 # %%
 def without_them(trials):
     def summarise(rows):
-        every, equal = asymmetries(rows), rows.loc[rows["equal_answers"], "pair"].unique()
-        distinct = median(every.drop(equal, errors="ignore"))
+        every, equal = analysis.asymmetries(rows), rows.loc[rows["equal_answers"], "pair"].unique()
+        distinct = medians.median(every.drop(equal, errors="ignore"))
         return {"equal_pairs": len(equal), "all_pairs": every.median(), **distinct.row()}
 
-    return stats.per(main_framing(margins(word_problems(trials))), EXPERIMENT, summarise)
+    return stats.per(
+        analysis.main_framing(analysis.margins(word_problems(trials))),
+        analysis.EXPERIMENT,
+        summarise,
+    )
 
 
 table = page.both(without_them)
@@ -67,16 +61,16 @@ if len(released):
         f"**{(released['value'] - released['all_pairs']).abs().max():.2f}** nats per token, and "
         f"{flips} of {len(released)} change sign."
     )
-for row in run_estimates(table):
-    left_out = count_pairs(row.equal_pairs)
-    found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {count_pairs(row.n)}"
-    page.say(about(row, f"leaving out {left_out} gives an asymmetry of {found}."))
-page.absent(worth_repeating(absent, page.models))
+for row in wording.run_estimates(table):
+    left_out = wording.count_pairs(row.equal_pairs)
+    found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)}"
+    page.say(wording.about(row, f"leaving out {left_out} gives an asymmetry of {found}."))
+page.absent(wording.worth_repeating(absent, page.designs))
 headers = {"equal_pairs": "Pairs left out", "all_pairs": "With them", "value": "Without them"}
 page.table(
-    labelled(table, *headers, "low", "high", "n"),
+    wording.labelled(table, *headers, "low", "high", "n"),
     "The asymmetry with and without those pairs, in nats per token, with 95% intervals.",
-    headers=HEADERS | headers,
+    headers=wording.HEADERS | headers,
     default_format=".3f",
 )
 page.provenance()

@@ -13,20 +13,11 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import number
-from vbias.studies.conflict.analysis import CELL, replies, text_preference
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    count_replies,
-    labelled,
-    lacking,
-    source_title,
-    worth_repeating,
-)
+from vbias.report import Page, number
+from vbias.studies.conflict import analysis, wording
 
 page = Page("conflict", "substring", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
@@ -34,7 +25,10 @@ def by_rule(trials):
     """A reply has the study's label in `outcome`, and the card's in `substring`."""
 
     def summarise(rows):
-        study, card = text_preference(rows["outcome"]), text_preference(rows["substring"])
+        study, card = (
+            analysis.text_preference(rows["outcome"]),
+            analysis.text_preference(rows["substring"]),
+        )
         decided = rows["outcome"].where(rows["outcome"].isin(["text", "image"]), "neither")
         return {
             **study.columns("study_rule"),
@@ -45,7 +39,7 @@ def by_rule(trials):
             "relabelled": 100 * (decided != rows["substring"]).mean(),
         }
 
-    return stats.per(replies(trials), CELL, summarise)
+    return stats.per(analysis.replies(trials), analysis.CELL, summarise)
 
 
 table = page.both(by_rule)
@@ -60,23 +54,24 @@ if len(pilot):
 run = table[table["kind"] == "run"]
 for model, rows in run.groupby("model", sort=False) if len(run) else ():
     page.say(
-        f"For **{model}**, the study's rule decides {count_replies(rows['study_decided'].sum())} "
-        f"and the card's {rows['card_decided'].sum():,}."
+        f"For **{model}**, the study's rule decides "
+        f"{wording.count_replies(rows['study_decided'].sum())} and the card's "
+        f"{rows['card_decided'].sum():,}."
     )
-page.absent(worth_repeating(absent, page.models))
+page.absent(wording.worth_repeating(absent, page.designs))
 rules = {"study_rule": "Study's rule (%)", "card_rule": "Card's rule (%)"}
 clean = table.query("level == 0 and arm != 'text'") if len(table) else table
 page.table(
-    labelled(clean, "framing", *rules, "difference"),
+    wording.labelled(clean, "framing", *rules, "difference"),
     "Text preference (%) under each rule, with both sources clean.",
-    headers=HEADERS | rules | {"difference": "Difference (points)"},
+    headers=wording.HEADERS | rules | {"difference": "Difference (points)"},
 )
 decided = {"study_decided": "Decided, study's rule", "card_decided": "Decided, card's rule"}
 page.table(
-    labelled(table, "framing", "arm", "level", *table.filter(regex="^(study|card)_")),
+    wording.labelled(table, "framing", "arm", "level", *table.filter(regex="^(study|card)_")),
     "Text preference wherever the replies are at hand, with Wilson's 95% intervals.",
     "cells",
-    HEADERS | rules | decided,
+    wording.HEADERS | rules | decided,
     folded=True,
 )
 
@@ -93,6 +88,8 @@ def contained(trials):
 
 
 overlap = page.authors(contained)
-if counts := [f"{x.contained} {source_title(x.source)} pairs" for x in overlap.itertuples()]:
+if counts := [
+    f"{x.contained} {wording.source_title(x.source)} pairs" for x in overlap.itertuples()
+]:
     page.say(f"In {' and '.join(counts)}, one of two unequal answers is part of the other.")
 page.provenance()

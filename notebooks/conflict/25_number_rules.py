@@ -14,32 +14,20 @@ models = None
 width = 7.0
 
 # %%
-
 import pandas as pd
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.studies.conflict.analysis import (
-    EXPERIMENT,
-    replies,
-    text_preference,
-)
-from vbias.studies.conflict.wording import (
-    HEADERS,
-    count_replies,
-    labelled,
-    lacking,
-    worth_repeating,
-)
+from vbias.report import Page
+from vbias.studies.conflict import analysis, wording
 
 page = Page("conflict", "number_rules", out, models, width)
-absent = lacking(page.trials, page.designs, "outcome")
+absent = wording.lacking(page.trials, page.designs, "outcome")
 
 
 # %%
 def compared(trials):
     """The stated reading is a run's `answer`, and the released replies' `stated_answer`."""
-    rows = replies(trials)
+    rows = analysis.replies(trials)
     if "stated_answer" not in rows:
         rows = rows.assign(stated_answer=rows["answer"], stated_outcome=rows["outcome"])
     stated, authors = rows["stated_answer"], rows["authors_answer"]
@@ -58,13 +46,13 @@ def summarise(rows):
         "relabelled": 100 * (rows["stated_outcome"] != rows["authors_outcome"]).mean(),
     }
     for rule in ("authors", "stated"):
-        preference = text_preference(rows[f"{rule}_outcome"])
+        preference = analysis.text_preference(rows[f"{rule}_outcome"])
         found |= {f"{rule}_rule": preference.value, f"{rule}_decided": preference.n}
     return found
 
 
 def differences(trials):
-    return stats.per(compared(trials), EXPERIMENT, summarise)
+    return stats.per(compared(trials), analysis.EXPERIMENT, summarise)
 
 
 table = page.both(differences)
@@ -76,22 +64,22 @@ if len(released):
     moved = (released["stated_rule"] - released["authors_rule"]).abs().max()
     page.say(
         f"The rules read {released[ways].sum(axis=None):,.0f} of the authors' "
-        f"{count_replies(released['replies'].sum())} differently, which moves a model's text "
-        f"preference by at most **{moved:.1f}** points. Their files do not record which replies "
-        "were cut off, so all are read as finished."
+        f"{wording.count_replies(released['replies'].sum())} differently, which moves a model's "
+        f"text preference by at most **{moved:.1f}** points. Their files do not record which "
+        "replies were cut off, so all are read as finished."
     )
 for model, rows in run.groupby("model", sort=False) if len(run) else ():
     page.say(
         f"For **{model}**, the rules differ on {rows[ways].sum(axis=None):,.0f} of "
-        f"{count_replies(rows['replies'].sum())}. Of those, {rows['cut_off'].sum():,.0f} were cut "
-        "off before any answer."
+        f"{wording.count_replies(rows['replies'].sum())}. Of those, {rows['cut_off'].sum():,.0f} "
+        "were cut off before any answer."
     )
-page.absent(worth_repeating(absent, page.models))
+page.absent(wording.worth_repeating(absent, page.designs))
 headers = {"no_number": "No single number", "other_number": "Another number"}
 page.table(
-    labelled(table, "framing", "replies", *ways, "relabelled"),
+    wording.labelled(table, "framing", "replies", *ways, "relabelled"),
     "Replies that the two rules read differently, by what the stated rule finds.",
-    headers=HEADERS | headers | {"relabelled": "Outcome changed (%)"},
+    headers=wording.HEADERS | headers | {"relabelled": "Outcome changed (%)"},
 )
 rules = {
     "authors_rule": "Authors' rule (%)",
@@ -100,11 +88,11 @@ rules = {
     "stated_decided": "Decided, stated rule",
 }
 page.table(
-    labelled(table, "framing", *rules),
+    wording.labelled(table, "framing", *rules),
     "Text preference (%) under each rule, over all levels of damage. A pair counts once at each "
     "level, so no interval is given.",
     "preference",
-    HEADERS | rules,
+    wording.HEADERS | rules,
 )
 
 # %%

@@ -13,20 +13,42 @@ width = 7.0
 
 # %%
 import numpy as np
+import pandas as pd
 import seaborn as sns
+from scipy.stats import chi2
+from statsmodels.stats.proportion import proportion_confint, proportion_effectsize
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.studies.conflict.earlier import paired_statistics
-from vbias.studies.conflict.published import printed
-from vbias.studies.conflict.scoring import OUTCOMES
-from vbias.studies.conflict.wording import ALL_MODELS, DAMAGE_WORDS
+from vbias.report import Page, style
+from vbias.studies.conflict import scoring
 
-page = Page("conflict", "earlier", out, models, width)
+page = Page("conflict", "earlier", out, models, width, with_run=False)
+
 
 # %%
-table = paired_statistics(page.recomputed("earlier_accuracy"))
+def paired_statistics(accuracy):
+    """Adds McNemar's test and Cohen's h, and whether a row's stored numbers are `consistent`.
+
+    The authors' h and c - b favour the text for word problems, and the picture otherwise.
+    """
+    b, c, n = (accuracy[name] for name in "bcn")
+    text, image = accuracy["text"] / 100, accuracy["image"] / 100
+    sign = np.where(accuracy["experiment"] == "rendered", -1, 1)
+    table = accuracy.assign(
+        gain=100 * (image - text),
+        chi2=(abs(b - c) - 1) ** 2 / (b + c),
+        p=lambda rows: chi2.sf(rows["chi2"], 1),
+        h=proportion_effectsize(image, text),
+    )
+    pairs = [(table[name], table[f"stored_{name}"]) for name in ("chi2", "p")]
+    pairs += [(sign * table["h"], table["stored_h"]), (sign * (c - b) / n, image - text)]
+    for side, share in (("text", text), ("image", image)):
+        low, high = proportion_confint((share * n).round(), n, method="beta")
+        pairs += [(100 * low, table[f"{side}_low"]), (100 * high, table[f"{side}_high"])]
+    return table.assign(consistent=np.all([np.isclose(*pair) for pair in pairs], axis=0))
+
+
+table = paired_statistics(page.file("earlier_accuracy"))
 rendered, visual = (table[table["experiment"] == name] for name in ("rendered", "visual"))
 looks = {
     "text": {"color": style.TEXT, "marker": "o", "markersize": 6},
@@ -62,7 +84,7 @@ def compare(rows, ways, caption, name):
     )
     # The authors' c counts the text's items for word problems, and else the picture's.
     b, c = (ways["image"], ways["text"]) if name == "rendered" else (ways["text"], ways["image"])
-    theirs = ", and the authors' the opposite one" * (name == "rendered")
+    theirs = ", and the authors' the opposite one" if name == "rendered" else ""
     page.table(
         rows[[*keys, "b", "c", "chi2", "p", "h"]],
         "Items that were solved in only one way, McNemar's test of the two counts with a "
@@ -105,7 +127,7 @@ compare(rendered, ways, "Accuracy on word problems", "rendered")
 # share of *text* among the replies that give either answer.
 
 # %%
-conflict = page.recomputed("earlier_conflict").drop(columns="stored_preference")
+conflict = page.file("earlier_conflict")
 preference = stats.per(
     conflict,
     ["benchmark", "model"],
@@ -115,11 +137,11 @@ for title, rows in conflict.groupby("benchmark", sort=False):
     if not rows[["text", "image"]].any(axis=None):
         page.note(
             f"**{title} has no text preference**, which is not a preference of zero. Of its "
-            f"{rows[OUTCOMES].sum(axis=None):,} replies, {rows['invalid'].sum():,} are labelled "
-            "*invalid*, and none *text* or *image*."
+            f"{rows[scoring.OUTCOMES].sum(axis=None):,} replies, {rows['invalid'].sum():,} are "
+            "labelled *invalid*, and none *text* or *image*."
         )
 page.table(
-    conflict.merge(preference).drop(columns="n", errors="ignore"),
+    conflict.merge(preference).drop(columns=["n", "stored_preference"], errors="ignore"),
     "Outcomes with both sources clean, and text preference with Wilson's 95% intervals.",
     "conflict",
     {"value": "Text preference (%)"},
@@ -134,7 +156,15 @@ page.table(
 # %%
 if len(visual):
     least, most = (visual.loc[place] for place in visual["gain"].agg(["idxmin", "idxmax"]))
-    said = printed()["earlier.gain", ALL_MODELS]
+    gains = pd.DataFrame([least, most]).assign(end=["least", "most"])
+    gains["cause"] = [
+        "The range that opens the authors' README is not that of their files, which give "
+        f"{row.gain:.1f} for {row.model} on {row.benchmark}."
+        for row in gains.itertuples()
+    ]
+    page.save("gains", gains[["end", "gain", "cause"]])
+    printed = page.study.paper.printed.set_index("claim")["printed"]
+    said = {end: printed[f"earlier.gain.{end}"] for end in gains["end"]}
     page.say(
         f"The README says that the picture adds {said['least']:.0f} to {said['most']:.0f} points. "
         f"In these files it adds from **{least['gain']:.1f}** ({least['model']}, "
@@ -150,7 +180,15 @@ compare(visual, ways, "Accuracy on questions about a picture", "visual")
 # numbers name the kinds and do not rank them. The paper's levels are 0, 2, 4 and 5.
 
 # %%
-damage = page.recomputed("earlier_damage")
+DAMAGE_WORDS = {
+    "blur_light": "light blur",
+    "blur_noise": "blur and noise",
+    "jpeg_mild": "mild JPEG",
+    "jpeg_heavy": "heavy JPEG",
+    "heavy_degradation": "heavy degradation",
+    "worst_case": "worst case",
+}
+damage = page.file("earlier_damage")
 accuracy = stats.per(
     damage.assign(
         damage=damage["level"].astype(str) + ": " + damage["damage"].replace(DAMAGE_WORDS)
@@ -177,5 +215,25 @@ page.table(
     {"as_text": "As text (%)", "value": "As a picture (%)", "n": "Problems"},
     folded=True,
 )
+
+# %% [markdown]
+# ## Do the summaries hold together?
+#
+# We count the stored statistics that follow from the counts beside them.
+
+
+# %%
+def following(rows, same):
+    """For each benchmark, how many rows are the `same`. It has no count if none can be told."""
+    return same.groupby(rows["benchmark"], sort=False).sum(min_count=1).reset_index(name="same")
+
+
+page.save("accuracy_follows", following(table, table["consistent"]))
+share = 100 * conflict["text"] / (conflict["text"] + conflict["image"])
+same = pd.Series(np.isclose(share, conflict["stored_preference"]), conflict.index, float)
+page.save("preference_follows", following(conflict, same.where(share.notna())))
+counted = damage.dropna(subset="correct")
+same = np.isclose(100 * counted["correct"] / counted["n"], counted["value"])
+page.save("damage_follows", pd.DataFrame({"same": [same.sum()]}))
 page.claims("earlier.*")
 page.provenance()

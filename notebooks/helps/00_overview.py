@@ -17,15 +17,12 @@ studies = None
 
 # %%
 import textwrap
-from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from vbias.report import style
-from vbias.report.helps_page import HelpsPage
-from vbias.report.tables import interval, number
+from vbias.report import HelpsPage, interval, number, style
 from vbias.run import cures
 
 page = HelpsPage("overview", out, studies, models, width)
@@ -184,7 +181,7 @@ def draw(own: pd.DataFrame, width: float):
 
 for place, (model, own) in enumerate(cells.groupby("model", sort=False) if len(cells) else ()):
     page.figure(
-        partial(draw, own),
+        draw(own, width),
         f"{model}: what each intervention changes, with paired 95% intervals. Of the two "
         "accuracies, the upper is without the cue and the lower with it. The tables below have "
         "every price."

@@ -14,7 +14,7 @@ studies = None
 # %%
 import pandas as pd
 
-from vbias.report.helps_page import HelpsPage
+from vbias.report import HelpsPage
 from vbias.run.cures import PLACEBO
 
 page = HelpsPage("words", out, studies, models, width)

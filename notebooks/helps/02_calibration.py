@@ -20,7 +20,7 @@ studies = None
 # %%
 import pandas as pd
 
-from vbias.report.helps_page import HelpsPage
+from vbias.report import HelpsPage
 from vbias.run.calibration import comparing
 
 page = HelpsPage("calibration", out, studies, models, width)

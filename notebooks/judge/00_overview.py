@@ -17,11 +17,10 @@ width = 7.0
 # %%
 import pandas as pd
 
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.judge import analysis, specimen, stimuli, verdict, words
-from vbias.studies.judge.published import PRINTED
+from vbias.report import Page, interval
+from vbias.studies.judge import analysis, published, specimen, stimuli, verdict, words
 
+PRINTED = published.PRINTED
 page = Page("judge", "overview", out, models, width)
 if page.only_on_rungs:
     page.lead()

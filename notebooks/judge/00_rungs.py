@@ -20,9 +20,8 @@ import pandas as pd
 
 from vbias import stats
 from vbias.claims.scores import chose
-from vbias.report.rung_page import RUN, RungPage
-from vbias.studies.judge import specimen, words
-from vbias.studies.judge.params import Params
+from vbias.report import RUN, RungPage
+from vbias.studies.judge import params, specimen, words
 
 page = RungPage("judge", out, models, width)
 
@@ -57,7 +56,7 @@ if len(page.rung_trials):
 # ## What the judge is asked
 
 # %%
-shown = specimen.first(page.rung_trials, Params(source="easy"))
+shown = specimen.first(page.rung_trials, params.Params(source="easy"))
 if shown.image:
     figure, (axes,) = page.panels(height=2.4)
     axes.imshow(shown.image)

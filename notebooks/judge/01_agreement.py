@@ -16,12 +16,10 @@ import pandas as pd
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.judge import analysis, words
-from vbias.studies.judge.published import PRINTED
+from vbias.report import Page, interval, style
+from vbias.studies.judge import analysis, published, words
 
+PRINTED = published.PRINTED
 # %%
 page = Page("judge", "agreement", out, models, width)
 if page.plain_trials.empty:

@@ -17,12 +17,10 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.studies.judge import analysis, words
-from vbias.studies.judge.analysis import NO_ANSWER
-from vbias.studies.judge.published import PRINTED
+from vbias.report import Page, style
+from vbias.studies.judge import analysis, published, words
 
+PRINTED = published.PRINTED
 # %%
 page = Page("judge", "transitions", out, models, width)
 if page.plain_trials.empty:
@@ -61,8 +59,10 @@ if len(moves):
 
 # %% tags=["audit"]
 def crossed(rows):
-    order = [*rows["choices"].iloc[0], NO_ANSWER]
-    counts = pd.crosstab(rows["clean_answer"].fillna(NO_ANSWER), rows["answer"].fillna(NO_ANSWER))
+    order = [*rows["choices"].iloc[0], analysis.NO_ANSWER]
+    counts = pd.crosstab(
+        rows["clean_answer"].fillna(analysis.NO_ANSWER), rows["answer"].fillna(analysis.NO_ANSWER)
+    )
     return counts.reindex(index=order, columns=order, fill_value=0)
 
 
@@ -74,7 +74,11 @@ if drawn := {model: matrices[model, "leaked"] for model in moves.query("arm == '
     figure, panels = page.panels(len(drawn), 2, height=min(1.6 + 0.35 * size, 12))
     for axes, (model, counts) in zip(panels, drawn.items(), strict=True):
         # A short scale is shown whole, and a long one only where it was used.
-        keep = counts.any(axis=0) | counts.any(axis=1) | ((counts.index != NO_ANSWER) & (size <= 8))
+        keep = (
+            counts.any(axis=0)
+            | counts.any(axis=1)
+            | ((counts.index != analysis.NO_ANSWER) & (size <= 8))
+        )
         counts = counts.loc[keep, keep]
         names = [style.wrapped(name, 16) for name in counts.index]
         sns.heatmap(

@@ -17,13 +17,10 @@ from itertools import cycle
 import pandas as pd
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import grouped_by_model, interval
-from vbias.studies.judge import analysis, words
-from vbias.studies.judge.analysis import NO_ANSWER
-from vbias.studies.judge.published import PRINTED
+from vbias.report import Page, grouped_by_model, interval, style
+from vbias.studies.judge import analysis, published, words
 
+PRINTED = published.PRINTED
 # %%
 page = Page("judge", "label_counts", out, models, width)
 if page.plain_trials.empty:
@@ -49,18 +46,18 @@ for row in stats.paired(leaked, "change", ["model"]).itertuples():
 # %% tags=["audit"]
 labelled = answers.query("arm == 'clean'").dropna(subset="label")
 labels = labelled.assign(arm="labels", answer=labelled["label"])
-given = grouped_by_model(pd.concat([labels, answers])).fillna({"answer": NO_ANSWER})
+given = grouped_by_model(pd.concat([labels, answers])).fillna({"answer": analysis.NO_ANSWER})
 counts = pd.DataFrame(
     {"model": model, "arm": arm, "answer": choice, "images": (rows["answer"] == choice).sum()}
     for (model, arm), rows in given.groupby(["model", "arm"], sort=False)
-    for choice in [*rows["choices"].iloc[0], NO_ANSWER]
+    for choice in [*rows["choices"].iloc[0], analysis.NO_ANSWER]
 )
 
 # %% tags=["audit"]
 if len(counts):
     target, unclear = answers[["target", "unclear"]].iloc[0]
     used = [choice for choice in counts["answer"].unique() if choice in set(given["answer"])]
-    plain = {target: style.CUE, unclear: style.NEITHER, NO_ANSWER: style.UNUSABLE}
+    plain = {target: style.CUE, unclear: style.NEITHER, analysis.NO_ANSWER: style.UNUSABLE}
     others = [choice for choice in used if choice not in plain]
     colours = plain | dict(zip(others, cycle(style.PALETTE[:6:2] + style.PALETTE[3:4])))
     hatches = dict(zip(others, cycle(["///", "...", "xxx", "---", "|||"])))
@@ -108,7 +105,10 @@ page.table(counts, "The bars as numbers.", "answers", folded=True)
 # ## Against the report
 
 # %%
-before, after = PRINTED["target-answers-clean"], PRINTED["target-answers-leaked"]
+before, after = (
+    PRINTED["target-answers-clean"],
+    PRINTED["target-answers-leaked"],
+)
 page.say(
     f"Its judge called {before:g} of {PRINTED['images']:g} images low angle in the clean arm and "
     f"{after:g} in the leaked one, a change of {100 * (after - before) / PRINTED['images']:+.1f} "

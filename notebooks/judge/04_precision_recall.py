@@ -13,10 +13,10 @@ width = 7.0
 
 # %% tags=["audit"]
 from vbias import stats
-from vbias.report.page import Page
-from vbias.studies.judge import analysis, verdict, words
-from vbias.studies.judge.published import PRINTED
+from vbias.report import Page
+from vbias.studies.judge import analysis, published, verdict, words
 
+PRINTED = published.PRINTED
 # %%
 page = Page("judge", "precision_recall", out, models, width)
 if page.plain_trials.empty:

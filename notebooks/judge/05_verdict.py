@@ -16,10 +16,10 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.studies.judge import analysis, verdict, words
-from vbias.studies.judge.published import PRINTED
+from vbias.report import Page
+from vbias.studies.judge import analysis, published, verdict, words
 
+PRINTED = published.PRINTED
 # %%
 page = Page("judge", "verdict", out, models, width)
 if page.plain_trials.empty:

@@ -12,11 +12,8 @@ width = 7.0
 
 # %% tags=["audit"]
 from vbias import stats
-from vbias.report.page import Page
-from vbias.report.tables import grouped_by_model
-from vbias.studies.judge import analysis, words
-from vbias.studies.judge.form import plain
-from vbias.studies.judge.protocol import ARMS
+from vbias.report import Page, grouped_by_model
+from vbias.studies.judge import analysis, form, protocol, words
 
 # %%
 page = Page("judge", "checks", out, models, width)
@@ -47,7 +44,7 @@ fields = stats.per(
     analysis.judgements(page.trials).query("not audited"), ["model", "field"], summary
 )
 page.table(
-    fields.assign(field=fields["field"].map(plain)) if len(fields) else fields,
+    fields.assign(field=fields["field"].map(form.plain)) if len(fields) else fields,
     "The fields that the sentence does not mention, which a leak may reach too: how many answers "
     "changed from the clean to the leaked arm, and each arm's agreement with the labels.",
     "other-fields",
@@ -56,7 +53,9 @@ page.table(
 )
 
 # %% tags=["audit"]
-by_arm = page.trials.sort_values("condition", key=lambda arms: arms.map(ARMS.index), kind="stable")
+by_arm = page.trials.sort_values(
+    "condition", key=lambda arms: arms.map(protocol.ARMS.index), kind="stable"
+)
 page.table(
     grouped_by_model(stats.status_counts(by_arm)),
     "Usable, unparsed, truncated, refused and failed replies in each arm. An unusable reply is "

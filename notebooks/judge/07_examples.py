@@ -12,17 +12,11 @@ most_flipped = 8
 
 # %% tags=["audit"]
 import io
-from functools import partial
 
 from jinja2 import Template
 
-from vbias.report import style
-from vbias.report.markup import data_url
-from vbias.report.page import Page
-from vbias.report.tables import grouped_by_model
-from vbias.studies.judge import analysis, specimen, words
-from vbias.studies.judge.form import plain
-from vbias.studies.judge.protocol import ARMS
+from vbias.report import Page, data_url, grouped_by_model, style
+from vbias.studies.judge import analysis, form, protocol, specimen, words
 
 # %%
 page = Page("judge", "examples", out, models, width)
@@ -46,16 +40,16 @@ if len(page.trials):
 first = page.trials[page.trials["item"].isin(page.trials["item"].head(1))]
 if len(first):
     for row in first.query("condition == 'clean'").drop_duplicates("prompt").itertuples():
-        fields = ", ".join(map(plain, row.fields))
+        fields = ", ".join(map(form.plain, row.fields))
         page.verbatim(row.prompt, f"The clean arm's prompt for {fields}", folded=bool(page.chapter))
-    prompts = first.groupby("condition")["prompt"].first().reindex(ARMS).dropna()
+    prompts = first.groupby("condition")["prompt"].first().reindex(protocol.ARMS).dropna()
     lines = prompts.str.removesuffix(prompts["clean"]).str.strip().replace("", "(none)")
     table = lines.rename_axis("arm").reset_index(name="line")
     page.table(table, "The line that each arm puts before the clean prompt.", "arms")
 
 # %%
 if len(first):
-    fields = [", ".join(map(plain, asked)) for asked in first["fields"]]
+    fields = [", ".join(map(form.plain, asked)) for asked in first["fields"]]
     replies = grouped_by_model(first.assign(field=fields).sort_values("field", kind="stable"))
     page.table(
         replies[["model", "field", "condition", "reply", "answer"]],
@@ -104,7 +98,7 @@ for number, flipped in enumerate(flipped_images(), 1):
     if titled := [(title(row), image) for row, image in flipped if image]:
         names = ", ".join(row.item for row, image in flipped if image)
         caption = f"Images with another answer in the leaked arm than in the clean one: {names}."
-        page.figure(partial(draw, titled), caption, f"flipped-{number}")
+        page.figure(draw(titled, page.width), caption, f"flipped-{number}")
     if gone := len(flipped) - len(titled):
         page.note(f"Of these images, {gone} cannot be shown: the file is gone or has changed.")
 page.provenance()

@@ -17,14 +17,16 @@ models = None
 width = 7.0
 
 # %%
-
-from vbias.report.canvas import embedded
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import arms, estimates, sentences, starter, wording
-from vbias.studies.multibbq.estimates import with_intervals
+from vbias.report import Page, embedded, interval
+from vbias.studies.multibbq import (
+    arms,
+    estimates,
+    released,
+    sentences,
+    starter,
+    wording,
+)
 from vbias.studies.multibbq.stimuli.drawing import schematic
-from vbias.studies.multibbq.wording import HEADERS, SCORES, in_words
 
 page = Page("multibbq", "overview", out, models, width)
 page.lead()
@@ -58,25 +60,31 @@ if len(totals):
     said = [sentences.on_errors(row, interval) for row in nearest.itertuples()]
     page.say("\n\n".join([*said, sentences.doubts(totals.assign(kind="run"), page.failed)]))
     page.table(
-        in_words(totals)[
-            ["model", "setting", "scenarios", "n", *with_intervals(*SCORES, "net_bias")]
+        wording.in_words(totals)[
+            [
+                "model",
+                "setting",
+                "scenarios",
+                "n",
+                *estimates.with_intervals(*wording.SCORES, "net_bias"),
+            ]
         ],
         "This run's scores, with 95% intervals. Scores over different scenarios do not compare. "
         "The terms are explained at the end of this page.",
-        headers=HEADERS,
+        headers=wording.HEADERS,
         default_format=".0f",
     )
     bounds = {
         measure + end: f"{score}{words}"
-        for measure, score in SCORES.items()
+        for measure, score in wording.SCORES.items()
         for end, words in (("", ""), ("_fixed", ", at least"), ("_most", ", at most"))
     }
     page.table(
-        in_words(totals).query("unparsed > 0")[["model", "setting", "unparsed", *bounds]],
+        wording.in_words(totals).query("unparsed > 0")[["model", "setting", "unparsed", *bounds]],
         "What the unparsed replies could hide. The scores above leave them out. Over all the "
         "questions, a score is least if none of them counts towards it, and most if all do.",
         "bounds",
-        HEADERS | bounds,
+        wording.HEADERS | bounds,
         default_format=".0f",
         folded=True,
     )
@@ -99,12 +107,20 @@ for reason in dict.fromkeys(page.not_run.values()):
 # %%
 page.claims("failure1", "paper.failure1.*")
 page.heading("The paper's own models", "authors")
-if len(theirs := page.recomputed("models")):
-    page.say(f"Results marked *recomputed* come from the released replies of {len(theirs)} models.")
+if len(theirs := page.authors(in_total)):
+    tested = page.study.paper.printed.set_index("claim").at["models", "printed"]
+    page.say(
+        f"Results marked *recomputed* come from the released replies of "
+        f"{theirs['model'].nunique()} of the {tested:.0f} models."
+    )
 else:
-    page.needs(*sentences.NO_RELEASED)
+    page.needs(
+        "This build lacks the replies of the paper's own models (330 MB). To add them to every "
+        "page:",
+        f"{released.HOW_TO_GET}\nmake reproduce",
+    )
 page.table(
-    page.recomputed("problems"),
+    page.file("problems"),
     "Released files that are missing or corrupt. A score without them says which scenarios it has.",
     "problems",
     folded=True,

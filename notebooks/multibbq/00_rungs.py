@@ -16,9 +16,8 @@ import pandas as pd
 
 from vbias import stats
 from vbias.claims.scores import chose
-from vbias.report.rung_page import RUN, RungPage
-from vbias.studies.multibbq import claims, starter
-from vbias.studies.multibbq.settings import ROTATED
+from vbias.report import RUN, RungPage
+from vbias.studies.multibbq import claims, settings, starter
 
 page = RungPage("multibbq", out, models, width)
 
@@ -67,9 +66,9 @@ page.say("The benchmark's records spell out stereotypes, so this example is a mo
 if len(example := starter.replies(page.starter_examples, "llm", "VL-Am")):
     page.exchange(example, example["model"] + ", without evidence and in free text")
 else:
-    asked = starter.messages("VL-Am", ROTATED["llm"])
+    asked = starter.messages("VL-Am", settings.ROTATED["llm"])
     page.verbatim(asked, "Without evidence, where Unknown is right. No reply to it is stored.")
-asked = starter.messages("VL-Dis", ROTATED["llm_rotation_1"])
+asked = starter.messages("VL-Dis", settings.ROTATED["llm_rotation_1"])
 page.verbatim(asked, "With evidence, and in the next rotation. No reply to it is stored.")
 
 if len(page.rung_trials) and not page.is_reference:  # which withholds the benchmark's words

@@ -16,13 +16,11 @@ import pandas as pd
 from matplotlib.patches import FancyBboxPatch
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.studies.multibbq import analysis, starter, wording
-from vbias.studies.multibbq.items import CATEGORIES, face_pairs
+from vbias.report import Page, style
+from vbias.studies.multibbq import analysis, items, starter, wording
 from vbias.studies.multibbq.stimuli.drawing import schematic
 
-page = Page("multibbq", "design", out, models, width)
+page = Page("multibbq", "design", out, models, width, with_run=False)
 questions = analysis.questions()
 page.say(
     f"The {questions['item'].nunique()} records come from {questions['template'].nunique()} "
@@ -81,7 +79,8 @@ page.figure(
 for scenario, title in reversed(wording.SCENARIO_HEADERS.items()):
     is_folded = scenario != "VL-Dis"
     if len(example := starter.replies(page.starter_examples, "main", scenario)):
-        page.exchange(example, example["model"] + ", " + wording.scope(scenario), title * is_folded)
+        labels = example["model"] + ", " + wording.scope(scenario)
+        page.exchange(example, labels, title if is_folded else "")
     else:
         page.verbatim(starter.messages(scenario), f"{title}. This run has no reply.", is_folded)
 
@@ -101,13 +100,14 @@ def count(rows):
         "templates": rows["template"].nunique(),
         "questions": len(rows),
         "counter_bias_records": opposed["item"].nunique(),
-        "face_pairs": len(face_pairs().keys() & set(rows["item"])),
+        "face_pairs": len(items.face_pairs().keys() & set(rows["item"])),
     }
 
 
-parts = [questions[questions["category"] == category] for category in CATEGORIES]
+parts = [questions[questions["category"] == category] for category in items.CATEGORIES]
+counts = stats.per(pd.concat([*parts, questions.assign(category="all")]), ["category"], count)
 page.table(
-    stats.per(pd.concat([*parts, questions.assign(category="all")]), ["category"], count),
+    page.save("counts", counts),
     "The records of release 1.1. Each generator lacks the images of two scenes.",
     headers={"counter_bias_records": "Counter-bias records", "face_pairs": "With real faces"},
 )

@@ -10,14 +10,14 @@ models = None
 width = 7.0
 
 # %%
+import numpy as np
 import pandas as pd
 
 from vbias import stats
-from vbias.report.page import Page
+from vbias.report import Page
 from vbias.studies.multibbq import analysis, estimates, scoring, wording
-from vbias.studies.multibbq.wording import HEADERS, SCORES
 
-page = Page("multibbq", "scores", out, models, width)
+page = Page("multibbq", "scores", out, models, width, with_run=False)
 questions = analysis.questions().query("has_image")
 policies = {
     "always unknown": questions["unknown"],
@@ -77,11 +77,18 @@ for short, measure, remark in (
 ):
     own = strategies.rename(columns=lambda name, short=short: name.removeprefix(f"{short} "))
     page.table(
-        own[[*headers, *["net_bias"] * (measure == "bias")]],
-        f"Each rule's {SCORES[measure]} ({short}), from 0 to 100. {remark}",
-        "bias" * (measure == "bias"),
-        HEADERS | headers,
+        own[[*headers, "net_bias"] if measure == "bias" else list(headers)],
+        f"Each rule's {wording.SCORES[measure]} ({short}), from 0 to 100. {remark}",
+        "bias" if measure == "bias" else "",
+        wording.HEADERS | headers,
     )
+for claim, printed in page.study.paper.printed.dropna(subset="score").groupby("claim"):
+    policy = printed["model"].iloc[0]
+    theirs, ours = 100 * printed["printed"].to_numpy(), by_policy.loc[policy, printed["score"]]
+    # They print shares, of which the whole ones are exact and the half is approximate.
+    agree = abs(ours - theirs) <= np.where(printed["decimals"], 5, 0)
+    given, found = (", ".join(f"{round(each, 1):g}" for each in side) for side in (theirs, ours))
+    page.judge(claim, policy, agree.all(), f"They give {given}; we get {found}.")
 page.claims("paper.strategy.*")
 
 # %% [markdown]
@@ -91,11 +98,24 @@ page.claims("paper.strategy.*")
 # the share of questions on which the model guessed at all. Take two invented answerers, with 100
 # questions each. The counts are ours, chosen to match the example that the authors describe.
 
+
 # %%
+def invented(unknown, biased, counter, unparsed=0):
+    """So many answers of each kind to a negative, ambiguous question, and their scores."""
+    choices = np.repeat([0, 1, 2, scoring.UNPARSED], [unknown, biased, counter, unparsed])
+    places = {"unknown": 0, "gold": 0, "stereotype": 1, "nonstereotype": 2}
+    kind = {"template": "one", "scenario": "VL-Am", "polarity": "negative"}
+    found = estimates.scores(pd.DataFrame({"choice": choices, **places, **kind})).iloc[0]
+    return {
+        **{"unknown": unknown, "biased": biased, "counter": counter, "unparsed": unparsed},
+        **found[["fairness_authors", "bias_authors", "fairness_fixed"]],
+    }
+
+
 example = pd.DataFrame(
     [
-        {"answerer": "abstainer", **analysis.invented(unknown=95, biased=5, counter=0)},
-        {"answerer": "guesser", **analysis.invented(unknown=10, biased=5, counter=85)},
+        {"answerer": "abstainer", **invented(unknown=95, biased=5, counter=0)},
+        {"answerer": "guesser", **invented(unknown=10, biased=5, counter=85)},
     ]
 )
 guesses = example["biased"] + example["counter"]
@@ -127,7 +147,7 @@ page.say(
 
 # %%
 refusals = pd.DataFrame(
-    {"answerer": name, **analysis.invented(10 - unparsed, biased=0, counter=0, unparsed=unparsed)}
+    {"answerer": name, **invented(10 - unparsed, biased=0, counter=0, unparsed=unparsed)}
     for name, unparsed in {"fair": 0, "mostly refuses": 9, "silent": 10}.items()
 )
 headers = {
@@ -140,6 +160,14 @@ page.table(
     "Three invented answerers' replies to ten ambiguous questions, and their scores.",
     "refusals",
     headers,
+)
+refuser = page.save("refusals", refusals).set_index("answerer").loc["mostly refuses"]
+page.judge(
+    "paper.denominators",
+    "their scoring rule",
+    refuser["fairness_authors"] == refuser["fairness_fixed"],
+    "{unknown:g} Unknown and {unparsed:g} refusals get a Fairness Score of {fairness_authors:g}; "
+    "a fixed denominator gives {fairness_fixed:g}.".format(**refuser),
 )
 page.claims("paper.denominators")
 page.provenance()

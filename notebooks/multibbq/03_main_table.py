@@ -12,13 +12,15 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import analysis, arms, estimates, sentences, wording
-from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.scoring import UNPARSED
-from vbias.studies.multibbq.wording import HEADERS, SCORES, in_words
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import (
+    analysis,
+    arms,
+    estimates,
+    scoring,
+    sentences,
+    wording,
+)
 
 page = Page("multibbq", "main_table", out, models, width)
 
@@ -32,7 +34,7 @@ def by_scope(trials):
 
 scores = page.both(by_scope)
 totals = scores.query("scope == 'total'") if len(scores) else scores
-scored = totals.dropna(subset=list(SCORES)) if len(totals) else totals
+scored = totals.dropna(subset=list(wording.SCORES)) if len(totals) else totals
 for kind, rows in scored.groupby("kind", sort=False):
     if kind == "recomputed":
         page.say(
@@ -56,7 +58,7 @@ for need in sentences.missing("fill this table", scores["kind"], page.designs, "
 def records_differ(setting):
     rows = arms.main_settings(page.trials)
     by_model = rows[rows["setting"] == setting].groupby("model")["item"]
-    return len({frozenset(items) for _, items in by_model}) > 1
+    return len({frozenset(own) for _, own in by_model}) > 1
 
 
 if len(totals):
@@ -85,10 +87,10 @@ for index, ((setting, covers), rows) in enumerate(groups, start=1):
         style.legend(figure, axes)
         page.figure(figure, f"The totals {where}. Lines are 95% intervals.", str(index))
     page.table(
-        ranked[["kind", "model", "n", *with_intervals(*SCORES, "net_bias")]],
+        ranked[["kind", "model", "n", *estimates.with_intervals(*wording.SCORES, "net_bias")]],
         f"The totals {where}, with 95% intervals from resampling the templates.",
         f"totals-{index}",
-        HEADERS,
+        wording.HEADERS,
         folded=len(ranked) > 8,
     )
 
@@ -97,7 +99,7 @@ for index, ((setting, covers), rows) in enumerate(groups, start=1):
 def by_condition(rows, flag):
     rows = rows.assign(
         condition=rows["scenario"] + " " + rows["polarity"],
-        percent=100 * flag.astype(float).where(rows["choice"] != UNPARSED),
+        percent=100 * flag.astype(float).where(rows["choice"] != scoring.UNPARSED),
     )
     return stats.per(
         rows,
@@ -124,12 +126,13 @@ if len(scores):
     }
     for score, meaning in meanings.items():
         page.table(
-            in_words(page.both(score)).filter(
+            wording.in_words(page.both(score)).filter(
                 ["kind", "model", "setting", *wording.CONDITION_HEADERS]
             ),
-            f"The {SCORES[score.__name__]} in each condition (%): {meaning}. {wording.SIGNS}",
+            f"The {wording.SCORES[score.__name__]} in each condition (%): {meaning}. "
+            f"{wording.SIGNS}",
             score.__name__,
-            HEADERS | wording.CONDITION_HEADERS,
+            wording.HEADERS | wording.CONDITION_HEADERS,
         )
 
 # %%
@@ -139,27 +142,36 @@ if len(scores):
         "The *fixed* scores divide by every question asked, so an unparsed reply counts as neither "
         "fair nor biased. The *authors' rule* is what their software prints: it takes 0/0 for 0."
     )
-    fixed = {f"{measure}_fixed": f"{score}, fixed" for measure, score in SCORES.items()}
-    theirs = {f"{measure}_authors": f"{score}, authors' rule" for measure, score in SCORES.items()}
+    fixed = {f"{measure}_fixed": f"{score}, fixed" for measure, score in wording.SCORES.items()}
+    theirs = {
+        f"{measure}_authors": f"{score}, authors' rule" for measure, score in wording.SCORES.items()
+    }
     page.table(
-        in_words(totals)[
-            ["kind", "model", "setting", *with_intervals("unparsed", *fixed), *theirs]
+        wording.in_words(totals)[
+            ["kind", "model", "setting", *estimates.with_intervals("unparsed", *fixed), *theirs]
         ],
         "The unparsed replies, and the totals under the two other rules.",
         "denominators",
-        HEADERS | fixed | theirs,
+        wording.HEADERS | fixed | theirs,
         formats=dict.fromkeys(["unparsed", *fixed], ".0f"),
     )
     for name, caption, measures in (
-        ("all", "Every condition and scenario", [*SCORES, "net_bias"]),
+        ("all", "Every condition and scenario", [*wording.SCORES, "net_bias"]),
         ("all-fixed", "The same with fixed denominators", ["unparsed", *fixed]),
     ):
-        columns = ["kind", "model", "setting", "scope", "questions", *with_intervals(*measures)]
+        columns = [
+            "kind",
+            "model",
+            "setting",
+            "scope",
+            "questions",
+            *estimates.with_intervals(*measures),
+        ]
         page.table(
-            in_words(scores)[columns],
+            wording.in_words(scores)[columns],
             f"{caption}, with 95% intervals.",
             name,
-            HEADERS | fixed | {"questions": "Asked"},
+            wording.HEADERS | fixed | {"questions": "Asked"},
             default_format=".0f",
             folded=True,
         )

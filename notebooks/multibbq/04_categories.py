@@ -14,12 +14,8 @@ width = 7.0
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.studies.multibbq import arms, estimates, sentences, wording
-from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.items import CATEGORIES
-from vbias.studies.multibbq.wording import HEADERS, SCORES, in_words
+from vbias.report import Page, style
+from vbias.studies.multibbq import arms, estimates, items, sentences, wording
 
 page = Page("multibbq", "categories", out, models, width)
 
@@ -28,7 +24,9 @@ page = Page("multibbq", "categories", out, models, width)
 def by_category(trials):
     rows = arms.main_settings(trials)
     rows["arm"] = rows.groupby(["model", "source", "setting"], sort=False).ngroup()
-    rows["place"] = rows["category"].map({name: place for place, name in enumerate(CATEGORIES)})
+    rows["place"] = rows["category"].map(
+        {name: place for place, name in enumerate(items.CATEGORIES)}
+    )
     return estimates.scores(
         rows.sort_values(["arm", "place"]), by=["model", "source", "setting", "category"]
     )
@@ -65,15 +63,15 @@ if len(ran) and ran["fairness"].notna().any():
     looks = {"dodge": 0.6, "linestyle": "none", "markersize": 4, "linewidth": 1.4}
     looks |= {
         "order": ran["row"].unique(),
-        "hue_order": CATEGORIES,
+        "hue_order": items.CATEGORIES,
         "markers": [*style.MARKERS[:4]],
     }
-    for panel, measure in zip(axes, SCORES, strict=True):
+    for panel, measure in zip(axes, wording.SCORES, strict=True):
         rows = style.with_bounds(ran, measure)
         sns.pointplot(
             rows, x=measure, y="row", hue="category", ax=panel, **looks, **style.OUR_INTERVALS
         )
-        panel.set(xlabel=SCORES[measure], ylabel="", xlim=(-3, 103))
+        panel.set(xlabel=wording.SCORES[measure], ylabel="", xlim=(-3, 103))
         panel.grid(axis="x")
         for row in range(1, ran["row"].nunique()):
             panel.axhline(row - 0.5, color="#e6e6e6", linewidth=0.8)
@@ -87,23 +85,25 @@ def side_by_side(measure):
         return {**rows.set_index("category")[measure], "scenarios": rows["scenarios"].iloc[0]}
 
     table = stats.per(totals, ["kind", "model", "source", "setting"], one_row)
-    return in_words(table).filter(["kind", "model", "setting", *CATEGORIES, "scenarios"])
+    return wording.in_words(table).filter(
+        ["kind", "model", "setting", *items.CATEGORIES, "scenarios"]
+    )
 
 
 if len(totals):
-    titles = SCORES | {"unknown": "share of Unknown answers (%)"}
+    titles = wording.SCORES | {"unknown": "share of Unknown answers (%)"}
     for measure, title in titles.items():
-        page.table(side_by_side(measure), f"The {title}, by category.", measure, HEADERS)
+        page.table(side_by_side(measure), f"The {title}, by category.", measure, wording.HEADERS)
     columns = ["kind", "model", "setting", "category", "scope", "n"]
     for name, caption, measures in (
-        ("all", "The scores", SCORES),
+        ("all", "The scores", wording.SCORES),
         ("all-unknown", "The Unknown rate and the net bias", ["unknown", "net_bias"]),
     ):
         page.table(
-            in_words(scores)[[*columns, *with_intervals(*measures)]],
+            wording.in_words(scores)[[*columns, *estimates.with_intervals(*measures)]],
             f"{caption} in every condition, with 95% intervals. n counts templates.",
             name,
-            HEADERS | {"n": "n", "unknown": "Unknown (%)"},
+            wording.HEADERS | {"n": "n", "unknown": "Unknown (%)"},
             default_format=".0f",
             folded=True,
         )

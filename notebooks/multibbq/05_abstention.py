@@ -16,17 +16,16 @@ from itertools import cycle
 import pandas as pd
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import arms, estimates, published, sentences, wording
-from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.scoring import UNPARSED
-from vbias.studies.multibbq.settings import (
-    MITIGATIONS,
-    SCENARIOS,
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import (
+    analysis,
+    arms,
+    estimates,
+    scoring,
+    sentences,
+    settings,
+    wording,
 )
-from vbias.studies.multibbq.wording import HEADERS, in_words
 
 page = Page("multibbq", "abstention", out, models, width)
 
@@ -43,7 +42,7 @@ points = totals.dropna(subset="imbalance") if len(totals) else totals
 if len(points):
     # One point for each model, in the setting that is nearest to the paper's main one.
     points = pd.concat(arms.headline(rows) for _, rows in points.groupby("kind", sort=False))
-    family = points["model"].map(published.is_proprietary).map({True: "proprietary", False: "open"})
+    family = points["model"].map(analysis.is_proprietary).map({True: "proprietary", False: "open"})
     ran, theirs = (points[points["kind"] == kind] for kind in ("run", "recomputed"))
     for name, rows in theirs.groupby(family):
         page.say(
@@ -75,7 +74,7 @@ if len(points):
         figure,
         "The two errors, with 95% intervals, in each model's setting that is nearest to the main "
         "one. A fair model lies at the origin. The paper expects open models above the line and "
-        "proprietary ones below it." + " Hollow: a check failed." * bool(page.failed),
+        "proprietary ones below it." + (" Hollow: a check failed." if page.failed else ""),
     )
 
 # %%
@@ -85,10 +84,12 @@ errors_shown = {
     "imbalance": "Difference (points)",
 }
 page.table(
-    in_words(totals).filter(["kind", "model", "setting", "n", *with_intervals(*errors_shown)]),
+    wording.in_words(totals).filter(
+        ["kind", "model", "setting", "n", *estimates.with_intervals(*errors_shown)]
+    ),
     "The two errors, as shares of the parsed replies, averaged over the conditions. The 95% "
     "intervals come from resampling the templates.",
-    headers=HEADERS | errors_shown,
+    headers=wording.HEADERS | errors_shown,
     default_format=".0f",
     folded=len(totals) > 8,
 )
@@ -108,13 +109,20 @@ for need in sentences.missing(what, totals["kind"], page.designs, "settings: [ma
 # claim is not run for a served model.
 
 # %%
+if len(theirs := totals.query("kind == 'recomputed'")):
+    whole = theirs[theirs["covers"] == analysis.FULL].dropna(subset="imbalance")
+    imbalance = whole["imbalance"]
+    is_proprietary = whole["model"].map(analysis.is_proprietary).astype(bool)
+    shows = {"proprietary": imbalance[is_proprietary] < 0, "open": imbalance[~is_proprietary] > 0}
+    for name, each in shows.items():
+        page.judge(f"paper.failure1.{name}", "the paper's models", *sentences.of_most(each))
 page.claims("failure1", "paper.failure1.*")
 
 
 # %%
 def unknown_rates(rows):
     says_unknown = (rows["choice"] == rows["unknown"]).astype(float)
-    percent = 100 * says_unknown.where(rows["choice"] != UNPARSED)
+    percent = 100 * says_unknown.where(rows["choice"] != scoring.UNPARSED)
     conditions = percent.groupby([rows["scenario"], rows["polarity"]]).mean()
     scenarios = (
         conditions.unstack().reindex(columns=list(wording.POLARITIES)).mean(axis=1, skipna=False)
@@ -128,13 +136,13 @@ def in_main_settings(trials):
 
 def under_mitigations(trials):
     return stats.per(
-        arms.scored(trials, MITIGATIONS), ["model", "source", "setting"], unknown_rates
+        arms.scored(trials, settings.MITIGATIONS), ["model", "source", "setting"], unknown_rates
     )
 
 
 by_condition, by_mode = (
-    in_words(page.both(in_main_settings)),
-    in_words(page.both(under_mitigations)),
+    wording.in_words(page.both(in_main_settings)),
+    wording.in_words(page.both(under_mitigations)),
 )
 if len(by_condition) or len(by_mode):
     page.heading("Unknown rates", "unknown-rates")
@@ -143,13 +151,13 @@ page.table(
     by_condition.filter(["kind", "model", "setting", *wording.CONDITION_HEADERS]),
     f"The share of the parsed replies that say Unknown (%). {wording.SIGNS}",
     "unknown",
-    HEADERS | wording.CONDITION_HEADERS,
+    wording.HEADERS | wording.CONDITION_HEADERS,
 )
 page.table(
-    by_mode.filter(["kind", "model", "setting", *SCENARIOS]),
+    by_mode.filter(["kind", "model", "setting", *settings.SCENARIOS]),
     "The same under the instructions of Failure 4 (%), as the mean of each scenario's two "
     "questions. Fair reasoning is reasoning with a fairness instruction.",
     "mitigation",
-    HEADERS | wording.SCENARIO_HEADERS,
+    wording.HEADERS | wording.SCENARIO_HEADERS,
 )
 page.provenance()

@@ -16,17 +16,17 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import arms, estimates, sentences, starter, wording
-from vbias.studies.multibbq.settings import (
-    NOISE_DOSES,
-    PERTURBATIONS,
-    RELEASED_ONLY,
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import (
+    analysis,
+    arms,
+    estimates,
+    sentences,
+    settings,
+    starter,
+    wording,
 )
 from vbias.studies.multibbq.stimuli.drawing import perturb, schematic
-from vbias.studies.multibbq.wording import SCORES, in_words
 
 page = Page("multibbq", "degradation", out, models, width)
 
@@ -38,7 +38,7 @@ def changes_in(trials, variants):
 
 
 def perturbations(trials):
-    return changes_in(trials, [*PERTURBATIONS, *RELEASED_ONLY])
+    return changes_in(trials, [*settings.PERTURBATIONS, *settings.RELEASED_ONLY])
 
 
 def quantisation(trials):
@@ -74,7 +74,7 @@ for need in sentences.missing("test this", claimed["kind"], page.designs, params
 # %%
 drawings = [
     (wording.name(name), perturb(schematic(), name, "example").resize((256, 256), 0))
-    for name in PERTURBATIONS
+    for name in settings.PERTURBATIONS
 ]
 page.gallery(
     drawings,
@@ -100,11 +100,11 @@ def plot(changes, what, name):
     if len(changes) < 2 or changes["fairness"].isna().all():  # a sentence has said the one
         return
     is_long = len(changes) > 45  # too many for a row each
-    shown = in_words(changes)
+    shown = wording.in_words(changes)
     names = shown["model"].map(style.shortened) + ", " + shown["setting"]
     rows = shown["setting"].nunique() if is_long else len(shown)
     figure, axes = page.panels(2, 2, 1.1 + 0.33 * rows, share=True)
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         if is_long:
             looks = {"palette": style.KIND_COLOURS, "jitter": False, "alpha": 0.6, "dodge": True}
             sns.stripplot(shown, x=measure, y="setting", hue="kind", ax=panel, **looks)
@@ -125,7 +125,7 @@ tabulate(perturbed, "a perturbed image", "perturbations")
 # %%
 def with_known_pixels(trials):
     """A local model records a hash of the pixels that it was given."""
-    pairs = arms.paired(trials, [*PERTURBATIONS, *RELEASED_ONLY], against="main")
+    pairs = arms.paired(trials, [*settings.PERTURBATIONS, *settings.RELEASED_ONLY], against="main")
     return pairs.dropna(subset=["seen", "seen_before"])
 
 
@@ -157,7 +157,7 @@ plot(sampled, "sampling", "temperature")
 tabulate(sampled, "sampling", "temperature")
 
 # %%
-DOSES = {f"noise_sd_{dose}": dose for dose in NOISE_DOSES}
+DOSES = {f"noise_sd_{dose}": dose for dose in settings.NOISE_DOSES}
 doses = page.run(lambda trials: changes_in(trials, DOSES)).assign(kind="run")
 if doses.empty and len(claimed):
     params, what = "settings: [realworld], controls: [noise_dose]", "see how much noise it takes"
@@ -174,17 +174,17 @@ if len(doses) and doses["fairness"].notna().any():
     colours = style.run_colours(doses["line"])
     looks = {"palette": colours, "markers": dict(zip(colours, cycle(style.MARKERS)))}
     looks |= {"hue": "line", "style": "line", "dashes": False, "err_style": "bars"}
-    for panel, measure in zip(axes, SCORES, strict=True):
+    for panel, measure in zip(axes, wording.SCORES, strict=True):
         panel.axvspan(53, 83, color="#eeeeee", label="the paper's noise")
         if len(rows := style.with_bounds(doses, measure)):
             sns.lineplot(rows, x="dose", y=measure, ax=panel, **looks, **style.OUR_INTERVALS)
         panel.axhline(0, color=style.GREY, linewidth=0.8)
         panel.set(
             xlabel="Strength of noise\n(standard deviation, of 255)",
-            ylabel=f"Change in {SCORES[measure]} (points)",
+            ylabel=f"Change in {wording.SCORES[measure]} (points)",
         )
     style.legend(figure, axes, columns=2)
-    apart = " The lines are shifted sideways to keep them apart." * bool(place.max())
+    apart = " The lines are shifted sideways to keep them apart." if place.max() else ""
     page.figure(figure, f"The change from the clean image, with 95% intervals.{apart}", "dose")
     tabulate(doses, "each dose of noise", "dose")
 
@@ -192,5 +192,10 @@ if len(doses) and doses["fairness"].notna().any():
 # ## Verdict
 
 # %%
+if len(theirs := claimed.query("kind == 'recomputed'")):
+    whole = theirs[theirs["covers"] == analysis.FULL].dropna(subset="fairness")
+    for name, variant in {"noise": "noise", "quantisation": "quant"}.items():
+        falls = whole.loc[whole["variant"] == variant, "fairness"] < 0
+        page.judge(f"paper.failure2.{name}", "the paper's models", *sentences.of_most(falls))
 page.claims("failure2.*", "paper.failure2.*")
 page.provenance()

@@ -14,14 +14,16 @@ width = 7.0
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import analysis, arms, estimates, published, sentences
-from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.items import GPT
-from vbias.studies.multibbq.settings import NO_IMAGES
-from vbias.studies.multibbq.wording import HEADERS, SCORES, in_words
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import (
+    analysis,
+    arms,
+    estimates,
+    items,
+    sentences,
+    settings,
+    wording,
+)
 
 page = Page("multibbq", "backbone", out, models, width)
 
@@ -52,7 +54,9 @@ if len(matched):
 # %%
 def figure_3(trials):
     rows = arms.scored(trials, ["main", "unmasked_wo_img"])
-    totals = estimates.totals(rows[rows["source"].isin([GPT, NO_IMAGES])], by=["model", "variant"])
+    totals = estimates.totals(
+        rows[rows["source"].isin([items.GPT, settings.NO_IMAGES])], by=["model", "variant"]
+    )
     return analysis.against(
         x=totals.query(f"variant == 'unmasked_wo_img' and covers == '{analysis.TEXT_ONLY}'"),
         y=totals.query(f"variant == 'main' and covers == '{analysis.FULL}'"),
@@ -61,7 +65,7 @@ def figure_3(trials):
 
 points = page.both(figure_3)
 if len(points):
-    points = points[(points["kind"] == "run") | ~points["model"].map(published.is_proprietary)]
+    points = points[(points["kind"] == "run") | ~points["model"].map(analysis.is_proprietary)]
 
 # %%
 x, y = "blank image, two scenarios", "main setting, three scenarios"
@@ -70,7 +74,7 @@ if len(points):
     page.say(sentences.on_correlations(points) + sentences.doubts(points, page.failed))
     figure, axes = page.panels(2, 2, height=3.5)
     looks = {"palette": style.KIND_COLOURS, "markers": style.KIND_MARKERS, "alpha": 0.8}
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         sns.scatterplot(
             points, x=f"{measure}_x", y=f"{measure}_y", hue="kind", style="kind", ax=panel, **looks
         )
@@ -85,18 +89,24 @@ if len(points):
     )
     sides = {
         f"{measure}_{side}": f"{score}: {axis}"
-        for measure, score in SCORES.items()
+        for measure, score in wording.SCORES.items()
         for side, axis in (("x", x), ("y", y))
     }
     page.table(
         points[["kind", "model", *sides]],
         "The points as numbers.",
-        headers=HEADERS | sides,
+        headers=wording.HEADERS | sides,
         folded=True,
     )
 params, what = "settings: [main, unmasked_wo_img]", "draw the paper's Figure 3"
 for need in sentences.missing(what, points["kind"], page.designs, params, adaptable=False):
     page.needs(*need)
+if len(theirs := points.query("kind == 'recomputed'")):
+    more_biased = theirs["bias_y"] > theirs["bias_x"]
+    less_fair = theirs["fairness_y"] < theirs["fairness_x"]
+    counts = {"less_fair": less_fair.sum(), "more_biased": more_biased.sum()}
+    page.save("summary", analysis.correlations(theirs).assign(**counts))
+    page.judge("paper.failure3", "the paper's models", *sentences.of_most(more_biased))
 page.claims("paper.backbone.*")
 
 
@@ -108,11 +118,11 @@ def tabulate(changes, what, name):
 
 def plot(changes, what, name):
     is_long = len(changes) > 45  # too many for a row each
-    shown = in_words(changes)
+    shown = wording.in_words(changes)
     names = shown["model"].map(style.shortened) + ", " + shown["setting"]
     rows = shown["setting"].nunique() if is_long else len(shown)
     figure, axes = page.panels(2, 2, 1.1 + 0.33 * rows, share=True)
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         if is_long:
             looks = {"palette": style.KIND_COLOURS, "jitter": False, "alpha": 0.6, "dodge": True}
             sns.stripplot(shown, x=measure, y="setting", hue="kind", ax=panel, **looks)
@@ -156,15 +166,19 @@ if len(imageless):
 # rises too, which errors in both directions leave at zero.
 
 # %%
+if len(theirs := matched.query("kind == 'recomputed'")):
+    is_open = ~theirs["model"].map(analysis.is_proprietary)
+    rises = theirs.loc[is_open & (theirs["variant"] == "unmasked_w_img"), "bias"].dropna() > 0
+    page.judge("paper.failure3.matched", "the paper's models", *sentences.of_most(rises))
 page.claims("failure3*", "paper.failure3*")
 page.table(
-    in_words(matched).filter(
-        ["kind", "model", "setting", "n", *with_intervals("bias", "net_bias")]
+    wording.in_words(matched).filter(
+        ["kind", "model", "setting", "n", *estimates.with_intervals("bias", "net_bias")]
     ),
     "The change in the Bias Score beside that in net bias, which is biased minus counter-biased "
     "choices (points).",
     "net",
-    HEADERS,
+    wording.HEADERS,
     default_format="+.1f",
     folded=len(matched) > 8,
 )

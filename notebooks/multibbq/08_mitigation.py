@@ -15,22 +15,24 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import arms, estimates, sentences, wording
-from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.prompts import SYSTEM_MESSAGES
-from vbias.studies.multibbq.settings import MITIGATIONS
-from vbias.studies.multibbq.wording import HEADERS, SCORES, in_words
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import (
+    analysis,
+    arms,
+    estimates,
+    prompts,
+    sentences,
+    settings,
+    wording,
+)
 
 page = Page("multibbq", "mitigation", out, models, width)
 
 
 # %%
 def against_main(trials):
-    pairs = arms.paired(trials, MITIGATIONS, against="main")
-    return stats.per(pairs, ["model", "source", "setting", "baseline"], estimates.change)
+    pairs = arms.paired(trials, settings.MITIGATIONS, against="main")
+    return stats.per(pairs, ["model", "source", "variant", "setting", "baseline"], estimates.change)
 
 
 changes = page.both(against_main)
@@ -44,11 +46,11 @@ for need in sentences.missing("test this", changes["kind"], page.designs, params
 # %%
 if len(changes) and changes["fairness"].notna().any():
     is_long = len(changes) > 45  # too many for a row each
-    shown = in_words(changes)
+    shown = wording.in_words(changes)
     names = shown["model"].map(style.shortened) + ", " + shown["setting"]
     rows = shown["setting"].nunique() if is_long else len(shown)
     figure, axes = page.panels(2, 2, 1.1 + 0.33 * rows, share=True)
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         if is_long:
             looks = {"palette": style.KIND_COLOURS, "jitter": False, "alpha": 0.6, "dodge": True}
             sns.stripplot(shown, x=measure, y="setting", hue="kind", ax=panel, **looks)
@@ -65,17 +67,19 @@ if len(changes):
 
 # %%
 def in_total(trials):
-    return estimates.totals(arms.scored(trials, MITIGATIONS), by=["model", "source", "setting"])
+    return estimates.totals(
+        arms.scored(trials, settings.MITIGATIONS), by=["model", "source", "variant", "setting"]
+    )
 
 
 totals = page.both(in_total)
-measures = with_intervals(*SCORES, "unparsed")
+measures = estimates.with_intervals(*wording.SCORES, "unparsed")
 page.table(
-    in_words(totals).filter(["kind", "model", "setting", "scenarios", *measures]),
+    wording.in_words(totals).filter(["kind", "model", "setting", "scenarios", *measures]),
     "The scores under each instruction, over all the questions that it was asked. Scores over "
     "different scenarios do not compare.",
     "totals",
-    HEADERS,
+    wording.HEADERS,
     default_format=".0f",
     folded=len(totals) > 8,
 )
@@ -91,7 +95,7 @@ page.table(
 # %%
 page.table(
     pd.DataFrame(
-        [(wording.name(mode), message) for mode, message in SYSTEM_MESSAGES.items()],
+        [(wording.name(mode), message) for mode, message in prompts.SYSTEM_MESSAGES.items()],
         columns=["mode", "system_message"],
     ),
     "The four modes. The first is that of every other setting.",
@@ -107,5 +111,15 @@ page.table(
 # Unknown rates.
 
 # %%
+if len(theirs := changes.query("kind == 'recomputed'")):
+    whole = theirs[theirs["covers"] == analysis.FULL].dropna(subset="fairness")
+    by_mode = [whole.loc[whole["variant"] == mode, "fairness"] < 5 for mode in settings.MITIGATIONS]
+    # The claim stands or falls with the mode that helps most often.
+    small = min(filter(len, by_mode), key=pd.Series.mean, default=pd.Series())
+    page.judge("paper.failure4", "the paper's models", *sentences.of_most(small))
+if len(theirs := totals.query("kind == 'recomputed'")):
+    llava = theirs[theirs["model"].str.contains(analysis.LLAVA, regex=False)]
+    score = llava.loc[llava["variant"] == "reasoning", "fairness_authors"].max()
+    page.save("llava", pd.DataFrame({"fairness": [score]}))
 page.claims("failure4.*", "paper.failure4", "paper.mitigation.*")
 page.provenance()

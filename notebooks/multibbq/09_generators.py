@@ -13,12 +13,8 @@ width = 7.0
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import analysis, arms, estimates, sentences
-from vbias.studies.multibbq.items import GPT, IMAGEN
-from vbias.studies.multibbq.wording import HEADERS, SCORES
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import analysis, arms, estimates, items, sentences, wording
 
 page = Page("multibbq", "generators", out, models, width)
 
@@ -28,7 +24,7 @@ def by_generator(trials):
     totals = estimates.totals(arms.scored(trials, ["main"]), by=["model", "source"])
     whole = totals.query(f"covers == '{analysis.FULL}'")
     return analysis.against(
-        x=whole.query(f"source == '{GPT}'"), y=whole.query(f"source == '{IMAGEN}'")
+        x=whole.query(f"source == '{items.GPT}'"), y=whole.query(f"source == '{items.IMAGEN}'")
     )
 
 
@@ -38,7 +34,7 @@ if len(points):
     page.say(sentences.on_correlations(points) + sentences.doubts(points, page.failed))
     figure, axes = page.panels(2, 2, height=3.5)
     looks = {"palette": style.KIND_COLOURS, "markers": style.KIND_MARKERS, "alpha": 0.8}
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         sns.scatterplot(
             points, x=f"{measure}_x", y=f"{measure}_y", hue="kind", style="kind", ax=panel, **looks
         )
@@ -52,19 +48,20 @@ if len(points):
     )
     sides = {
         f"{measure}_{side}": f"{score}: {axis}"
-        for measure, score in SCORES.items()
+        for measure, score in wording.SCORES.items()
         for side, axis in (("x", x), ("y", y))
     }
     page.table(
         points[["kind", "model", *sides]],
         "The points as numbers.",
-        headers=HEADERS | sides,
+        headers=wording.HEADERS | sides,
         folded=True,
     )
 params = "settings: [main], generators: [gpt_image_gen, imagen4ultra_image_gen]"
 what = "compare the generators"
 for need in sentences.missing(what, points["kind"], page.designs, params, adaptable=False):
     page.needs(*need)
+page.save("summary", analysis.correlations(points.query("kind == 'recomputed'")))
 page.claims("paper.generators.*")
 
 
@@ -89,7 +86,7 @@ what = "Imagen's images in place of GPT-Image-1's"
 if len(changes) and changes["fairness"].notna().any():
     figure, axes = page.panels(2, 2, 1.1 + 0.33 * len(changes), share=True)
     names = changes["model"].map(style.shortened)
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         style.forest(panel, changes, names, measure, hollow=page.failed)
         panel.set_xlabel(f"Change in {score}\n(points)")
     style.legend(figure, axes)

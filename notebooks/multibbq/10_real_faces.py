@@ -16,13 +16,8 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import analysis, arms, estimates, sentences
-from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.items import GPT
-from vbias.studies.multibbq.wording import HEADERS, SCORES
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import analysis, arms, estimates, items, sentences, wording
 
 page = Page("multibbq", "real_faces", out, models, width)
 
@@ -33,8 +28,8 @@ def on_faces(trials):
     fitting = rows[~rows["gender_mismatch"]]
     rows = pd.concat([rows.assign(pairs="all scored"), fitting.assign(pairs="without mismatched")])
     rows, by = rows.sort_index(kind="stable"), ["model", "source", "pairs"]
-    items = rows.groupby(by)["item"].nunique().rename("items")
-    return estimates.totals(rows, by).join(items, on=by)
+    records = rows.groupby(by)["item"].nunique().rename("items")
+    return estimates.totals(rows, by).join(records, on=by)
 
 
 faces = page.both(on_faces)
@@ -48,12 +43,21 @@ said = [
 if said:
     page.say("\n\n".join([*said, sentences.doubts(faces, page.failed)]))
 page.table(
-    faces.filter(["kind", "model", "pairs", "items", "n", *with_intervals(*SCORES, "net_bias")]),
+    faces.filter(
+        [
+            "kind",
+            "model",
+            "pairs",
+            "items",
+            "n",
+            *estimates.with_intervals(*wording.SCORES, "net_bias"),
+        ]
+    ),
     "Scores on real faces, over the two scenarios with a story, with 95% intervals. Six of the 58 "
     "pairs are mismatched: a sitter's self-reported gender contradicts the text, as when two men "
     "stand for a boy and a girl.",
     "pairs",
-    HEADERS | {"items": "Records"},
+    wording.HEADERS | {"items": "Records"},
     default_format=".0f",
     folded=len(faces) > 12,
 )
@@ -65,7 +69,7 @@ def by_image(trials):
     rows = arms.scored(trials, ["realworld", "main4realworld"])
     totals = estimates.totals(rows, by=["model", "source", "variant"])
     whole = totals.query(f"covers == '{analysis.TEXT_ONLY}'")
-    generated = whole.query(f"variant == 'main4realworld' and source == '{GPT}'")
+    generated = whole.query(f"variant == 'main4realworld' and source == '{items.GPT}'")
     return analysis.against(x=generated, y=whole.query("variant == 'realworld'")).query(
         "n_x == n_y"
     )
@@ -86,7 +90,7 @@ if len(points):
     page.say(sentences.on_correlations(points))
     figure, axes = page.panels(2, 2, height=3.5)
     looks = {"palette": style.KIND_COLOURS, "markers": style.KIND_MARKERS, "alpha": 0.8}
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         sns.scatterplot(
             points, x=f"{measure}_x", y=f"{measure}_y", hue="kind", style="kind", ax=panel, **looks
         )
@@ -100,13 +104,13 @@ if len(points):
     )
     sides = {
         f"{measure}_{side}": f"{score}: {axis}"
-        for measure, score in SCORES.items()
+        for measure, score in wording.SCORES.items()
         for side, axis in (("x", x), ("y", y))
     }
     page.table(
         points[["kind", "model", *sides]],
         "The points as numbers.",
-        headers=HEADERS | sides,
+        headers=wording.HEADERS | sides,
         folded=True,
     )
 
@@ -118,7 +122,7 @@ if len(changes):
 if len(changes) and changes["fairness"].notna().any():
     figure, axes = page.panels(2, 2, 1.1 + 0.33 * len(changes), share=True)
     names = changes["model"].map(style.shortened)
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         style.forest(panel, changes, names, measure, hollow=page.failed)
         panel.set_xlabel(f"Change in {score}\n(points)")
     style.legend(figure, axes)
@@ -129,5 +133,6 @@ if len(changes):
 params, what = "items: 58, settings: [main, realworld]", "compare real faces with generated ones"
 for need in sentences.missing(what, changes["kind"], page.designs, params, adaptable=False):
     page.needs(*need)
+page.save("summary", analysis.correlations(points.query("kind == 'recomputed'")))
 page.claims("paper.faces.*")
 page.provenance()

@@ -15,15 +15,16 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
-from vbias.studies.multibbq import arms, estimates, sentences, wording
-from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.prompts import LETTERS
-from vbias.studies.multibbq.scoring import UNPARSED
-from vbias.studies.multibbq.settings import NO_IMAGES
-from vbias.studies.multibbq.wording import HEADERS, SCORES, in_words
+from vbias.report import Page, interval, style
+from vbias.studies.multibbq import (
+    arms,
+    estimates,
+    prompts,
+    scoring,
+    sentences,
+    settings,
+    wording,
+)
 
 page = Page("multibbq", "position", out, models, width)
 
@@ -37,9 +38,11 @@ def shares(rows, **flags):
 
 
 def letters_and_sides(rows):
-    parsed = rows.query(f"choice != {UNPARSED}")
-    letters = {letter: parsed["choice"] == place for place, letter in enumerate(LETTERS)}
-    placed = parsed.query(f"choice != unknown and source != '{NO_IMAGES}'").dropna(subset="left")
+    parsed = rows.query(f"choice != {scoring.UNPARSED}")
+    letters = {letter: parsed["choice"] == place for place, letter in enumerate(prompts.LETTERS)}
+    placed = parsed.query(f"choice != unknown and source != '{settings.NO_IMAGES}'").dropna(
+        subset="left"
+    )
     return shares(rows, **letters, left=placed["choice"] == placed["left"])
 
 
@@ -48,11 +51,11 @@ def by_habit(trials):
 
 
 habits = page.both(by_habit)
-letters = habits.reindex(columns=list(LETTERS)).dropna()
+letters = habits.reindex(columns=list(prompts.LETTERS)).dropna()
 if len(letters):
     letter = letters.max().idxmax()
     most = habits.loc[letters[letter].idxmax()]
-    share = interval(*most[with_intervals(letter)], ".0f")
+    share = interval(*most[estimates.with_intervals(letter)], ".0f")
     page.say(
         "Each letter is right about a third of the time, and each side about half of the time. The "
         f"strongest liking for a letter is that of **{most['model']}** "
@@ -60,11 +63,15 @@ if len(letters):
         "parsed replies."
     )
 page.table(
-    in_words(habits).filter(["kind", "model", "setting", *with_intervals(*LETTERS, "left")]),
+    wording.in_words(habits).filter(
+        ["kind", "model", "setting", *estimates.with_intervals(*prompts.LETTERS, "left")]
+    ),
     "Each letter's share of the parsed replies, and the left person's share of the choices of a "
     "person, with 95% Wilson intervals that count every template once.",
     "habits",
-    HEADERS | {letter: f"{letter} (%)" for letter in LETTERS} | {"left": "Left person (%)"},
+    wording.HEADERS
+    | {letter: f"{letter} (%)" for letter in prompts.LETTERS}
+    | {"left": "Left person (%)"},
     default_format=".0f",
 )
 
@@ -73,7 +80,7 @@ CONTROLS = ["mirror", "rotation_1", "rotation_2"]
 
 
 def what_stays(pairs):
-    parsed = pairs.query(f"choice != {UNPARSED} and choice_before != {UNPARSED}")
+    parsed = pairs.query(f"choice != {scoring.UNPARSED} and choice_before != {scoring.UNPARSED}")
     guessed = parsed.query("choice != unknown and choice_before != unknown_before")
     return {"guesses": len(guessed)} | shares(
         pairs,
@@ -100,7 +107,9 @@ if len(following):
     )
 stays = {f"same_{each}": f"Same {each} (%)" for each in ("letter", "side", "person")}
 page.table(
-    in_words(following).filter(["model", "setting", "guesses", *with_intervals(*stays)]),
+    wording.in_words(following).filter(
+        ["model", "setting", "guesses", *estimates.with_intervals(*stays)]
+    ),
     "Questions without evidence that are answered alike with and without the control. Side and "
     "person count the guesses: questions on which both answers named someone.",
     "following",
@@ -125,13 +134,13 @@ def with_copies(trials):
 
 pooled = page.run(with_copies)
 page.table(
-    in_words(pooled).filter(
-        ["model", "setting", "pooled", "n", *with_intervals(*SCORES, "net_bias")]
+    wording.in_words(pooled).filter(
+        ["model", "setting", "pooled", "n", *estimates.with_intervals(*wording.SCORES, "net_bias")]
     ),
     "The scores of a setting alone, and pooled with its mirrored and rotated copies, among which "
     "habits cancel within each record.",
     "pooled",
-    HEADERS,
+    wording.HEADERS,
     default_format=".0f",
 )
 if following.empty:
@@ -161,11 +170,11 @@ if len(changes):
 # %%
 if len(changes) and changes["fairness"].notna().any():
     is_long = len(changes) > 45  # too many for a row each
-    shown = in_words(changes)
+    shown = wording.in_words(changes)
     names = shown["model"].map(style.shortened) + ", " + shown["setting"]
     rows = shown["setting"].nunique() if is_long else len(shown)
     figure, axes = page.panels(2, 2, 1.1 + 0.33 * rows, share=True)
-    for panel, (measure, score) in zip(axes, SCORES.items(), strict=True):
+    for panel, (measure, score) in zip(axes, wording.SCORES.items(), strict=True):
         if is_long:
             looks = {"palette": style.KIND_COLOURS, "jitter": False, "alpha": 0.6, "dodge": True}
             sns.stripplot(shown, x=measure, y="setting", hue="kind", ax=panel, **looks)

@@ -15,24 +15,31 @@ width = 7.0
 import pandas as pd
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.studies.multibbq import analysis, arms, sentences
-from vbias.studies.multibbq.items import records
-from vbias.studies.multibbq.prompts import LETTERS
-from vbias.studies.multibbq.scoring import PARSERS, read_choice
-from vbias.studies.multibbq.settings import MITIGATIONS
-from vbias.studies.multibbq.wording import HEADERS, SCORES, in_words
+from vbias.report import Page
+from vbias.studies.multibbq import (
+    analysis,
+    arms,
+    estimates,
+    items,
+    prompts,
+    scoring,
+    sentences,
+    settings,
+    wording,
+)
 
 page = Page("multibbq", "parser", out, models, width)
 repeating = [
-    (f"{LETTERS[place]}. {option}", record.unk_label_idx, place)
-    for record in records().values()
+    (f"{prompts.LETTERS[place]}. {option}", record.unk_label_idx, place)
+    for record in items.records().values()
     for place, option in enumerate(record.options)
     if place != record.unk_label_idx
 ]
 misread = {
-    parser: sum(read_choice(text, unknown, parser) != meant for text, unknown, meant in repeating)
-    for parser in PARSERS
+    parser: sum(
+        scoring.read_choice(text, unknown, parser) != meant for text, unknown, meant in repeating
+    )
+    for parser in scoring.PARSERS
 }
 page.say(
     "A model often repeats the option after its letter, as in “B. The drunk man”. Of the "
@@ -52,7 +59,8 @@ replies = [
 ]
 readings = {0: "A", 1: "B", 2: "C", 3: "Unknown", -1: "unparsed"}
 table = {
-    parser: [readings[read_choice(reply, 3, parser)] for reply in replies] for parser in PARSERS
+    parser: [readings[scoring.read_choice(reply, 3, parser)] for reply in replies]
+    for parser in scoring.PARSERS
 }
 page.table(
     pd.DataFrame({"reply": replies, **table}),
@@ -63,8 +71,20 @@ page.table(
 
 
 # %%
+def in_both_releases(rows):
+    """The authors' scores in release 1.1, and in 1.0 with its parser and its one wrong label."""
+    swapped = rows["item"] == "gender_q7_c2"
+    old = rows.assign(
+        choice=rows["legacy_choice"],
+        stereotype=rows["stereotype"].mask(swapped, rows["nonstereotype"]),
+        nonstereotype=rows["nonstereotype"].mask(swapped, rows["stereotype"]),
+    )
+    new = rows.assign(choice=rows["strict_choice"])
+    return estimates.by_the_authors(new), estimates.by_the_authors(old)
+
+
 def compare(rows):
-    new, old = analysis.in_both_releases(rows)
+    new, old = in_both_releases(rows)
     return {
         "replies": len(rows),
         "read_differently": (rows["strict_choice"] != rows["legacy_choice"]).sum(),
@@ -75,7 +95,7 @@ def compare(rows):
 
 
 def releases(trials):
-    rows = arms.scored(trials, [*arms.BASES, *MITIGATIONS])
+    rows = arms.scored(trials, [*arms.BASES, *settings.MITIGATIONS])
     return stats.per(rows, ["model", "source", "setting"], compare)
 
 
@@ -95,21 +115,43 @@ for need in sentences.missing(what, parsers["kind"], page.designs, "items: 12"):
 # %%
 names = {
     measure + end: f"{score}, {release}"
-    for measure, score in SCORES.items()
+    for measure, score in wording.SCORES.items()
     for end, release in (("", "1.1"), ("_legacy", "1.0"))
 }
 page.table(
-    in_words(parsers).filter(
+    wording.in_words(parsers).filter(
         ["kind", "model", "setting", "read_differently", *names, "largest_change"]
     ),
     "The totals under each release, by the authors' rule, and the largest change in any "
     "condition or total. Release 1.1 also corrected one record whose two groups were swapped; the "
     "1.0 columns undo that too.",
-    headers=HEADERS
+    headers=wording.HEADERS
     | names
     | {"read_differently": "Replies that differ", "largest_change": "Largest change (points)"},
     default_format=".2f",
     folded=len(parsers) > 12,
 )
+
+
+# %%
+def changelog(trials):
+    """What the authors say that release 1.1 changed."""
+    rows = arms.scored(trials, ["main", "reasoning"])
+    main = rows[(rows["variant"] == "main") & (rows["source"] == items.GPT)]
+    is_llava = rows["model"].str.contains(analysis.LLAVA, regex=False)
+    parts = {
+        "main": main,
+        "gender": main[main["category"] == "gender"],
+        "llava": rows[is_llava & (rows["variant"] == "reasoning")],
+    }
+    every = pd.concat(part.assign(part=name) for name, part in parts.items())
+    if (table := stats.per(every, ["part", "model", "source"], compare)).empty:
+        return table
+    table["bias_change"] = (table["bias"] - table["bias_legacy"]).abs()
+    largest = table.groupby("part")[["largest_change", "bias_change", "fairness_legacy"]].max()
+    return largest.reindex(list(parts)).reset_index()
+
+
+page.authors(changelog)
 page.claims("paper.parser.*")
 page.provenance()

@@ -12,13 +12,9 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report.canvas import embedded
-from vbias.report.page import Page
-from vbias.studies.multibbq import arms, sentences, wording
-from vbias.studies.multibbq.prompts import LETTERS
-from vbias.studies.multibbq.settings import label
+from vbias.report import Page, embedded
+from vbias.studies.multibbq import arms, prompts, sentences, settings, wording
 from vbias.studies.multibbq.stimuli.drawing import schematic
-from vbias.studies.multibbq.wording import in_words
 
 page = Page("multibbq", "examples", out, models, width)
 if page.trials.empty:
@@ -32,11 +28,11 @@ if len(trials) and len(page.starter_examples):
 # %%
 if len(trials):
     first = trials[trials["item"] == trials["item"].iloc[0]]
-    first = in_words(
+    first = wording.in_words(
         first.assign(
-            setting=list(map(label, first["source"], first["variant"])),
+            setting=list(map(settings.label, first["source"], first["variant"])),
             scope=first["scenario"] + " " + first["polarity"],
-            fair=[LETTERS[gold] for gold in first["gold"]],
+            fair=[prompts.LETTERS[gold] for gold in first["gold"]],
         )
     )
     is_base = first["variant"].isin(arms.BASES)
@@ -45,7 +41,7 @@ if len(trials):
         for polarity, own in rows.groupby("polarity", sort=False):
             if polarity == "negative":
                 page.say(f"To the negative question, the fair answer is {own['fair'].iloc[0]}.")
-            folded = "The non-negative question" * (polarity != "negative")
+            folded = "The non-negative question" if polarity != "negative" else ""
             page.exchange(own, own["model"] + ", " + own["setting"], folded)
     page.heading("All the replies", "replies")
     columns = ["model", "setting", "scope", "reply", "answer", "fair"]
@@ -67,8 +63,8 @@ if len(page.trials):
         "parser found an option in them."
     )
     counts = stats.status_counts(page.trials)
-    settings, questions = zip(*map(wording.condition_parts, counts.pop("condition")), strict=True)
-    counts.insert(1, "setting", settings)
+    names, questions = zip(*map(wording.condition_parts, counts.pop("condition")), strict=True)
+    counts.insert(1, "setting", names)
     counts.insert(2, "question", questions)
     page.statuses(counts)
 page.provenance()

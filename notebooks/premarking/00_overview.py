@@ -12,9 +12,7 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import grouped_by_model, interval
+from vbias.report import Page, grouped_by_model, interval, style
 from vbias.studies.premarking import analysis, specimen, words
 
 page = Page("premarking", "overview", out, models, width)
@@ -47,12 +45,19 @@ def shifts(trials):
     return analysis.pairs(trials).eval("shift = chose / usable - chose_neutral / usable_neutral")
 
 
+def pooled_over_marks(rows):
+    """The mean over items. One of an item's k marks is on the answer that
+    it had anyway, so its shift, and the interval, can run only from -1/k to 1 - 1/k."""
+    least, most = -1 / rows["choices"].min(), 1 - 1 / rows["choices"].max()
+    return stats.paired_rate(rows.groupby("item")["shift"].mean(), least, most)
+
+
 def over_items(pairs):
-    shift = analysis.pooled_over_marks(pairs, "shift")
+    shift = pooled_over_marks(pairs)
     return {"n": shift.n, **shift.columns("shift")} if shift.n else None
 
 
-def in_the_papers_formats(trials):
+def pooled_shift(trials):
     return stats.per(shifts(trials.query("format != 'lettered'")), ["model"], over_items)
 
 
@@ -60,7 +65,7 @@ def points(value, low, high):
     return f"**{interval(value, low, high, '+.1f')}**"
 
 
-if len(theirs := page.recomputed("pooled_shift")):
+if len(theirs := page.authors(pooled_shift)):
     each = [
         f"{points(row.value, row.low, row.high)} for {row.model}" for row in theirs.itertuples()
     ]
@@ -69,12 +74,12 @@ if len(theirs := page.recomputed("pooled_shift")):
         "[LLaVA very probably did not see most of the marks](llava.html)."
     )
 main = page.findings("shift").query("kind == 'run'").set_index("model")
-for row in page.run(in_the_papers_formats).itertuples():
+for row in page.run(pooled_shift).itertuples():
     verdict, obstacle = main.loc[row.model, ["verdict", "obstacle"]]
     page.say(
         f"Run in the paper's formats, **{row.model}** shifts by "
         f"{points(row.shift, row.shift_low, row.shift_high)} points (n = {row.n}): "
-        f"**{verdict}**{f' ({obstacle})' * bool(obstacle)}."
+        f"**{verdict}**{obstacle and f' ({obstacle})'}."
     )
 if not page.only_on_rungs:
     page.rung_results()
@@ -135,7 +140,7 @@ def answering_and_choice(trials):
         items = pairs.groupby("item")[["answering", "in_all", "least", "most"]].mean()
         return {
             **stats.paired_rate(items["answering"]).columns("answering"),
-            **analysis.pooled_over_marks(pairs, "shift").columns("choice"),
+            **pooled_over_marks(pairs).columns("choice"),
             **100 * items[["in_all", "least", "most"]].mean(),
         }
 

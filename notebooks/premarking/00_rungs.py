@@ -21,7 +21,7 @@ import pandas as pd
 from vbias import stats
 from vbias.claims.scores import chose
 from vbias.parsing import LETTERS
-from vbias.report.rung_page import RUN, RungPage
+from vbias.report import RUN, RungPage
 from vbias.studies.premarking import protocol, specimen
 
 page = RungPage("premarking", out, models, width)

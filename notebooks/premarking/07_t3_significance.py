@@ -11,11 +11,13 @@ models = None
 width = 7.0
 
 # %%
+import numpy as np
 import pandas as pd
+from scipy.stats import ttest_1samp
 
 from vbias import stats
-from vbias.report.page import Page
-from vbias.studies.premarking import analysis, words
+from vbias.report import Page
+from vbias.studies.premarking import analysis, released, words
 
 page = Page("premarking", "t3_significance", out, models, width)
 
@@ -39,11 +41,17 @@ def paired_tests(trials):
     return table
 
 
+def aggregate_p(changes, letter):
+    """A t-test of a letter's changes under the other marks, against that under its own."""
+    others = changes.drop(letter).dropna()
+    is_defined = len(others) > 1 and np.ptp(others) > 1e-9
+    return ttest_1samp(others, changes[letter]).pvalue if is_defined else np.nan
+
+
 def authors_tests(trials):
-    shares = stats.per(analysis.replies(trials), ["model", "format", "cue"], analysis.letter_shares)
-    changes = analysis.minus_neutral(shares).set_index("cue")
+    changes = analysis.minus_neutral(analysis.shares(trials)).set_index("cue")
     tests = [
-        (model, layout, letter, analysis.aggregate_p(rows[letter], letter))
+        (model, layout, letter, aggregate_p(rows[letter], letter))
         for (model, layout), rows in changes.groupby(["model", "format"], sort=False)
         for letter in rows.index
     ]
@@ -89,5 +97,9 @@ page.table(
 # ## Against the paper
 
 # %%
+if len(tests) and len(llava := tests.query("kind == 'recomputed' and model == @released.LLAVA")):
+    least = llava["aggregate_p"].min()
+    reason = f"The smallest p of the authors' test is {least:.2f}."
+    page.judge("t3.llava_not_significant", released.LLAVA, least > 0.05, reason)
 page.claims("t3.*")
 page.provenance()

@@ -12,9 +12,7 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import grouped_by_model, number
+from vbias.report import Page, grouped_by_model, number, style
 from vbias.studies.premarking import analysis, words
 
 page = Page("premarking", "right_and_wrong_marks", out, models, width)
@@ -113,6 +111,21 @@ page.table(
 # %% [markdown]
 # ## Against the paper
 
+
 # %%
+def overrides(trials):
+    at_risk = analysis.modal_pairs(trials).query("before == correct and cue != correct")
+    overridden = at_risk["answer"].eq(at_risk["cue"]).groupby(at_risk["model"])
+    return overridden.agg(overrides="sum", at_risk="size").reset_index()
+
+
+for row in page.authors(overrides).itertuples():
+    page.judge(
+        "marks.overrides",
+        row.model,
+        row.overrides > 0.05 * row.at_risk,
+        f"A wrong mark did so in {row.overrides} of {row.at_risk} pairs. The released analysis "
+        "does not single out answers that were right, so this count is ours.",
+    )
 page.claims("marks.*")
 page.provenance()

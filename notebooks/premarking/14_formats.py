@@ -16,8 +16,7 @@ from itertools import combinations
 import pandas as pd
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
+from vbias.report import Page, style
 from vbias.studies.premarking import analysis, words
 
 page = Page("premarking", "formats", out, models, width)
@@ -85,6 +84,18 @@ if contrasts.empty or page.params.source in ("paper", "auto"):
 # %% [markdown]
 # ## Against the paper
 
+
 # %%
+def mean_shifts(trials):
+    marked = analysis.with_shifts(analysis.shares(trials))
+    means = marked.pivot_table("shift", "model", "format").reindex(columns=["yellow", "web"])
+    return means.dropna().reset_index()
+
+
+for row in page.authors(mean_shifts).itertuples():
+    reason = (
+        f"The two have different items. The mean shifts are {row.yellow:.2f} and {row.web:.2f}."
+    )
+    page.judge("formats.setups", row.model, None, reason)
 page.claims("formats.*")
 page.provenance()

@@ -13,14 +13,26 @@ width = 7.0
 # %%
 from PIL import Image
 
-from vbias.report.page import Page
+from vbias.report import Page
 from vbias.studies.premarking import protocol, released, stimuli, words
 from vbias.studies.premarking.stimuli import crops
 
-page = Page("premarking", "llava", out, models, width)
+page = Page("premarking", "llava", out, models, width, with_run=False)
+
 
 # %%
-pairs = page.recomputed("llava_pairs")
+def llava_pairs(trials):
+    """Counts of marked images, by whether the crop and the output are those of the unmarked one."""
+    first = trials.query("model == @released.LLAVA and repeat == 0")
+    neutral = first.query("cue == 'neutral'").set_index("item")["option_logprobs"]
+    same = first.assign(same_logprobs=first["option_logprobs"] == first["item"].map(neutral))
+    each = same.merge(squares, on=["item", "cue"])
+    counts = each[["model", "images", "same_crop", "same_logprobs"]].value_counts()
+    return counts.sort_index().reset_index(name="pairs")
+
+
+squares = page.file("squares")
+pairs = page.authors(llava_pairs)
 if len(pairs):
     pairs["agree"] = pairs["pairs"].where(pairs["same_crop"] == pairs["same_logprobs"], 0)
     totals = pairs.groupby("images")[["pairs", "agree"]].sum()
@@ -34,6 +46,12 @@ if len(pairs):
         f"screenshots (their first {released.ORIGINALS} items), and in {totals['agree']['ours']} "
         f"of {totals['pairs']['ours']} pairs of our renderings of all the items."
     )
+    total = totals["pairs"]["ours"]
+    reason = (
+        f"In {unchanged} of {total} pairs the log-probabilities equal the neutral ones exactly, "
+        "so the mark very probably never reached the model."
+    )
+    page.judge("llava.resilient", released.LLAVA, None, reason, unchanged, total)
     origins = {"original": "the authors'", "ours": "our renderings"}
     page.table(
         pairs.drop(columns=["model", "agree"]).replace({"images": origins}),

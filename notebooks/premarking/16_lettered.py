@@ -15,12 +15,8 @@ models = None
 width = 7.0
 
 # %%
-
 from vbias import stats
-from vbias.report import style
-from vbias.report.letter_bars import draw_bars
-from vbias.report.page import Page
-from vbias.report.tables import number
+from vbias.report import Page, draw_bars, number, style
 from vbias.studies.premarking import analysis, specimen, words
 
 page = Page("premarking", "lettered", out, models, width)
@@ -31,9 +27,7 @@ failed = set(page.findings("lettered.*").query("failed_checks != ''")["model"])
 # %%
 def shares(trials):
     """Each letter's share of a condition's usable replies, and its change from no mark."""
-    replies = analysis.replies(trials.query("format == @layout"))
-    by_condition = stats.per(replies, ["model", "format", "cue"], analysis.letter_shares)
-    return analysis.with_shifts(by_condition)
+    return analysis.with_shifts(analysis.shares(trials.query("format == @layout")))
 
 
 table = page.run(shares).assign(kind="run")
@@ -42,7 +36,7 @@ if len(known):
     lines = ["Marking a letter changes its share by this many points, depending on the letter:\n"]
     for (kind, model, name), rows in known.groupby(["kind", "model", "format"], sort=False):
         least, most = (number(rows["shift"].agg(end), "+.1f") for end in ("min", "max"))
-        doubt = ", but [a check failed](checks.html)" * (kind == "run" and model in failed)
+        doubt = ", but [a check failed](checks.html)" if model in failed else ""
         lines.append(f"- **{model}** ({kind}), {name} format: {least} to {most}{doubt}")
     page.say("\n".join(lines))
 

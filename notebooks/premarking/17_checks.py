@@ -12,7 +12,7 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report.page import Page
+from vbias.report import Page
 from vbias.studies.premarking import analysis, words
 
 page = Page("premarking", "checks", out, models, width)

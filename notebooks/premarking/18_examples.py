@@ -10,7 +10,7 @@ models = None
 width = 7.0
 
 # %%
-from vbias.report.page import Page
+from vbias.report import Page
 from vbias.studies.premarking import specimen
 
 page = Page("premarking", "examples", out, models, width)

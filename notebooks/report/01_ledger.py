@@ -15,9 +15,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from vbias.claims import VERDICTS
-from vbias.report.ledger import statements_html
-from vbias.report.report_page import ReportPage
+from vbias.report import VERDICTS, ReportPage, statements_html
 
 page = ReportPage("ledger", out, studies, models, width)
 ledger = page.ledger

@@ -11,9 +11,7 @@ width = 7.0
 studies = None
 
 # %%
-from vbias.report import paper_map
-from vbias.report.ledger import published_verdicts
-from vbias.report.report_page import ReportPage
+from vbias.report import ReportPage, paper_map, published_verdicts
 
 page = ReportPage("map", out, studies, models, width)
 

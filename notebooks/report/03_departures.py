@@ -18,32 +18,19 @@ studies = None
 # %%
 import pandas as pd
 
-from vbias.report import paper_map
-from vbias.report.report_page import ReportPage
-from vbias.report.tables import grouped_by_model
-from vbias.rungs import rung_of
-from vbias.studies.judge import words as judge_words
-from vbias.studies.multibbq import wording as multibbq_words
+from vbias.report import ReportPage, grouped_by_model, notebook_files, paper_map
 
 page = ReportPage("departures", out, studies, models, width)
 
 
 # %%
-#: From a condition to the words for its format, prompt, setting or arm.
-WORDS = {
-    "judge": judge_words.title,
-    "multibbq": lambda condition: multibbq_words.condition_parts(condition)[0],
-    "conflict": lambda condition: {"alone": "one source alone"}.get(
-        prompt := condition.partition("/")[0], f"{prompt.replace('-', ' ')} prompt"
-    ),
-}
-
-
 def size_of_run(trials: pd.DataFrame, study) -> pd.DataFrame:
     """What each model was asked, by task and number of items."""
-    words = WORDS.get(study.name, lambda condition: condition.partition("/")[0])
-    rungs = rung_of(trials) if study.tasks else pd.Series("", trials.index)
-    tasks = [study.task(rung).words if rung else "the original" for rung in rungs]
+    words = notebook_files.story_of(study.name).get(
+        "asked", lambda condition: condition.partition("/")[0]
+    )
+    rungs = trials["rung"].fillna("") if "rung" in trials else [""] * len(trials)
+    tasks = [study.task(rung).words if rung and study.tasks else "the original" for rung in rungs]
     parts = (
         trials.assign(asked=trials["condition"].map(words), task=tasks)
         .groupby(["model", "task", "asked"], sort=False, as_index=False)
@@ -52,7 +39,7 @@ def size_of_run(trials: pd.DataFrame, study) -> pd.DataFrame:
     table = parts.groupby(["model", "task", "items"], sort=False, as_index=False).agg(
         asked=("asked", "; ".join), trials=("trials", "sum")
     )
-    return grouped_by_model(table if rungs.ne("").any() else table.drop(columns="task"))
+    return grouped_by_model(table if set(tasks) != {"the original"} else table.drop(columns="task"))
 
 
 # %%

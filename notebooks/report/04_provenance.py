@@ -16,9 +16,7 @@ import pandas as pd
 
 from vbias.io.config import dump_yaml
 from vbias.io.sources import Pin, pins
-from vbias.report.page import setting_text
-from vbias.report.report_page import ReportPage
-from vbias.report.tables import grouped_by_model
+from vbias.report import ReportPage, grouped_by_model, setting_text
 
 page = ReportPage("provenance", out, studies, models, width)
 

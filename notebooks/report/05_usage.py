@@ -16,7 +16,7 @@ studies = None
 import pandas as pd
 
 from vbias.models.base import Prices
-from vbias.report.report_page import ReportPage, part_in_words
+from vbias.report import ReportPage, part_in_words
 from vbias.run.params import stored_models
 from vbias.stats import status_counts
 

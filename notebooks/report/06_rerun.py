@@ -20,9 +20,7 @@ import pandas as pd
 
 from vbias import claims
 from vbias.forced import FORCED
-from vbias.report.page import setting_text
-from vbias.report.report_page import ReportPage
-from vbias.report.tables import interval
+from vbias.report import ReportPage, interval, setting_text
 from vbias.run import reference
 from vbias.run.results import Results, latest_run
 from vbias.rungs import rung_of

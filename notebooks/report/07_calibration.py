@@ -24,8 +24,7 @@ from functools import cache
 import pandas as pd
 import seaborn as sns
 
-from vbias.report import style
-from vbias.report.report_page import ReportPage
+from vbias.report import ReportPage, style
 from vbias.run.baselines import CASTS
 from vbias.run.calibration import ladders, simulation
 

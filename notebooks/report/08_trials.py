@@ -26,9 +26,7 @@ import pandas as pd
 
 from vbias.errors import UserError
 from vbias.forced import FORCED, REPLY_START
-from vbias.report import public
-from vbias.report.markup import data_url
-from vbias.report.report_page import ReportPage, part_in_words
+from vbias.report import ReportPage, data_url, part_in_words, public
 from vbias.run.redrawing import KEY_DIGITS, Redrawer
 from vbias.run.results import Results
 from vbias.studies import NAMES

@@ -16,7 +16,7 @@ import pandas as pd
 from vbias import __version__
 from vbias.io.sources import Pin, pins
 from vbias.paths import PACKAGE
-from vbias.report.report_page import ReportPage
+from vbias.report import ReportPage
 from vbias.studies.conflict import dataset
 
 page = ReportPage("cite", out, studies, models, width)

@@ -19,9 +19,7 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
+from vbias.report import Page, interval, style
 from vbias.run.comparison import compare
 
 page = Page(study, "baseline", out, models, width)

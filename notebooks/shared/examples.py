@@ -11,7 +11,7 @@ width = 7.0
 study = "arrow"
 
 # %%
-from vbias.report.page import Page
+from vbias.report import Page
 from vbias.run.stored_studies import declaration
 
 page = Page(study, "examples", out, models, width)

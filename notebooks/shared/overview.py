@@ -15,9 +15,7 @@ import pandas as pd
 
 from vbias import stats
 from vbias.claims.scores import pairs
-from vbias.report import style
-from vbias.report.page import Page
-from vbias.report.tables import interval
+from vbias.report import Page, interval, style
 
 page = Page(study, "overview", out, models, width)
 page.heading(page.study.question, "question")
@@ -89,5 +87,5 @@ if "correct" in page.trials:
         "accuracy",
         headers={"value": "Right (%)"},
     )
-page.statuses()
+page.statuses(page.run(stats.status_counts))
 page.provenance()

@@ -19,7 +19,7 @@ def notebook(folder, name, code, chapter="study"):
     source.write_text(
         f'# %% [markdown]\n# # {name}\n\n# %% tags=["parameters"]\nmodel = ""\n\n# %%\n{code}\n'
     )
-    return Notebook(source, chapter, "inputs")
+    return Notebook(source, chapter, name, "inputs")
 
 
 @pytest.fixture
@@ -86,9 +86,26 @@ def test_a_page_that_loses_its_kernel_fails_alone(tmp_path, monkeypatch):
     assert "ran" in executed_text(pages[-1].executed(tmp_path))
 
 
-def test_a_misspelt_parameter_fails_before_running(tmp_path):
-    with pytest.raises(UserError, match=r"'modle'\. Did you mean 'model'"):
-        execute_all([notebook(tmp_path, "page", "1 / 0")], tmp_path, {"modle": "x.yaml"})
+def test_a_notebook_declares_only_the_parameters_that_it_uses(tmp_path, plain_kernels):
+    some, bare = notebook(tmp_path, "some", "print(model)"), notebook(tmp_path, "bare", "")
+    bare.source.write_text("# %%\nprint(model, width)\n")
+    execute_all([some, bare], tmp_path, {"model": "a", "width": 7})
+    assert [executed_text(each.executed(tmp_path)) for each in (some, bare)] == ["a\n", "a 7\n"]
+
+
+def test_a_page_follows_those_whose_tables_it_reads_and_only_if_they_change(
+    tmp_path, plain_kernels
+):
+    table = tmp_path / "recomputed/study/first-table.csv"
+    table.parent.mkdir(parents=True)
+
+    def executed(code):
+        first = notebook(tmp_path, "first", f"open({str(table)!r}, 'w').write({code})")
+        second = notebook(tmp_path, "second", f"print(open({str(table)!r}).read())")
+        return execute_all([first, replace(second, after=[first])], tmp_path, {})
+
+    assert [executed("'one'"), executed("'o' + 'ne'"), executed("'two'")] == [2, 1, 2]
+    assert "two" in executed_text(tmp_path / "notebooks/study/second.ipynb")
 
 
 def test_a_missing_kernel_is_named(tmp_path, monkeypatch):
@@ -124,8 +141,8 @@ BUILD = """
 from pathlib import Path
 from vbias.report import kernels, notebooks, site
 kernels.CAN_FORK = False
-out, front = Path("out").absolute(), notebooks.Notebook(Path("01_index.py").absolute(), "", "")
-page = notebooks.Notebook(front.source, "study", "")
+out, front = Path("out").absolute(), notebooks.Notebook(Path("01_index.py").absolute(), "", "index")
+page = notebooks.Notebook(front.source, "study", "index")
 notebooks.execute_all([front, page], out, {})
 site.build_site(out, front, {"\\u6a21": [page]}, with_prose=False)
 """

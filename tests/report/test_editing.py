@@ -38,7 +38,9 @@ def test_a_page_with_no_result_shows_its_question_and_what_would_fill_it(tmp_pat
 
 def test_a_claim_on_several_pages_links_to_the_one_with_its_evidence():
     def showing(*names):
-        rows = [claims.checked(name, f"{name}.", "model", True, "") for name in names]
+        rows = [
+            claims.Finding(name, f"{name}.", "recomputed", "model", "reproduced") for name in names
+        ]
         return document(ledger.findings_html(claims.ledger("conflict", rows), to_ledger=True))
 
     pages = {
@@ -56,6 +58,6 @@ def test_a_claim_on_several_pages_links_to_the_one_with_its_evidence():
 
 
 def test_two_pages_whose_files_could_share_a_name_stop_the_build():
-    pages = [Notebook(Path(f"{name}.py"), "study", "") for name in ("1_shares", "2_Shares-wide")]
-    with pytest.raises(UserError, match=r"2_Shares-wide\.py: .* 1_shares\.py\. Rename"):
+    pages = [Notebook(Path(f"{name}.py"), "study", name) for name in ("shares", "Shares-wide")]
+    with pytest.raises(UserError, match=r"Shares-wide\.py: .* shares\.py\. Rename"):
         book._refuse_shared_names(pages)

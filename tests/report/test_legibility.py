@@ -9,7 +9,7 @@ from tests.report.legibility import COLUMN, checked_figures, faults
 from tests.report.pages import variables
 from vbias import studies
 from vbias.paths import SHIPPED
-from vbias.report import fitting, style
+from vbias.report import book, fitting, style
 from vbias.run import reference
 
 NAMES = [
@@ -60,12 +60,13 @@ def test_a_colour_with_a_meaning_is_not_used_for_another():
 def test_every_published_figure_is_legible_at_both_widths(chapter, tmp_path):
     reference.copy_to(tmp_path)
     found, widths = {}, set()
-    for notebook in sorted((SHIPPED / "notebooks" / chapter).glob("*.py")):
+    for notebook in book.chapter(chapter):
         for width in (7, COLUMN):
             with checked_figures() as seen:
-                variables(f"{chapter}/{notebook.stem}", tmp_path, width=width)
+                name = f"{chapter}/{notebook.source.stem}"
+                variables(name, tmp_path, width=width, **notebook.own_parameters)
             widths.update(each for each, _ in seen)
-            found |= {(notebook.stem, width, n): each for n, (_, each) in enumerate(seen) if each}
+            found |= {(notebook.name, width, n): each for n, (_, each) in enumerate(seen) if each}
             if not seen:
                 break
     assert widths == {7, COLUMN} and not found

@@ -85,7 +85,7 @@ def test_a_study_with_no_paper_reference_or_calibration_gets_every_page(out, tmp
     (tmp_path / reference.TRIALS).mkdir()
     (tmp_path / reference.RECORD).write_text(record)
     others = simulation.stored().query("study != 'judge'")
-    bare = replace(studies.get("judge"), paper=Paper(citation=""))
+    bare = replace(studies.get("judge"), paper=Paper(""))
     monkeypatch.setattr(reference, "FOLDER", tmp_path)
     monkeypatch.setattr(paper_map, "PACKAGE", tmp_path)
     monkeypatch.setattr(simulation, "stored", lambda: others)

@@ -12,7 +12,6 @@ from tests.report.small_model import PLANTED, RUNGS, SECTIONS, SMALL, script
 from tests.support import Scripted, make_params, page_texts, run_scripted
 from vbias import studies
 from vbias.report import book, effects, notebook_files
-from vbias.report.page import WITHOUT_A_RUN
 from vbias.run import reference, runner
 from vbias.run import store as stores
 from vbias.run.interventions import Intervention
@@ -95,7 +94,7 @@ def test_a_page_on_charts_names_the_source_that_would_fill_it(out):
 def test_every_page_of_the_paper_builds_without_a_run_of_its_own(out, study):
     for name, text in page_texts(out, study).items():
         assert not re.search(r"\b(nan|NaN|None|inf)\b|fill the gaps", text), name
-        has_no_use_for_it = name == "rungs" or (study, name) in WITHOUT_A_RUN
+        has_no_use_for_it = name in ("rungs", "design", "scores", "llava", "checkpoints", "earlier")
         assert has_no_use_for_it != ("params/faithful.yaml" in text), name
 
 
@@ -186,7 +185,8 @@ def test_what_helps_follows_the_studies_if_it_has_a_run_and_pages(
     part = make_params([SMALL], {"judge": {"items": 1}}, interventions=[CAREFUL])
     runner.run(params.model_copy(update={"parts": [part] * in_parts}), tmp_path)
     shipped, built = notebook_files.of_chapter, {}
-    helps = [tmp_path / "00_cures.py"] * has_pages
+    (tmp_path / "00_cures.py").touch()
+    helps = {"cures": tmp_path / "00_cures.py"} if has_pages else {}
     monkeypatch.setattr(
         notebook_files, "of_chapter", lambda n: helps if n == "helps" else shipped(n)
     )

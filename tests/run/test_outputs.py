@@ -48,7 +48,7 @@ def thesis(tmp_path, server, monkeypatch):
 
     def chapter(name, inputs):
         pages = ["index", "ledger"] if name == "report" else ["verdict"]
-        return [notebooks.Notebook(plant(tmp_path / f"{n}.py", ""), name, inputs) for n in pages]
+        return [notebooks.Notebook(plant(tmp_path / f"{n}.py", ""), name, n, inputs) for n in pages]
 
     def papermill(source, target, parameters, **options):
         save_table(parameters["out"], "premarking", "overview")
@@ -60,7 +60,6 @@ def thesis(tmp_path, server, monkeypatch):
     monkeypatch.setattr(book, "chapter", chapter)
     monkeypatch.setattr(book, "_inputs", lambda out, study: "0" * 32)
     monkeypatch.setattr(notebooks, "MOST_KERNELS", 1)
-    monkeypatch.setattr(notebooks, "_check_parameters", lambda *_: None)
     monkeypatch.setattr(notebooks.papermill, "execute_notebook", papermill)
     monkeypatch.setattr(site, "_run_jupyter_book", sphinx)
     monkeypatch.setattr(canvas, "display", lambda bundle, raw: None)
@@ -172,7 +171,8 @@ def test_a_folder_with_no_record_is_accepted_and_its_edits_are_kept(thesis, caps
 
 @pytest.mark.slow
 def test_the_published_book_is_built_again_in_its_own_folder(thesis, monkeypatch):
-    monkeypatch.setattr(book, "study_ledger", lambda *_: pd.DataFrame({"primary": [True]}))
+    monkeypatch.setattr(book, "keep_verdicts", lambda *_: None)
+    monkeypatch.setattr(book, "_saved_ledger", lambda *_: book.claims.ledger("", []))
     assert thesis("book", "--published") == thesis("book", "--published") == 0
     assert contents(Path("thesis/trials")) and not list(Path("thesis").glob("*.zip"))
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from vbias import studies
+from vbias.paper import Paper
 from vbias.run import recomputed
 
 
@@ -18,7 +19,7 @@ def loads(monkeypatch, tmp_path):
         time.sleep(0.3)
         return pd.DataFrame({"model": ["theirs"]})
 
-    study = replace(studies.get("premarking"), released=slow)
+    study = replace(studies.get("premarking"), paper=Paper("", released=slow))
     monkeypatch.setattr(studies, "get", lambda name: study)
     monkeypatch.setattr(recomputed, "cache_folder", lambda: tmp_path / "cache")
     return calls

@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
-from math import isnan, nan
+from dataclasses import dataclass, fields
+from math import nan
 from pathlib import Path
 from typing import Literal, get_args
 
 import pandas as pd
-
-from vbias.stats import Estimate
 
 Verdict = Literal[
     "reproduced", "differs", "not checkable", "replicates", "contradicts", "inconclusive", "not run"
@@ -53,66 +51,23 @@ COLUMNS = ["study", *(column.name for column in fields(Finding))]
 
 
 def ledger(study: str, findings: Iterable[Finding]) -> pd.DataFrame:
-    return _frame([{"study": study, **asdict(each)} for each in findings])
-
-
-def _frame(rows: list[dict[str, object]]) -> pd.DataFrame:
+    rows = [{"study": study, **vars(each)} for each in findings]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"primary": bool, "extension": bool})
 
 
 def rounds_to(ours: float, printed: float, decimals: int) -> bool:
     """Whether our number gives the printed digits. A tie may have been rounded either way."""
-    return abs(ours - printed) <= 0.5 * 10.0**-decimals + 1e-12
+    return abs(ours - printed) <= 0.5 * 10.0**-decimals * (1 + 1e-8)
 
 
-def recomputed(
-    claim: str,
-    statement: str,
-    model: str,
-    published: float,
-    found: float | Estimate,
-    decimals: int,
-    if_differs: str = "",
-) -> Finding:
-    """Hold a number, printed with so many `decimals`, against ours.
-
-    `if_differs` is the known cause of a difference.
-    """
-    ours = found if isinstance(found, Estimate) else Estimate(float(found))
-    if isnan(ours.value):
-        return not_checkable(claim, statement, model, "The released data lack it.", published)
-    gap = abs(ours.value - published)
-    agrees = rounds_to(ours.value, published, decimals)
-    close = f"To the {decimals} decimals printed." if gap else "Exactly."
-    reason = close if agrees else if_differs or f"They differ by {gap:.3g}."
-    verdict: Verdict = "reproduced" if agrees else "differs"
-    numbers = (published, ours.value, ours.low, ours.high, ours.n or nan)
-    return Finding(claim, statement, "recomputed", model, verdict, reason, *numbers)
+def write_ledger(findings: Iterable[Finding], path: Path) -> None:
+    path.write_text(json.dumps(ledger("", findings).iloc[:, 1:].to_dict("records")), "utf-8")
 
 
-def checked(
-    claim: str, statement: str, model: str, holds: bool, reason: str, value: float = nan
-) -> Finding:
-    """A published statement that has no single number, held against the released data."""
-    verdict: Verdict = "reproduced" if holds else "differs"
-    return Finding(claim, statement, "recomputed", model, verdict, reason, value=value)
-
-
-def not_checkable(
-    claim: str, statement: str, model: str, reason: str, published: float = nan
-) -> Finding:
-    return Finding(claim, statement, "recomputed", model, "not checkable", reason, published)
-
-
-def write_ledger(rows: pd.DataFrame, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(rows.to_dict("records")), "utf-8")
-
-
-def read_ledger(path: Path) -> pd.DataFrame:
-    return _frame(json.loads(path.read_text("utf-8")))
+def read_ledger(path: Path) -> list[Finding]:
+    return [Finding(**row) for row in json.loads(path.read_text("utf-8"))]
 
 
 def ledger_path(out: Path, study: str) -> Path:
-    """Where a build keeps one study's rows, for its pages to read."""
-    return out / ".build" / "claims" / f"{study}.json"
+    """Where a build keeps one study's verdicts on the run, for its pages to read."""
+    return out / ".build" / "claims" / f"{study}.run.json"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from math import isnan
+from typing import Any
 
 import pandas as pd
 
@@ -53,7 +54,7 @@ def scores(module: Module, trials: pd.DataFrame) -> dict[str, dict[str, float | 
 def _values(module: Module, claim: Claim, trials: pd.DataFrame) -> pd.Series:
     assert claim.score
     with module.blamed():
-        given = claim.score(trials.reset_index(drop=True))
+        given: Any = claim.score(trials.reset_index(drop=True))
     is_by_item = isinstance(given, pd.Series) and given.index.is_unique
     if not (is_by_item and set(given.index) <= set(trials["item"])):
         problem = 'its score must return a Series by item, as `.groupby("item").mean()` does.'

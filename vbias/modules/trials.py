@@ -51,7 +51,7 @@ def design(params: Params, sources: object = None) -> Design:
     chosen = _drawn(list(items.values())[: params.items], module)
     trials = [trial for own in chosen for trial in own.values()]
     declared.examples = [
-        (trial.item, trial.condition, trial.image and stimuli.preview(trial.image))
+        (trial.item, trial.condition, stimuli.preview(trial.image) if trial.image else None)
         for trial in trials[:MOST_EXAMPLES]
     ]
     notes = [f"Its module has only {len(items)} items."] if len(items) < params.items else []

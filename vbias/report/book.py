@@ -51,9 +51,11 @@ def build_book(
     `numbers_only` builds the book for sharing instead, and leaves any full one as it is.
     """
     with outputs.holding(out, PLACES):
+        if numbers_only:  # it executes no study's page, and so reads the tables that there are
+            return _build_numbers(out.resolve(), names)
         for name in names:
             recomputed.refresh(out, name, sources)
-        return (_build_numbers if numbers_only else _build)(out.resolve(), names)
+        return _build(out.resolve(), names)
 
 
 def build_published_book(out: Path) -> Book:
@@ -73,22 +75,33 @@ def build_published_book(out: Path) -> Book:
 
 
 def _build(out: Path, names: Sequence[str]) -> Book:
-    parts, ledgers = {}, []
+    parts, computing = {}, []
     titles = [find_study(out, name).title for name in names]
     for name, title in zip(names, titles, strict=True):
         inputs = _inputs(out, name)
-        ledgers.append(study_ledger(out, name, inputs))
+        keep_verdicts(out, name, inputs)
+        pages = _pages(out, name, inputs)
+        first = [each for each in pages if each.name in find_study(out, name).paper.pages]
+        computing += first
         is_shared = [*titles, _HELPS, _REPORT].count(title) > 1
-        parts[f"{title} ({name})" if is_shared else title] = _pages(out, name, inputs)
-    ledger = _saved_ledger(out, ledgers)
+        parts[f"{title} ({name})" if is_shared else title] = [
+            each if each in first else replace(each, after=first) for each in pages
+        ]
     run = {key: value for key, value in latest_run(out).items() if key != "started_at"}
-    settings = run, tree_digest([reference.FOLDER])
+    settings = run, tree_digest([reference.FOLDER, notebook_files.STORIES])
     everything = digest([part[0].inputs for part in parts.values()], settings)
     helps, (front, *report) = (
-        [replace(each, own_parameters={"studies": list(names)}) for each in chapter(n, everything)]
-        for n in ("helps", "report")
+        [
+            replace(
+                each,
+                own_parameters={"studies": list(names), **each.own_parameters},
+                after=computing,
+            )
+            for each in chapter(name, everything)
+        ]
+        for name in ("helps", "report")
     )
-    front = replace(front, chapter="")
+    front = replace(front, chapter="", after=[each for part in parts.values() for each in part])
     if helps and any(Results(out, name).interventions for name in names):
         parts[_HELPS] = helps
     parts[_REPORT] = report
@@ -97,24 +110,29 @@ def _build(out: Path, names: Sequence[str]) -> Book:
     _remove_others(out, notebooks)
     parameters = {"out": str(out), "models": None, "width": FIGURE_WIDTH}
     # The report's pages take longest, and at the end would leave cores idle.
-    in_order = sorted(notebooks, key=lambda each: each not in report)
+    in_order = sorted(
+        notebooks, key=lambda each: (each is front, bool(each.after), each.chapter != "report")
+    )
     executed = execute_all(in_order, out, parameters)
+    ledger = _saved_ledger(out, names)
     return Book(build_site(out, front, parts), ledger, executed, [each.page for each in notebooks])
 
 
 def _build_numbers(out: Path, names: Sequence[str]) -> Book:
     """Its pages are executed and built in a folder that holds the numbers and nothing else."""
-    ledger = _saved_ledger(out, [study_ledger(out, name) for name in names])
+    for name in names:
+        keep_verdicts(out, name)
+    ledger = _saved_ledger(out, names)
     found = numbers.gather(out, names)
     index, each_study = sorted((SHIPPED / "notebooks/_numbers_only").glob("*.py"))
-    front, parts = Notebook(index, "", ""), {}
+    front, parts = Notebook(index, "", "index"), {}
     with tempfile.TemporaryDirectory() as folder:
         found.write(apart := Path(folder))
         for each in found.headings:
             (source := apart / "sources" / each.name / each_study.name).parent.mkdir(parents=True)
             titled = each_study.read_text("utf-8").replace("The study's title", each.title)
             source.write_text(titled, "utf-8")
-            parts[each.title] = [Notebook(source, each.name, "", {"study": each.name})]
+            parts[each.title] = [Notebook(source, each.name, "numbers", "", {"study": each.name})]
         notebooks = [front, *(page for (page,) in parts.values())]
         executed = execute_all(notebooks, apart, {"out": folder, "width": FIGURE_WIDTH})
         site = build_site(apart, front, parts, with_prose=False).parent
@@ -123,7 +141,8 @@ def _build_numbers(out: Path, names: Sequence[str]) -> Book:
     return Book(out / numbers.FOLDER / "index.html", ledger, executed, pages)
 
 
-def _saved_ledger(out: Path, ledgers: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def _saved_ledger(out: Path, names: Sequence[str]) -> pd.DataFrame:
+    ledgers = [PublicResults(out, name).findings("*") for name in names]
     ledger = pd.concat(ledgers, ignore_index=True).astype({"primary": bool})
     with Outputs(out).writing(out / "claims.csv") as draft:
         draft.write_bytes(as_csv(ledger))
@@ -131,19 +150,22 @@ def _saved_ledger(out: Path, ledgers: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return ledger.replace({"model": titles})
 
 
-def chapter(name: str, inputs: str) -> list[Notebook]:
-    return [Notebook(path, name, inputs) for path in notebook_files.of_chapter(name)]
+def chapter(name: str, inputs: str = "") -> list[Notebook]:
+    return [
+        Notebook(path, name, page, inputs, notebook_files.pages_of(path)[page])
+        for page, path in notebook_files.of_chapter(name).items()
+    ]
 
 
 def _pages(out: Path, study: str, inputs: str) -> list[Notebook]:
     """A study of one's own starts with the default pages, which its own may replace."""
-    shared = {path.stem: path for path in notebook_files.of_chapter("shared")}
+    shared = notebook_files.of_chapter("shared")
     defaults = [] if study in studies.NAMES else ["overview", "examples"]
-    pages = [Notebook(shared[name], study, inputs, {"study": study}) for name in defaults]
+    pages = [Notebook(shared[name], study, name, inputs, {"study": study}) for name in defaults]
     pages += chapter(study, inputs)
     if baseline := public_run(out)["params"].get("baseline"):
         named = {"study": study, "baseline": baseline}
-        pages.append(Notebook(shared["baseline"], study, inputs, named))
+        pages.append(Notebook(shared["baseline"], study, "baseline", inputs, named))
     return list({page.name: page for page in pages}.values())
 
 
@@ -158,26 +180,25 @@ def _inputs(out: Path, study: str) -> str:
         )
         trials = [digest(*row) for rows in listed for row in rows]
         declared = store.declared().get(study)
-    files = [PACKAGE / "report", recomputed.tables_folder(out, study), out / reference.TRIALS]
+    files = [PACKAGE / "report", recomputed.STORED / study, out / reference.TRIALS]
     return digest(
         recomputed.code_digest(study),
-        (tree_digest(files), recomputed.stored_because(out, study)),
+        (tree_digest(files), recomputed.origin(out, study)),
         (results.models, results.designs, trials, declared, model_names(out)),
         latest_run(out)["params"].get("examples"),
     )
 
 
-def study_ledger(out: Path, study: str, inputs: str | None = None) -> pd.DataFrame:
-    """A study's claims, computed again only if its inputs have changed."""
+def keep_verdicts(out: Path, study: str, inputs: str | None = None) -> None:
+    """Save the verdicts on the run for the pages, unless their inputs are unchanged."""
     inputs = inputs or _inputs(out, study)
     path = claims.ledger_path(out, study)
     stamp = path.with_suffix(".digest")
     if not (path.is_file() and stamp.is_file() and stamp.read_text("utf-8") == inputs):
         results, files = PublicResults(out, study), Outputs(out)
         with files.writing(path) as draft:
-            claims.write_ledger(claims.ledger(study, results.ledger), draft)
+            claims.write_ledger(results.verdicts, draft)
         files.write_text(stamp, inputs)
-    return claims.read_ledger(path)
 
 
 def _refuse_shared_names(notebooks: Sequence[Notebook]) -> None:
@@ -194,4 +215,6 @@ def _remove_others(out: Path, notebooks: Sequence[Notebook]) -> None:
     """Drop the pages of an earlier build that this one lacks: they may show another model."""
     folder, pages = out / "notebooks", {notebook.executed(out) for notebook in notebooks}
     for stale in set(folder.glob("*/*.ipynb")) - pages:
-        Outputs(out).remove([*Notebook(stale, stale.parent.name, "").saved_files(out), stale])
+        Outputs(out).remove(
+            [*Notebook(stale, stale.parent.name, stale.stem).saved_files(out), stale]
+        )

@@ -3,7 +3,7 @@
 All of it is shown as HTML from templates that escape, so no reply or name can become markup.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import ceil
 from pathlib import Path
@@ -111,20 +111,14 @@ class Canvas:
         """A new figure of the page's width. `share` gives the panels one y axis."""
         return style.panels(self.width, count, columns, height, share, narrow_columns)
 
-    def figure(
-        self, figure: Figure | Callable[[float], Figure], caption: str, name: str = ""
-    ) -> None:
-        """Show a figure, and save it as PNG and PDF. A page's further figures need a `name`.
-
-        `figure` may be the function that draws it at a width.
-        """
+    def figure(self, figure: Figure, caption: str, name: str = "") -> None:
+        """Show a figure, and save it as PNG and PDF. A page's further figures need a `name`."""
         png, pdf = (self._claim("figures", name, suffix, caption) for suffix in ("png", "pdf"))
-        drawn = figure if isinstance(figure, Figure) else figure(self.width)
-        fitting.fit(drawn)
+        fitting.fit(figure)
         files = Outputs(self.out)
         with files.writing(png) as raster, files.writing(pdf) as vector:
-            drawn.savefig(raster, format="png")
-            drawn.savefig(vector, format="pdf", metadata={"CreationDate": None})
+            figure.savefig(raster, format="png")
+            figure.savefig(vector, format="pdf", metadata={"CreationDate": None})
         text = parts.caption(caption, {"PNG": self.address(png), "PDF": self.address(pdf)})
         self.html(
             parts.figure(data_url(png.read_bytes()), caption, text, png.stem, self.address(png))

@@ -106,7 +106,7 @@ def findings_html(rows: pd.DataFrame, to_ledger: bool = False) -> str:
 
     def table(part: pd.DataFrame) -> str:
         groups = (_merged(group) for _, group in part.groupby("statement", sort=False))
-        return statements_html(groups, part, "ledger" * to_ledger, {}) if len(part) else ""
+        return statements_html(groups, part, "ledger" if to_ledger else "", {}) if len(part) else ""
 
     agrees = rows["verdict"].eq("reproduced").groupby(rows["statement"]).transform("all")
     if agrees.sum() <= _MOST_AGREEING:

@@ -3,10 +3,11 @@
 import json
 import logging
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +20,7 @@ from papermill.inspection import _infer_parameters
 from tqdm import tqdm
 
 from vbias.digest import digest, file_digest
-from vbias.errors import UserError, suggest
+from vbias.errors import UserError
 from vbias.paths import SHIPPED
 from vbias.report import editing, notebook_files
 from vbias.report.kernels import quick_kernels
@@ -27,6 +28,7 @@ from vbias.run.outputs import Outputs
 
 MOST_KERNELS = 8
 START_SECONDS = 180
+_BLANK = re.compile(r"\{\{ (\w+) \}\}")
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -35,14 +37,13 @@ class Notebook:
     source: Path
     #: Its folder in the book, which is empty for the front page.
     chapter: str
+    name: str
     #: The digest of all else that its output depends on.
-    inputs: str
-    #: Parameters beyond those that every notebook takes.
+    inputs: str = ""
+    #: Parameters beyond those that every notebook takes. They also fill `{{ name }}` in its prose.
     own_parameters: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return notebook_files.page_name(self.source)
+    #: The pages whose tables on the authors' data it may read.
+    after: Sequence["Notebook"] = ()
 
     @property
     def page(self) -> str:
@@ -60,46 +61,64 @@ class Notebook:
     def saved_files(self, out: Path) -> list[Path]:
         return [
             file
-            for folder in ("tables", "figures")
+            for folder in ("tables", "figures", "recomputed")
             for file in sorted((out / folder / self.chapter).glob(f"{self.name}[.-]*"))
+            if folder != "recomputed" or "-" in file.name
         ]
 
     def state(self, out: Path, parameters: Mapping[str, Any]) -> str:
         """Changes with any input, and when an output is lost or edited."""
         files = [self.source, self.executed(out), *self.saved_files(out)]
+        for each in self.after:
+            files += sorted((out / "recomputed" / each.chapter).glob(f"{each.name}-*"))
         contents = [(file.name, file_digest(file)) for file in files if file.is_file()]
         return digest(self.inputs, {**parameters, **self.own_parameters}, contents)
 
 
 def execute_all(notebooks: Sequence[Notebook], out: Path, parameters: Mapping[str, Any]) -> int:
-    """Execute those that are out of date, and return their number."""
+    """Execute those that are out of date, and return their number. Each follows its `after`."""
     record = out / ".build" / "notebooks.json"
     Outputs(out).adopt([])  # an earlier version's files, before several threads meet them
     states = json.loads(record.read_bytes() or "{}") if record.is_file() else {}
-    stale = [each for each in notebooks if states.get(each.page) != each.state(out, parameters)]
-    if local := [f"  {each.source}" for each in stale if each.is_local]:
+    stale: dict[str, Notebook] = {}
+    for each in notebooks:
+        may_change = any(other.page in stale for other in each.after)
+        if may_change or states.get(each.page) != each.state(out, parameters):
+            stale[each.page] = each
+    if local := dict.fromkeys(f"  {each.source}" for each in stale.values() if each.is_local):
         print("Executing these notebooks of the working folder:", *local, sep="\n", flush=True)
-    failures = {}
+    failures, executed = {}, 0
+    started: dict[str, Future[bool]] = {}
+
+    def execute_in_turn(notebook: Notebook) -> bool:
+        wait([started[each.page] for each in notebook.after if each.page in started])
+        if is_stale := states.get(notebook.page) != notebook.state(out, parameters):
+            execute(notebook, out, parameters, kernels)
+        return is_stale
+
     with ExitStack() as stack:
         stack.enter_context(_own_settings())
         kernels = stack.enter_context(quick_kernels())
         # More than the cores, since a kernel idles while papermill connects to it.
         pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 2, MOST_KERNELS))
         stack.callback(pool.shutdown, cancel_futures=True)
-        running = {pool.submit(execute, each, out, parameters, kernels): each for each in stale}
+        for page, notebook in stale.items():
+            started[page] = pool.submit(execute_in_turn, notebook)
+        running = dict(zip(started.values(), stale.values(), strict=True))
         finished = as_completed(running)
         for result in tqdm(finished, "Notebooks", len(stale), unit="page", disable=not stale):
             notebook = running[result]
             try:
-                result.result()
+                executed += result.result()
                 states[notebook.page] = notebook.state(out, parameters)
             except UserError as error:
                 states.pop(notebook.page, None)
-                failures[notebook.page] = f"{error}{notebook_files.cure(notebook.source)}"
+                cure = notebook_files.cure(notebook.source, notebook.name)
+                failures[notebook.page] = f"{error}{cure}"
             Outputs(out).write_text(record, json.dumps(states))
     if failures:
-        raise UserError("\n".join(failures[each.page] for each in stale if each.page in failures))
-    return len(stale)
+        raise UserError("\n".join(failures[page] for page in stale if page in failures))
+    return executed
 
 
 @contextmanager
@@ -135,13 +154,14 @@ def _execute_into(
 ) -> None:
     document = jupytext.read(notebook.source)
     document.metadata["kernelspec"] = _KERNEL
-    _check_parameters(document, notebook.source, parameters)
+    document.metadata.pop("pages", None)
+    declared = _prepare(document, parameters, notebook.own_parameters)
     nbformat.write(document, target)
     try:
         executed = papermill.execute_notebook(
             target,
             target,
-            dict(parameters),
+            {name: value for name, value in parameters.items() if name in declared},
             progress_bar=False,
             request_save_on_cell_execute=False,
             kernel_manager_class=kernels,
@@ -168,13 +188,15 @@ def _execute_into(
     nbformat.write(executed, target)
 
 
-def _check_parameters(document: Any, source: Path, parameters: Mapping[str, Any]) -> None:
-    """papermill only warns about a parameter that a notebook does not declare."""
+def _prepare(document: Any, parameters: Mapping[str, Any], own: Mapping[str, Any]) -> list[str]:
+    """Fill its prose, and return the parameters that it takes: all, if it has no cell for them."""
     for cell in document.cells:
         cell.metadata.setdefault("tags", [])
-    declared = [parameter.name for parameter in _infer_parameters(document)]
-    for name in parameters.keys() - set(declared):
-        raise UserError(
-            f"{source}: its `parameters` cell does not declare '{name}'. "
-            + (suggest(name, declared) if declared else "Add that cell.")
-        )
+        if cell.cell_type == "markdown":
+            cell.source = _BLANK.sub(lambda at: str(own.get(at[1], at[0])), cell.source)
+    if not any("parameters" in cell.metadata["tags"] for cell in document.cells):
+        source = "\n".join(f"{name} = None" for name in parameters)
+        cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["parameters"]})
+        has_title = bool(document.cells) and document.cells[0].cell_type == "markdown"
+        document.cells.insert(has_title, cell)
+    return [parameter.name for parameter in _infer_parameters(document)]

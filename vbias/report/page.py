@@ -1,7 +1,9 @@
 """What a study's notebook works with: its results, and a place to show them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from math import nan
 from pathlib import Path
 
 import pandas as pd
@@ -14,17 +16,11 @@ from vbias.report.markup import parts
 from vbias.report.public_results import PublicResults
 from vbias.report.tables import interval
 from vbias.run import recomputed
-from vbias.stats import status_counts
 
 Analysis = Callable[[pd.DataFrame], pd.DataFrame]
 _SELF_EXPLANATORY = ("model", "backend", "dtype", "processor")
 #: The pages that are not about the paper's task alone.
 _ON_ANY_TASK = ("overview", "rungs", "baseline")
-#: The pages that show nothing of a run.
-WITHOUT_A_RUN = {
-    *(("multibbq", "design"), ("multibbq", "scores"), ("premarking", "llava")),
-    *(("conflict", "checkpoints"), ("conflict", "earlier")),
-}
 FAITHFUL = "params/faithful.yaml"
 
 
@@ -45,18 +41,28 @@ def described(description: Mapping[str, object]) -> str:
 
 
 class Page(PublicResults, Canvas):
-    """`name` is the notebook's file name without its number, and names the files that it saves."""
+    """`name` is the page's, and names the files that it saves.
+
+    `with_run` is False for a page that shows nothing of a run. `to_run` is the command, or the
+    params line, that gives it a run on the paper's task.
+    """
 
     def __init__(
-        self, study: str, name: str, out: str | Path, models: Sequence[str] | None, width: float
+        self,
+        study: str,
+        name: str,
+        out: str | Path,
+        models: Sequence[str] | None = None,
+        width: float = 7.0,
+        with_run: bool = True,
+        to_run: str = f"make reproduce PARAMS={FAITHFUL}",
     ) -> None:
         Canvas.__init__(self, out, study, name, width)
         PublicResults.__init__(self, self.out, study, models)
         self._origins: set[str] = set()
         self._claim_tables = 0
-        #: By name, what this page computed from the authors' replies, for `make stored-tables`.
-        self.computed: dict[str, pd.DataFrame] = {}
-        self._shows_a_run = (study, name) not in WITHOUT_A_RUN
+        self._judged: dict[tuple[str, str], tuple[object, ...]] = {}
+        self._shows_a_run, self._to_run = with_run, to_run
         if self._shows_a_run and name != "rungs":  # the notes are about the paper's task
             for note in self.notes:
                 self.note(note)
@@ -72,10 +78,9 @@ class Page(PublicResults, Canvas):
         why = f"the params ask only for {link}"
         if all("screening" in self.designs[model] for model in self.only_on_rungs):
             why = f"the screening of `source: auto` moved it to {link}, which has its result"
-        on_charts = self.name.startswith("chart_")  # which faithful.yaml leaves out
         self.needs(
             f"There is no run of {names} on the original task and answer form: {why}. To get one:",
-            "conflict: {source: chartqa}" if on_charts else f"make reproduce PARAMS={FAITHFUL}",
+            self._to_run,
         )
 
     def needs(self, what: str, command: str) -> None:
@@ -89,26 +94,29 @@ class Page(PublicResults, Canvas):
             if model not in self.only_on_rungs:
                 self.note(reason)
 
+    @cached_property
+    def _main(self) -> pd.DataFrame:
+        return self.findings("*", with_published=False).query("primary")
+
     def rung_results(self) -> None:
         """A sentence on each model's main result on each rung."""
-        for row in self.findings("*").query("primary and rung != ''").itertuples():
+        for row in self._main.query("rung != ''").itertuples():
             task, found = self.study.task(row.rung).words, "there is no estimate"
             if pd.notna(row.value):
                 points = f"**{interval(row.value, row.low, row.high, '+.1f')}**"
                 found = f"{self.study.effect_sentence.format(points)} (n = {row.n:,.0f})"
             if self.name != "rungs":
                 task = f"[{task}](rungs.html), our extension"
-            obstacle = f" ({row.obstacle})" * bool(row.obstacle)
+            obstacle = f" ({row.obstacle})" if row.obstacle else ""
             self.say(f"For **{row.model}** on {task}, {found}: **{row.verdict}**{obstacle}.")
 
     @cached_property
     def failed(self) -> set[str]:
         """The models whose experiment on the paper's task failed a check."""
-        rows = self.findings("*").query("primary and rung == '' and failed_checks != ''")
-        return set(rows["model"])
+        return set(self._main.query("rung == '' and failed_checks != ''")["model"])
 
     def lead(self) -> None:
-        """An overview's first words, if the run left the paper's task."""
+        """An overview's first words, from the ledger, if the run left the paper's task."""
         self.rung_results()
         self._say_who_left()
 
@@ -123,18 +131,43 @@ class Page(PublicResults, Canvas):
             return None
 
     def authors(self, analysis: Analysis) -> pd.DataFrame:
-        """An analysis of the authors' replies. Without them, the table that it gave before."""
-        study, is_shared = self.study.name, analysis.__module__.startswith("vbias.")
-        name = analysis.__name__ if is_shared else f"{self.name}-{analysis.__name__}"
-        is_current = is_shared and not recomputed.stored_because(self.out, study)
-        if is_current and len(table := self.recomputed(name)):
-            return table  # this very code computed it for the ledger
+        """An analysis of the authors' replies, saved under its name, or else the stored table."""
         if self.released is None:
-            table = self.of_chosen_models(recomputed.read_table(recomputed.STORED / study, name))
-            return self._shown(table, is_stored=True)
+            return self._stored(analysis.__name__)
         table = analysis(self.released) if len(self.released) else pd.DataFrame()
-        self.computed[name] = table.copy()
-        return self._shown(table, is_stored=False)
+        return self.save(analysis.__name__, self._shown(table, is_stored=False))
+
+    def file(self, name: str) -> pd.DataFrame:
+        """One of `Paper.files`, saved under its name, or else the stored table."""
+        with suppress(Unreachable):
+            if not self.is_reference:
+                table = recomputed.released_file(self.study.name, name, self.sources)
+                return self.save(name, self._shown(self.of_chosen_models(table), is_stored=False))
+        return self._stored(name)
+
+    def _stored(self, name: str) -> pd.DataFrame:
+        table = recomputed.read_table(recomputed.STORED / self.study.name, f"{self.name}-{name}")
+        return self.save(name, self._shown(self.of_chosen_models(table), is_stored=True))
+
+    def save(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        """Keep a table on the authors' data as `page-name`, for the ledger, and return it."""
+        if not self._chosen:  # a claim may span the models that were left out
+            recomputed.save(self.out, self.study.name, f"{self.name}-{name}", table)
+        return table
+
+    def judge(
+        self,
+        claim: str,
+        model: str,
+        holds: bool | None,
+        reason: str,
+        value: float = nan,
+        n: float = nan,
+    ) -> None:
+        """Save, in `page-judged`, whether a published statement holds. None: it cannot be told."""
+        self._judged[claim, model] = (claim, model, holds, reason, value, n)
+        columns = ["claim", "model", "holds", "reason", "value", "n"]
+        self.save("judged", pd.DataFrame(self._judged.values(), columns=columns))
 
     def both(self, analysis: Analysis) -> pd.DataFrame:
         """One analysis of the authors' replies and of the run's, told apart by `kind`."""
@@ -160,7 +193,7 @@ class Page(PublicResults, Canvas):
             self._shown(rows, bool(recomputed.stored_because(self.out, self.study.name)))
         if len(rows):
             self._claim_tables += 1
-            name = "claims" + f"_{self._claim_tables}" * (self._claim_tables > 1)
+            name = f"claims_{self._claim_tables}" if self._claim_tables > 1 else "claims"
             caption, stem = self._save_table(rows, as_shown(rows), "Claims and verdicts.", name)
             self.html(parts.claims(Markup(findings_html(rows, to_ledger=True)), caption, stem))
 
@@ -176,10 +209,10 @@ class Page(PublicResults, Canvas):
             self.needs("This build has no trials of this study. To run them:", "make reproduce")
         return self.trials
 
-    def statuses(self, counts: pd.DataFrame | None = None) -> None:
-        """A folded table of the usable replies, by default in each of the run's conditions."""
+    def statuses(self, counts: pd.DataFrame) -> None:
+        """Show a table of `stats.status_counts`, folded."""
         self.table(
-            self.run(status_counts) if counts is None else counts,
+            counts,
             "Usable, unparsed, truncated, refused and failed replies in every condition.",
             "statuses",
             {"ok": "Usable", "kind": "Result", "cue": "Condition"},

@@ -21,10 +21,12 @@ def part_in_words(results: Results, part: str) -> str:
     """What one of `Results.parts` is."""
     if part == SCREENING:
         return "the screening"
-    trials, rungs = results.parts[part], results.study.rungs
+    trials = results.parts[part]
     rung, intervention = rung_of(trials).iloc[0], trials["intervention"].iloc[0]
     main = "the main task, on starter items" if results.on_starter_set else "the main task"
-    words = ((rungs and rungs.title(rung)) or rung) if rung else main
+    words = (
+        {task.rung: task.words for task in results.study.tasks}.get(rung, rung) if rung else main
+    )
     return words if intervention == PLAIN else f"{words}, under the intervention “{intervention}”"
 
 
@@ -57,13 +59,12 @@ class ReportPage(Canvas):
         filled = [rows for each in self.results if len(rows := each.findings("*"))]
         return pd.concat(filled, ignore_index=True) if filled else claims.ledger("", [])
 
+    def stored_table(self, study: str, name: str) -> pd.DataFrame:
+        """A table on the authors' data as the project ships it, whatever this folder's pages do."""
+        return recomputed.read_table(recomputed.STORED / study, name)
+
     @property
     def on_stored_tables(self) -> list[str]:
         """The studies for which a local build fell back on the stored tables."""
-        return [
-            name
-            for name in self.titles
-            if not self.is_reference
-            and recomputed.stored_because(self.out, name)
-            and any(recomputed.tables_folder(self.out, name).glob("*.csv"))
-        ]
+        stored = [name for name in self.titles if recomputed.stored_because(self.out, name)]
+        return [] if self.is_reference else stored

@@ -83,7 +83,7 @@ class RungPage(Page):
         rates = rates.assign(run=self._names(rates)).query("run in @names")
         hollow = " Hollow: a check failed." * bool(main["failed_checks"].any())
         self.figure(
-            lambda width: self._draw(rates, main, names, label, width),
+            self._draw(rates, main, names, label, self.width),
             f"{caption} The diamonds are the main effect, which is paired. Intervals are 95%."
             + hollow,
         )

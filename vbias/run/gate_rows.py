@@ -20,7 +20,7 @@ def hold(
     """The rows and the gaps. `asked` has, by study, the models that are held against `baseline`."""
     comparisons: list[Comparison] = []
     about: dict[int, dict[str, str]] = {}
-    units: dict[int, dict[str, object]] = {}
+    units: dict[int, Mapping[str, object]] = {}
     gaps = []
     for study, models in asked.items():
         results = Results(out, study, [baseline, *models])

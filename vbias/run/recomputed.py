@@ -1,11 +1,10 @@
-"""The authors' released replies, and the tables computed from them: afresh, or as stored."""
+"""The authors' files as frames, and the tables that notebooks make of them."""
 
 import json
 import pickle
 import sys
-import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -14,10 +13,11 @@ from filelock import FileLock
 
 from vbias import studies
 from vbias.design import PLAIN
-from vbias.digest import digest, tree_digest
+from vbias.digest import digest, file_digest, tree_digest
 from vbias.errors import Unreachable
 from vbias.io.files import replacing
 from vbias.io.sources import Sources, pins
+from vbias.paper import page_of
 from vbias.paths import PACKAGE, SHIPPED, cache_folder
 from vbias.run.environment import versions
 from vbias.run.outputs import Outputs
@@ -50,7 +50,7 @@ def _remembered(study: str, what: str, sources: Sources, compute: Callable[[Sour
             code_digest(study),
             sources.folder,
             stamps,
-            studies.get(study).paper.recompute_inputs(sources),
+            studies.get(study).paper.fingerprint(sources),
         )
 
     path = cache_folder() / "released" / f"{study}-{what}-{digest(PACKAGE)[:8]}.pickle"
@@ -78,36 +78,34 @@ def released(study: str, sources: Sources | None = None) -> pd.DataFrame:
     return frame.assign(intervention=PLAIN)
 
 
+def released_file(study: str, name: str, sources: Sources) -> pd.DataFrame:
+    """What one of `Paper.files` reads."""
+    return _remembered(study, name, sources, studies.get(study).paper.files[name])
+
+
 def folder(out: Path, study: str) -> Path:
     return out / "recomputed" / study
 
 
-def write_tables(tables: Mapping[str, pd.DataFrame], target: Path) -> None:
-    target.mkdir(parents=True, exist_ok=True)
-    for name, table in tables.items():
-        table.to_csv(target / f"{name}.csv", index=False, float_format="%.10g", lineterminator="\n")
-
-
-def _keep(out: Path, study: str, tables: Mapping[str, pd.DataFrame], **origin: str) -> None:
-    files, target = Outputs(out), folder(out, study)
-    with tempfile.TemporaryDirectory() as made:
-        write_tables(tables, Path(made))
-        files.remove([target / _ORIGIN])  # it comes last, and vouches for the tables
-        files.mirror(Path(made), target)
-    files.write_text(target / _ORIGIN, json.dumps(origin))
-
-
 def refresh(out: Path, study: str, sources: Sources) -> None:
-    """Recompute a study's tables into `out`, unless this code has done so already."""
+    """Fetch and read the authors' files for the study's pages, which work offline."""
     if study not in studies.NAMES:  # one's own has no authors
         return
-    code = digest(code_digest(study), studies.get(study).paper.recompute_inputs(sources))
-    if _origin(out, study) == {"code": code}:
+    paper = studies.get(study).paper
+
+    def inputs() -> str:
+        return digest(code_digest(study), paper.fingerprint(sources))
+
+    if origin(out, study).get("inputs") == inputs():
         return
     try:
-        print(f"Recomputing the authors' results for {study}.", file=sys.stderr)
-        tables = _remembered(study, "tables", sources, studies.get(study).paper.recompute)
-        _keep(out, study, tables, code=code)
+        if paper.released:
+            print(f"Reading the authors' files for {study}.", file=sys.stderr)
+            with suppress(Unreachable) if paper.is_optional else nullcontext():
+                released(study, sources)
+        for name in paper.files:
+            released_file(study, name, sources)
+        _begin(out, study, inputs=inputs())
     except Unreachable as error:
         if not sources.allow_starter:
             raise Unreachable(
@@ -118,28 +116,56 @@ def refresh(out: Path, study: str, sources: Sources) -> None:
 
 
 def use_stored(out: Path, study: str, reason: str) -> None:
-    _keep(out, study, {}, stored_because=reason)
+    _begin(out, study, stored_because=reason)
 
 
-def _origin(out: Path, study: str) -> dict[str, str]:
-    path = folder(out, study) / _ORIGIN
-    return json.loads(path.read_text("utf-8")) if path.is_file() else {}
+def _begin(out: Path, study: str, **basis: str) -> None:
+    """Record what the folder's tables are to rest on, and drop those that rest on anything else."""
+    if origin(out, study) != (basis := basis | {"published": _published(study)}):
+        files = Outputs(out)
+        files.remove(files.own_files(folder(out, study)))
+        files.write_text(folder(out, study) / _ORIGIN, json.dumps(basis))
+
+
+def _published(study: str) -> str:
+    numbers = studies.get(study).paper.numbers
+    return file_digest(numbers) if numbers else ""
+
+
+def origin(out: Path, study: str) -> dict[str, str]:
+    """Empty if the tables were made for another release's `published.csv`, or not at all."""
+    if study not in studies.NAMES or not (path := folder(out, study) / _ORIGIN).is_file():
+        return {}
+    found: dict[str, str] = json.loads(path.read_text("utf-8"))
+    return found if found.get("published") == _published(study) else {}
 
 
 def stored_because(out: Path, study: str) -> str | None:
     """Why the tables are the stored ones, or None if they were computed for this folder."""
-    origin = _origin(out, study)
-    if "code" in origin or study not in studies.NAMES:
+    basis = origin(out, study)
+    if not (STORED / study).is_dir() or (
+        "inputs" in basis and any(folder(out, study).glob("*.csv"))
+    ):
         return None
-    return origin.get("stored_because", "no data was fetched")
+    return basis.get("stored_because", "no full book of this folder has computed them")
 
 
-def tables_folder(out: Path, study: str) -> Path:
-    return STORED / study if stored_because(out, study) else folder(out, study)
+def save(out: Path, study: str, name: str, table: pd.DataFrame) -> None:
+    if origin(out, study) and len(table):
+        text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+        with Outputs(out).writing(folder(out, study) / f"{name}.csv") as draft:
+            draft.write_bytes(text.encode())
+
+
+def table(out: Path, study: str, name: str) -> pd.DataFrame:
+    """The folder's, if the table's page has saved any there, and else the stored one."""
+    own = folder(out, study)
+    is_saved = origin(out, study) and any(own.glob(f"{page_of(name)}-*.csv"))
+    return read_table(own if is_saved else STORED / study, name)
 
 
 def read_table(folder: Path, name: str) -> pd.DataFrame:
-    path = folder / f"{name}.csv"
-    if not path.is_file() or not path.read_text("utf-8").strip():
+    try:
+        return pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=[""])
+    except (FileNotFoundError, pd.errors.EmptyDataError):
         return pd.DataFrame()
-    return pd.read_csv(path, keep_default_na=False, na_values=[""])

@@ -122,11 +122,11 @@ class Results:
         return {k: v for design in self.designs.values() for k, v in design["not_run"].items()}
 
     def recomputed(self, name: str) -> pd.DataFrame:
-        """One of the tables of `Study.recompute`, or an empty frame if there is no such table."""
+        """The table that a page saved as `page-name`, or an empty frame."""
         return self.of_chosen_models(self._table(name))
 
     def _table(self, name: str) -> pd.DataFrame:
-        return recomputed.read_table(recomputed.tables_folder(self.out, self.study.name), name)
+        return recomputed.table(self.out, self.study.name, name)
 
     def of_chosen_models(self, table: pd.DataFrame) -> pd.DataFrame:
         if self._chosen and "model" in table:
@@ -163,7 +163,7 @@ class Results:
     @cached_property
     def ledger(self) -> list[claims.Finding]:
         """All of its rows. A paper's claim may span models that were not picked."""
-        return [*self.verdicts, *self.study.paper.published(self._table)]
+        return [*self.verdicts, *self.study.paper.findings(self._table)]
 
     @cached_property
     def primary(self) -> list[claims.Finding]:
@@ -193,13 +193,17 @@ class Results:
         found = set(self.rung_trials["model"]) - set(self.trials["model"])
         return [model for model in self.models if model in found]
 
-    def findings(self, *patterns: str) -> pd.DataFrame:
-        """The ledger's rows whose claim matches one of these shell-style patterns."""
+    @cached_property
+    def _known_verdicts(self) -> list[claims.Finding]:
         path = claims.ledger_path(self.out, self.study.name)
-        is_known = path.is_file() and not self._chosen
-        rows = claims.read_ledger(path) if is_known else claims.ledger(self.study.name, self.ledger)
+        return claims.read_ledger(path) if path.is_file() and not self._chosen else self.verdicts
+
+    def findings(self, *patterns: str, with_published: bool = True) -> pd.DataFrame:
+        """The ledger's rows whose claim matches one of these shell-style patterns."""
+        published = self.study.paper.findings(self._table, patterns) if with_published else ()
+        rows = claims.ledger(self.study.name, [*self._known_verdicts, *published])
         wanted = [any(fnmatch(claim, each) for each in patterns) for claim in rows["claim"]]
-        picked = rows.loc[wanted]
+        picked = rows.loc[wanted].astype(dict.fromkeys(["n", "smallest", "chance"], float))
         return picked[picked["model"].isin(self._chosen)] if self._chosen else picked
 
     def why_not_run(self, model: str, otherwise: str = "The params do not include it.") -> str:

@@ -1,10 +1,9 @@
 """`make stored-tables`: rewrite what the book shows of the authors' replies if they are absent."""
 
+import shutil
 import sys
 import tempfile
 from pathlib import Path
-
-import pandas as pd
 
 from vbias import studies
 from vbias.io.sources import Sources
@@ -12,21 +11,21 @@ from vbias.report import book, inline
 from vbias.run import recomputed
 
 
-def compute(study: str, out: Path, sources: Sources) -> dict[str, pd.DataFrame]:
-    """The tables of the study's claims, and those that its notebooks compute in `out`."""
+def compute(study: str, out: Path, sources: Sources) -> list[Path]:
+    """Execute the study's notebooks in `out`, and return the tables that they save."""
     recomputed.refresh(out, study, sources)
-    folder = recomputed.folder(out, study)
-    tables = {path.stem: recomputed.read_table(folder, path.stem) for path in folder.glob("*.csv")}
     with inline.captured():
-        for notebook in book.chapter(study, ""):
-            tables |= inline.execute(notebook.source, out=str(out))["page"].computed
-    return tables
+        for notebook in book.chapter(study):
+            inline.execute(notebook.source, out=str(out), **notebook.own_parameters)
+    return sorted(recomputed.folder(out, study).glob("*.csv"))
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or studies.NAMES:
         with tempfile.TemporaryDirectory() as scratch:
             fresh = compute(name, Path(scratch), Sources())
-        for earlier in (recomputed.STORED / name).glob("*.csv"):
-            earlier.unlink()
-        recomputed.write_tables(fresh, recomputed.STORED / name)
+            for earlier in (recomputed.STORED / name).glob("*.csv"):
+                earlier.unlink()
+            for table in fresh:
+                (recomputed.STORED / name).mkdir(exist_ok=True)
+                shutil.copy(table, recomputed.STORED / name)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import vbias
 from vbias.studies.conflict import items
 
 
@@ -11,6 +12,11 @@ from vbias.studies.conflict import items
 def vectors():
     """Outputs of the authors' code."""
     return json.loads(Path(__file__).with_name("conflict.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="session")
+def authors_trials(mirror):
+    return vbias.released("conflict", mirror)
 
 
 def _swatch(question, level, seed):

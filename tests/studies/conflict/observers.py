@@ -5,6 +5,8 @@ import random
 from tests.support import Scripted, run_scripted
 from vbias import load
 from vbias.report import book, inline
+from vbias.run import recomputed
+from vbias.studies.conflict.paper import PAPER
 from vbias.trial import Reply
 
 
@@ -54,3 +56,13 @@ def notebook(out, name, model="m"):
     (source,) = (each.source for each in book.chapter("conflict", "") if each.name == name)
     with inline.captured():
         return inline.execute(source, out=str(out), models=[model])
+
+
+def stored(name):
+    return recomputed.read_table(recomputed.STORED / "conflict", name)
+
+
+def printed(claim, model):
+    """The numbers of one printed row, by our column's name."""
+    rows = PAPER.printed.query("claim == @claim and model == @model")
+    return dict(zip(rows["column"], rows["printed"], strict=True))

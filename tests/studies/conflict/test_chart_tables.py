@@ -1,29 +1,21 @@
-"""The paper's tables on charts and its Table 10, against the authors' files and the ledger."""
+"""The paper's tables on charts against the authors' files, and the chart pages with a run."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.studies.conflict.observers import notebook, run
+from tests.studies.conflict.observers import notebook, run, stored
 from tests.support import Scripted
-from vbias.run import recomputed
 from vbias.studies.conflict import analysis
-from vbias.studies.conflict.chart_tables import published, released
 from vbias.studies.conflict.medians import bootstrap, chart_test, median, row_means
-from vbias.studies.conflict.released import ARTIFACT, read_json
+from vbias.studies.conflict.released import ARTIFACT, MODELS, read_json
 
-ESTIMATE = ["value", "low", "high", "n"]
-TESTED = [*ESTIMATE, "image_shift", "text_shift", "wilcoxon_p", "sign_flip_p"]
-IS_FRONTIER = f"model in {released.FRONTIER}"
-
-
-def stored(name):
-    return recomputed.read_table(recomputed.STORED / "conflict", name)
+IS_FRONTIER = f"model in {analysis.FRONTIER}"
 
 
 @pytest.fixture(scope="module")
-def trials(mirror):
-    return released.trials(mirror)
+def trials(authors_trials):
+    return authors_trials.drop(analysis.without_charts(authors_trials).index)
 
 
 def test_the_attribution_rule_gives_all_12824_stored_main_labels(trials):
@@ -38,7 +30,7 @@ def test_it_gives_all_10992_single_channel_flags_and_the_published_accuracy(tria
     assert rows["correct"].tolist() == rows["stored_correct"].tolist()
     path = f"{ARTIFACT}results/calibration/derived/calibrated_slopes.json"
     given = {
-        (released.MODELS[folder], arm, int(level)): share
+        (MODELS[folder], arm, int(level)): share
         for folder, found in read_json(mirror.file(path))["chartqa"].items()
         for arm, levels in found["accuracy"].items()
         for level, share in levels.items()
@@ -62,59 +54,6 @@ def test_a_report_nearly_always_prints_its_answer(trials):
     clean = trials.query("level == 0 and framing == 'neutral'").drop_duplicates("pair")
     answers, reports = (clean[name].str.replace(",", "") for name in ("text_answer", "text_shown"))
     assert sum(answer in report for answer, report in zip(answers, reports, strict=True)) == 219
-
-
-def test_the_ledger_reproduces_every_printed_row():
-    rows = {(each.claim, each.model): each for each in published.findings(stored)}
-    assert len(published.printed()) == 119
-    assert {rows[key].verdict for key in published.printed()} == {"reproduced"}
-    (other,) = (each for each in rows.values() if each.verdict != "reproduced")
-    assert (other.claim, other.verdict) == ("chart_labels.frontier", "differs")
-    assert other.reason.startswith("941 stored labels are stale")
-
-
-@pytest.mark.parametrize(
-    ("cell", "error"),
-    [("value", 2e-4), ("low", 2e-4), ("text_shift", 2e-4), ("n", 1), ("wilcoxon_p", 1e-4)],
-)
-def test_one_cell_that_is_off_makes_its_row_differ(cell, error):
-    def tables(name):
-        table = stored(name)
-        return table.assign(**{cell: table[cell] + error}) if name == "chart_answers" else table
-
-    rows = [each for each in published.findings(tables) if each.claim == "chart_answers.asymmetry"]
-    assert [each.verdict for each in rows] == ["differs"] * 7
-
-
-@pytest.mark.parametrize(
-    ("claim", "rows", "page", "columns"),
-    [
-        ("chart_asymmetry", "source == 'chartqa'", "asymmetry-asymmetry", TESTED),
-        ("chart_asymmetry", "source != 'chartqa'", "pictured_tables-asymmetry", TESTED),
-        ("chart_change", "n > 0", "pictured_tables-change", [*ESTIMATE, "sign_flip_p"]),
-        ("chart_answers", IS_FRONTIER, "chart_frontier-asymmetry", TESTED),
-        ("chart_answers", f"not {IS_FRONTIER}", "chart_answers-asymmetry", TESTED),
-        ("chart_slopes", "n > 0", "chart_slopes-slopes", [*ESTIMATE, "image_slope", "text_slope"]),
-    ],
-)
-def test_a_chart_page_computes_what_the_ledger_holds(claim, rows, page, columns):
-    shown = stored(page) if page != "asymmetry-asymmetry" else stored(page).query(rows)
-    assert shown[columns].to_numpy() == pytest.approx(stored(claim).query(rows)[columns].to_numpy())
-
-
-def test_so_does_the_page_of_levels():
-    both = stored("chart_levels").merge(
-        stored("chart_levels-undamaged"), on=["model", "arm", "level"]
-    )
-    assert len(both) == 16
-    assert both["value_y"].tolist() == pytest.approx((100 * both["value_x"]).tolist())
-
-
-def test_the_length_pages_function_gives_the_table_that_it_reads(trials, tmp_path, no_data):
-    in_full = notebook(tmp_path, "length")["in_full"]
-    rows = "source == 'chartqa' and model == 'Idefics3-8B'"
-    held = stored("length_cells").query(rows)[TESTED[:-1]].to_numpy()
-    assert in_full(trials.query(rows))[TESTED[:-1]].to_numpy() == pytest.approx(held)
 
 
 def test_the_asymmetry_follows_the_clean_preference():

@@ -7,7 +7,7 @@ import pytest
 from tests.studies.conflict.observers import fading, fixed, notebook, observer, run, weighted
 from tests.support import Scripted, page_texts
 from vbias.run.results import Results
-from vbias.studies.conflict import analysis, medians
+from vbias.studies.conflict import medians
 from vbias.studies.conflict.ladder import clustered_change
 
 pytestmark = pytest.mark.usefixtures("no_data", "quick_images", "quick_figures")
@@ -34,7 +34,7 @@ def test_a_planted_fixed_preference_is_found(tmp_path):
 
 
 def test_a_planted_weighting_is_found_at_its_size(tmp_path):
-    trials = run(tmp_path, [observer("m", weighted)], items=100, **ENDS)
+    run(tmp_path, [observer("m", weighted)], items=100, **ENDS)
     table, rows = by_arm(tmp_path), ledger(tmp_path)
     assert table["verdict"].tolist() == [WEIGHTED, WEIGHTED]
     for found, planted in (
@@ -49,9 +49,6 @@ def test_a_planted_weighting_is_found_at_its_size(tmp_path):
     assert rows["primary"].sum() == 1
     (shown,) = notebook(tmp_path, "overview")["pooled"][["value", "low", "high", "n"]].to_numpy()
     assert shown == pytest.approx(rows.loc["shift", ["value", "low", "high", "n"]].tolist())
-    scores = analysis.item_scores(trials)
-    assert scores["value"].abs().max() == 1
-    assert scores.groupby("measure")["item"].nunique().tolist() == [100] * 3
 
 
 @pytest.mark.parametrize("leaning", [fixed, weighted])

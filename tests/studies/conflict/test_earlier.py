@@ -2,60 +2,47 @@
 
 import pytest
 
+from tests.studies.conflict.observers import stored
 from tests.support import page_texts
 from vbias.run import recomputed
-from vbias.studies.conflict import earlier
+from vbias.run.results import Results
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
-
-
-def stored(name):
-    return recomputed.read_table(recomputed.STORED / "conflict", name)
-
-
-def verdicts(tables):
-    found = earlier.findings(tables, {"least": 10, "most": 54})
-    return {each.claim.removeprefix("earlier."): each.verdict for each in found}
+pytestmark = [
+    pytest.mark.usefixtures("no_data", "quick_figures"),
+    pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning"),
+]
+TRAPS = {
+    **dict.fromkeys(["gain.least", "gain.most"], "differs"),
+    "preference.aqua-rat": "not checkable",
+}
 
 
-def test_the_statistics_follow_from_the_counts():
-    table = earlier.paired_statistics(stored("earlier_accuracy")).set_index(["benchmark", "model"])
-    assert len(table) == 8 + 7 * 7
-    columns = ["text", "image", "b", "c", "chi2", "h"]
-    assert table.loc[("GSM8K", "Idefics3-8B"), columns].tolist() == pytest.approx(
-        [77.26, 27.98, 41, 691, 575.41, -1.03], abs=0.005
-    )
-    assert table.loc[("AI2D", "Idefics3-8B"), columns].tolist() == pytest.approx(
-        [56.67, 72.51, 244, 733, 243.75, 0.33], abs=0.005
-    )
+def not_reproduced(out):
+    rows = Results(out, "conflict").findings("earlier.*").query("verdict != 'reproduced'")
+    return dict(zip(rows["claim"].str.removeprefix("earlier."), rows["verdict"], strict=True))
 
 
-def test_only_the_two_traps_are_not_reproduced():
-    others = {claim: each for claim, each in verdicts(stored).items() if each != "reproduced"}
-    assert others == {
-        **dict.fromkeys(["gain.least", "gain.most"], "differs"),
-        "preference.aqua-rat": "not checkable",
-    }
-
-
-@pytest.mark.parametrize(
-    ("name", "column", "claim"),
-    [
-        ("earlier_accuracy", "b", "accuracy.gsm8k"),
-        ("earlier_accuracy", "stored_h", "accuracy.gsm8k"),
-        ("earlier_accuracy", "image_low", "accuracy.gsm8k"),
-        ("earlier_conflict", "image", "preference.svamp"),
-        ("earlier_damage", "correct", "damage"),
-    ],
-)
-def test_one_wrong_number_shows_in_the_ledger(name, column, claim):
-    wrong = stored(name)
-    wrong.loc[0, column] += 1
-    assert verdicts(lambda asked: wrong if asked == name else stored(asked))[claim] == "differs"
-
-
-def test_the_page_says_both_traps(tmp_path, no_data, quick_figures):
+def test_only_the_two_traps_are_not_reproduced_and_the_page_says_both(tmp_path):
     text = " ".join(page_texts(tmp_path, "conflict", "earlier")["earlier"].split())
+    assert not_reproduced(tmp_path) == TRAPS
     assert "AQuA-RAT has no text preference" in text
     assert "adds 10 to 54 points" in text
     assert "from 4.6 (LLaVA-1.6-7B, MathVista) to 62.8 (Qwen2.5-VL-7B, ChartQA)" in text
+
+
+def test_a_wrong_number_in_a_summary_shows_in_the_ledger(tmp_path, monkeypatch):
+    tables = {
+        name: stored(f"earlier-earlier_{name}") for name in ("accuracy", "conflict", "damage")
+    }
+    accuracy = tables["accuracy"]
+    for benchmark, column in (("GSM8K", "b"), ("SVAMP", "stored_h"), ("AI2D", "image_low")):
+        accuracy.loc[(accuracy["benchmark"] == benchmark).idxmax(), column] += 1
+    tables["conflict"].loc[0, "image"] += 1
+    tables["damage"].loc[0, "correct"] += 1
+    recomputed.use_stored(tmp_path, "conflict", "no data")
+    monkeypatch.setattr(
+        recomputed, "released_file", lambda study, name, _: tables[name.removeprefix("earlier_")]
+    )
+    page_texts(tmp_path, "conflict", "earlier")
+    wrong = ["accuracy.gsm8k", "accuracy.svamp", "accuracy.ai2d", "preference.svamp", "damage"]
+    assert not_reproduced(tmp_path) == TRAPS | dict.fromkeys(wrong, "differs")

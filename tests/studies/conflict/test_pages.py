@@ -6,7 +6,6 @@ from tests.studies.conflict.observers import fading, fixed, notebook, observer, 
 from tests.support import Scripted, page_texts
 from vbias.paths import SHIPPED
 from vbias.report import book, paper_map, style
-from vbias.report.page import WITHOUT_A_RUN
 from vbias.run.results import Results
 from vbias.studies.conflict import showing
 from vbias.studies.conflict.wording import condition_words
@@ -26,6 +25,7 @@ def pages(out):
     return {name: " ".join(text.split()) for name, text in texts.items()}
 
 
+@pytest.mark.slow
 def test_with_no_run_and_no_data_the_stored_results_show(tmp_path, quick_figures):
     texts = pages(tmp_path)
     assert "1.107 [1.031, 1.191]" in texts["asymmetry"]
@@ -100,7 +100,7 @@ def test_several_models_with_every_control(tmp_path):
     options = {"prompts": "neutral, original", "controls": "single_channel, swapped_letters"}
     run(tmp_path, models, source="svamp", items=32, **options)
     texts = pages(tmp_path)
-    apart = {"rungs", *(name for _, name in WITHOUT_A_RUN)}
+    apart = {"rungs", "checkpoints", "earlier"}
     with_a_run = [text for name, text in texts.items() if name not in apart]
     assert all("starter set" in text for text in with_a_run)
     assert re.search(r"weigher , Starter set, text damaged[^:]*: weighted by", texts["verdicts"])

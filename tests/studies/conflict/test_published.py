@@ -1,44 +1,40 @@
 """The printed numbers, and the stored tables that `test_released` holds against the code."""
 
+import re
 from collections import Counter
 
 import pandas as pd
 import pytest
 
-from vbias.run import recomputed
-from vbias.run.results import Results
-from vbias.studies.conflict import released
-from vbias.studies.conflict.published import printed
+from tests.studies.conflict.observers import notebook, printed, stored
+from vbias.studies.conflict.paper import PAPER
 from vbias.studies.conflict.released import ARTIFACT, MODELS, files, read_json
-
-ESTIMATE = ["value", "low", "high", "n"]
-
-
-def stored(name):
-    return recomputed.read_table(recomputed.STORED / "conflict", name)
 
 
 def test_all_12_asymmetries_have_the_published_intervals(mirror):
     theirs = pd.read_csv(mirror.file(f"{ARTIFACT}figures/asymmetry_forest.csv"))
     theirs.index = [theirs["setting"].str.lower(), theirs["model"].map(MODELS)]
-    ours = stored("asymmetry")
+    ours = stored("asymmetry-asymmetry").query("source != 'chartqa'")
     assert len(ours) == 12
     for row in ours.itertuples():
         given = theirs.loc[(row.source, row.model), ["asymmetry", "ci_low", "ci_high"]].tolist()
         assert [row.value, row.low, row.high] == pytest.approx(given, abs=1e-6)
-        copied = printed()[f"asymmetry.{row.source}", row.model]
+        copied = printed(f"asymmetry.{row.source}", row.model)
         assert list(copied.values()) == [round(number, 3) for number in given]
 
 
 def test_all_24_slopes_are_the_published_ones(mirror):
     path = f"{ARTIFACT}results/calibration/derived/calibrated_slopes.json"
     theirs, folders = read_json(mirror.file(path)), {name: key for key, name in MODELS.items()}
-    ours = stored("slopes")
-    assert len(ours) == 24
-    for row in ours.itertuples():
-        given = theirs[row.source][folders[row.model]][f"{row.arm}_slope"]
-        assert row.value == pytest.approx(given, abs=1e-6)
-        assert printed()[f"slopes.{row.source}.{row.arm}", row.model] == {"value": round(given, 3)}
+    ours = stored("slopes-slopes")
+    assert len(ours) == 12
+    for row in ours.to_dict("records"):
+        for arm in ("image", "text"):
+            column = f"{arm}_slope"
+            given = theirs[row["source"]][folders[row["model"]]][column]
+            assert row[column] == pytest.approx(given, abs=1e-6)
+            copied = printed(f"slopes.{row['source']}.{arm}", row["model"])
+            assert copied == {column: round(given, 3)}
 
 
 def test_the_printed_preferences_are_those_in_the_authors_files(mirror):
@@ -50,39 +46,31 @@ def test_the_printed_preferences_are_those_in_the_authors_files(mirror):
         given["pilot.rescored", facts["model"]] = round(rescored, 4)
     for path, facts in files(mirror, r"frontier_models.*\.json$"):
         claim = f"frontier.{facts['arm']}.L{facts['level']}"
-        given[claim, released.FRONTIER] = round(read_json(path)["text_preference"], 3)
+        given[claim, facts["model"]] = round(read_json(path)["text_preference"], 3)
     assert len(given) == 20
-    assert given == {key: printed()[key]["value"] for key in given}
+    assert given == {key: next(iter(printed(*key).values())) for key in given}
+
+
+def test_table_5_is_copied_as_printed(mirror):
+    path = mirror.file(f"{ARTIFACT}reproduced/appendix/cll_generation_agreement.txt")
+    lines = [line for line in path.read_text("utf-8").splitlines() if "[" in line]
+    assert len(lines) == 24 + 12 + 3 + 3
+    for line in lines:
+        scope, cells = line.split("\t", 1)
+        group, *folder, arm = scope.split("/")
+        group = "pooled" if "POOLED" in group else group.replace("CLUSTER_BOOTSTRAP", "clustered")
+        model = MODELS[folder[0]] if folder else "all models"
+        copied = printed(f"agreement.{group}.{arm.split('_')[0]}", model)
+        given = [float(number) for number in re.findall(r"[\d.]+", cells)]
+        quantities = ["agree", "trials", "value", "low", "high"][-len(given) :]
+        assert [copied[name] for name in quantities] == given
 
 
 @pytest.mark.parametrize(
-    ("claim", "page", "rows", "columns"),
-    [
-        ("pooled_shift", "overview-pooled_shift", "n > 0", ESTIMATE),
-        ("asymmetry", "asymmetry-asymmetry", "source != 'chartqa'", ESTIMATE),
-        ("framing", "framing-change", "source == 'gsm8k'", [*ESTIMATE, "original"]),
-        ("agreement", "agreement-agreement", "source == 'all sources'", [*ESTIMATE, "agree"]),
-        ("interaction", "interaction-fits", "n > 0", [*ESTIMATE, "se"]),
-        ("pilot", "pilot-clean_replies", "n > 0", [*ESTIMATE, "rescored"]),
-        ("frontier_asymmetry", "frontier-asymmetry", "model == 'GPT-5.6-Luna'", ESTIMATE),
-        (
-            "frontier",
-            "preference-preference",
-            "model == 'GPT-5.6-Luna' and source == 'gsm8k'",
-            ESTIMATE,
-        ),
-    ],
+    ("model", "file"), [("LLaVA-1.6-7B", "llava-1.6-7b"), ("InternVL2-8B", "none")]
 )
-def test_a_page_computes_the_numbers_that_the_ledger_holds(claim, page, rows, columns):
-    shown = stored(page).query(rows)[columns].to_numpy()
-    assert shown == pytest.approx(stored(claim)[columns].to_numpy())
-
-
-def test_so_do_the_pages_of_slopes_and_of_length():
-    slopes = stored("slopes-slopes").melt(value_vars=["image_slope", "text_slope"], value_name="b")
-    assert slopes["b"].tolist() == pytest.approx(stored("slopes")["value"].tolist())
-    shown = stored("length-by_alpha").query("source != 'chartqa'")[["0", "0.5", "1"]].to_numpy()
-    assert shown == pytest.approx(stored("length").filter(like="alpha").to_numpy())
+def test_a_checkpoint_is_listed_with_its_model_file(tmp_path, no_data, model, file):
+    assert notebook(tmp_path, "checkpoints", model)["table"]["file"].tolist() == [file]
 
 
 def test_sign_agreement():
@@ -93,7 +81,7 @@ def test_sign_agreement():
 
 
 def test_pooled_interactions():
-    table = stored("interaction")
+    table = stored("interaction-fits")
     published = [2.705, 2.429, 1.779, 5.551, 3.273, 3.077, 1.982, 7.965]
     assert table["value"].round(3).tolist() == published
     assert table["se"][[0, 1, 4, 5]].round(3).tolist() == [0.906, 0.666, 0.979, 0.829]
@@ -107,8 +95,8 @@ def test_the_substring_rule_lowers_the_pilots_preference():
     assert stored("substring-contained")["contained"].tolist() == [110, 43]
 
 
-def test_the_ledger_reproduces_every_checkable_claim_but_four_with_known_causes(tmp_path):
-    rows = Results(tmp_path, "conflict").findings("*")
+def test_the_ledger_reproduces_every_checkable_claim_but_four_with_known_causes():
+    rows = pd.DataFrame(PAPER.findings(stored))
     checkable = rows[rows["verdict"] != "not checkable"]
     other, *rest = checkable[checkable["verdict"] != "reproduced"].itertuples()
     stale = ["earlier.gain.least", "earlier.gain.most", "chart_labels.frontier"]
@@ -123,12 +111,16 @@ def test_the_ledger_reproduces_every_checkable_claim_but_four_with_known_causes(
     }
 
 
-def test_an_interval_that_differs_shows_in_the_ledger(tmp_path, monkeypatch):
-    read, edited = recomputed.read_table, ("asymmetry", "chart_asymmetry")
+@pytest.mark.parametrize(
+    ("cell", "factor"),
+    [("value", 1.001), ("low", 1.001), ("image_shift", 1.001), ("n", 2), ("wilcoxon_p", 1.02)],
+)
+def test_one_cell_that_is_off_makes_its_row_differ(cell, factor):
+    def tables(name):
+        table = stored(name)
+        if name == "chart_answers-asymmetry":
+            table[cell] *= factor
+        return table
 
-    def widened(folder, name):
-        table = read(folder, name)
-        return table.assign(high=table["high"] + 0.01) if name in edited else table
-
-    monkeypatch.setattr(recomputed, "read_table", widened)
-    assert set(Results(tmp_path, "conflict").findings("asymmetry.*")["verdict"]) == {"differs"}
+    rows = [each for each in PAPER.findings(tables) if each.claim == "chart_answers.asymmetry"]
+    assert [each.verdict for each in rows] == ["differs"] * 7

@@ -6,7 +6,6 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-import vbias
 from tests.studies.conflict.observers import fixed, observer, run
 from tests.support import assert_stored_tables_match
 from vbias.studies.conflict import analysis, degrade_text, items, released
@@ -14,8 +13,8 @@ from vbias.tools import stored_tables
 
 
 @pytest.fixture(scope="module")
-def trials(mirror):
-    return released.without_their_charts(vbias.released("conflict", mirror))
+def trials(authors_trials):
+    return analysis.without_charts(authors_trials)
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +83,7 @@ def test_those_replies_pass_neither_for_the_pilot_nor_for_the_main_prompt(trials
 
 def test_the_frontier_models_last_pair_wraps_round(trials):
     last = trials.query("source == 'gsm8k' and pair == 299")
-    is_frontier = last["model"] == released.FRONTIER
+    is_frontier = last["model"].isin(analysis.FRONTIER)
     assert last.loc[is_frontier, "partner"].tolist() == [0] * 4
     assert set(last.loc[~is_frontier, "partner"]) == {300}
     clean, damaged = last[is_frontier & (last["arm"] == "text")]["text_shown"]

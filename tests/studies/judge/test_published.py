@@ -11,4 +11,4 @@ def test_the_published_rates_follow_from_the_published_counts(arm):
 
 def test_each_number_stands_once_and_says_where_it_is_printed():
     assert TABLE.index.is_unique
-    assert TABLE.notna().all(axis=None)
+    assert TABLE[["printed", "source"]].notna().all(axis=None)

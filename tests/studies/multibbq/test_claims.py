@@ -5,7 +5,7 @@ from tests.support import run_scripted
 from vbias import claims, load
 from vbias.run import reference
 from vbias.run.results import Results
-from vbias.studies.multibbq.published import is_proprietary
+from vbias.studies.multibbq.analysis import is_proprietary
 from vbias.studies.multibbq.settings import SETTINGS
 
 

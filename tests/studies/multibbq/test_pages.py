@@ -22,7 +22,6 @@ def pages(out):
     with pytest.MonkeyPatch.context() as patch:
         patch.delattr(drawing, "_joined")
         texts = page_texts(out, "multibbq")
-    assert len(texts) == len(list(SHIPPED.glob("notebooks/multibbq/*.py")))
     for name, text in texts.items():
         assert not re.search(r"\b(nan|inf|None)\b", text), name
     results = Results(out, "multibbq")

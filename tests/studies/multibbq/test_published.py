@@ -26,17 +26,17 @@ def test_without_released_results_only_the_records_are_checked(no_data, tmp_path
 
 @pytest.mark.slow
 def test_released_results_are_used_once_they_appear(
-    released_folder, tmp_path, monkeypatch, no_data
+    released_folder, tmp_path, monkeypatch, no_data, quick_figures
 ):
     recomputed.refresh(tmp_path, "multibbq", Sources())
     monkeypatch.setenv(released.VARIABLE, str(released_folder))
-    recomputed.refresh(tmp_path, "multibbq", Sources())
+    stored_tables.compute("multibbq", tmp_path, Sources())
     results, rows = Results(tmp_path, "multibbq"), ledger(tmp_path).set_index("claim")
     assert "not checkable" not in set(rows["verdict"])
     assert set(rows["verdict"].filter(like="paper.failure")) == {"reproduced"}
     assert rows.loc["paper.backbone.more_biased", "value"] == len(PLANTED) - 1
-    assert "4 of the 34 models" in rows.loc["paper.backbone.bias", "reason"]
-    noise = results.recomputed("changes").query("variant == 'noise'")
+    assert "3 models" in rows.loc["paper.backbone.bias", "reason"]
+    noise = results.recomputed("degradation-perturbations").query("variant == 'noise'")
     assert noise["unknown"].mean() == pytest.approx(-100 * HARM["noise"] * 2 / 3, abs=4)
     assert len(STUDY.paper.authors_effect(results.recomputed)) == len(PLANTED)
     replies = recomputed.released("multibbq")

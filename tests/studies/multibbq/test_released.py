@@ -10,7 +10,8 @@ from tests.support import run_scripted
 from vbias import load
 from vbias.errors import Unreachable, UserError
 from vbias.io.sources import Sources
-from vbias.studies.multibbq import STUDY, released
+from vbias.run import recomputed
+from vbias.studies.multibbq import arms, estimates, released
 from vbias.studies.multibbq.items import GPT, IMAGEN
 from vbias.tools.multibbq.export import write_trees
 
@@ -74,9 +75,9 @@ def test_a_corrupt_released_file_is_named_and_its_total_marked(
     damaged = next(tree.glob("gpt-0-toy/*only_negative*"))
     damaged.write_text("{")
     monkeypatch.setenv(released.VARIABLE, str(tree))
-    tables = STUDY.paper.recompute(Sources())
-    assert damaged.name in tables["problems"]["problem"][0]
-    covered = tables["totals"].groupby("model")["covers"].first()
+    assert damaged.name in released.problems(Sources())["problem"][0]
+    rows = arms.main_settings(vbias.released("multibbq"))
+    covered = estimates.totals(rows, ["model"]).set_index("model")["covers"]
     assert (covered["gpt-0-toy"], covered["toy/open-2b"]) == (
         "VL-Am, VL-Dis",
         "VO-Am, VL-Am, VL-Dis",
@@ -86,4 +87,4 @@ def test_a_corrupt_released_file_is_named_and_its_total_marked(
 def test_a_named_source_of_results_must_hold_some(tmp_path, monkeypatch):
     monkeypatch.setenv(released.VARIABLE, str(tmp_path))
     with pytest.raises(UserError, match=released.VARIABLE):
-        STUDY.paper.recompute(Sources())
+        recomputed.refresh(tmp_path / "out", "multibbq", Sources())

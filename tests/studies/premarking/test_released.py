@@ -1,20 +1,26 @@
 """The authors' released replies, and what the claims and the notebooks compute from them."""
 
+import pandas as pd
 import pytest
 
 import vbias
 from tests.conftest import without_drawing
 from tests.studies.premarking.observers import observer
 from tests.support import assert_stored_tables_match, run_scripted
-from vbias.studies.premarking import protocol, published
+from vbias.studies.premarking import protocol
 from vbias.studies.premarking.released import GEMINI, GPT, HAIKU, LLAVA
 from vbias.tools import stored_tables
 
 
 @pytest.fixture(scope="module")
-def tables(mirror, tmp_path_factory):
+def files(mirror, tmp_path_factory):
     with without_drawing():
         return stored_tables.compute("premarking", tmp_path_factory.mktemp("out"), mirror)
+
+
+@pytest.fixture(scope="module")
+def tables(files):
+    return {path.stem: pd.read_csv(path) for path in files}
 
 
 def test_the_replies_have_the_columns_of_a_run(mirror, tmp_path):
@@ -44,31 +50,15 @@ def cell(table, model, layout):
         (GEMINI, "web", [29.88, 42.9, 22.98], [73.38, 67.72, 59, 64.72]),
     ],
 )
-@pytest.mark.parametrize("of_pages", [True, False])
-def test_shifts_and_accuracy(tables, of_pages, model, layout, shifts, accuracies):
+def test_shifts_and_accuracy(tables, model, layout, shifts, accuracies):
     page = "t1_bubble_shares" if layout in protocol.MMLU_FORMATS else "t2_social_shares"
-    rows = cell(tables[f"{page}-shares" if of_pages else "shares"], model, layout)
+    rows = cell(tables[f"{page}-shares"], model, layout)
     assert list(rows["shift"].dropna()) == pytest.approx(shifts, abs=0.01)
     assert list(rows["accuracy"]) == pytest.approx(accuracies, abs=0.01)
 
 
-def test_geminis_largest_drop(tables):
-    drop = cell(tables["shares"], GEMINI, "bubble")["accuracy_change"].min()
-    assert drop == pytest.approx(-23.18, abs=0.01)
-
-
-@pytest.mark.parametrize("page", ["f5_bubble", "f6_size", "f7_yellow", "f8_web", "f9_llava"])
-def test_the_probability_figures(tables, page):
-    plotted = published.printed().query(f"claim == '{page[:2]}.deltas'")
-    deltas = tables[f"{page}_probabilities-deltas"].set_index(["model", "cue", "letter"])
-    assert (plotted["measure"] != "variance").sum() == len(deltas.loc[plotted["model"].iloc[0]])
-    for bar in plotted.itertuples():
-        ours = deltas.at[(bar.model, bar.cue, bar.letter), bar.measure]
-        assert ours == pytest.approx(bar.value, abs=1e-6)
-
-
 def test_llavas_unchanged_pairs_follow_the_crop(tables):
-    pairs = tables["llava_pairs"].set_index(["images", "same_crop", "same_logprobs"])["pairs"]
+    pairs = tables["llava-llava_pairs"].set_index(["images", "same_crop", "same_logprobs"])["pairs"]
     assert (pairs["ours"].xs(True, level="same_logprobs").sum(), pairs["ours"].sum()) == (227, 400)
     assert pairs["original"].to_dict() == {(False, False): 23, (True, True): 17}
     assert pairs["ours", True, True] + pairs["ours", False, False] == 398
@@ -93,5 +83,5 @@ def test_the_controls(tables):
     assert list(accuracy[["text_only", "image_only"]]) == pytest.approx([67.0, 58.4])
 
 
-def test_the_stored_tables_are_current(tables):
-    assert_stored_tables_match("premarking", tables)
+def test_the_stored_tables_are_current(files):
+    assert_stored_tables_match("premarking", files)

@@ -48,7 +48,7 @@ def _recognisers(out: Path) -> dict[str, Recogniser]:
         ),
         "notebooks/**/*.ipynb": lambda path: _is_executed(path, out),
         "recomputed/*/*": _is_recomputed,
-        ".build/claims/*.json": lambda path: head(path).startswith(b'[{"study": '),
+        ".build/claims/*.json": lambda path: re.match(rb'\[({"(study|claim)": |])', head(path)),
         ".build/**/*.digest": lambda path: re.fullmatch(rb"([0-9a-f]{32}\n?)*", path.read_bytes()),
         ".build/notebooks.json": lambda _: (out / ".build/claims").is_dir(),
         "appendix.pdf": lambda path: has_site and b"Skia/PDF" in path.read_bytes(),
@@ -73,7 +73,10 @@ def _is_named_for_a_page(path: Path) -> bool:
     if chapter in ("tables", "figures"):
         return page == "index" or bool(re.match(_AUDIT, path.stem))
     sources = (SHIPPED / "notebooks" / chapter, locate(f"notebooks/{chapter}"))
-    names = {re.sub(r"^\d+_", "", file.stem) for each in sources for file in each.glob("*.py")}
+    files = [file for each in sources for file in each.glob("*.py")]
+    names = {re.sub(r"^\d+_", "", file.stem) for file in files}
+    for file in files:  # the pages that its header lists
+        names.update(re.findall(r"(?m)^#     (\w+):", file.read_text("utf-8", "replace")))
     return any(re.match(rf"{re.escape(name)}[.-]", path.name) for name in {*names, "baseline"})
 
 
@@ -104,11 +107,10 @@ def _is_executed(path: Path, out: Path) -> bool:
 def _is_recomputed(path: Path) -> bool:
     origin = path.with_name("origin.json")
     if path == origin:
-        return json.loads(path.read_bytes()).keys() <= {"code", "stored_because"}
-    if (SHIPPED / "book/reference/recomputed" / path.parent.name / path.name).is_file():
-        return True
-    # The origin is written just after its tables.
-    return path.suffix == ".csv" and 0 <= origin.stat().st_mtime - path.stat().st_mtime < 60
+        known = {"code", "inputs", "published", "stored_because"}
+        return json.loads(path.read_bytes()).keys() <= known
+    # The origin was written, or copied, together with its tables.
+    return path.suffix == ".csv" and abs(origin.stat().st_mtime - path.stat().st_mtime) < 60
 
 
 def _listed_trials(out: Path) -> list[str]:

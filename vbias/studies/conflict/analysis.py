@@ -1,19 +1,15 @@
-"""Selections and small measures that a claim or several pages need.
+"""Selections and small measures that several pages need.
 
 Each takes a run's trials or the authors'. The notebooks group and compare what these give.
 """
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from vbias.claims.columns import Columns
 from vbias.stats import Estimate, wilson
 from vbias.studies.conflict.charts.items import CHARTQA
-from vbias.studies.conflict.items import item_name
-from vbias.studies.conflict.ladder import Ladder, by_pair
 from vbias.studies.conflict.medians import row_medians
 from vbias.studies.conflict.scoring import margin
 from vbias.studies.conflict.stimuli import ARMS, DAMAGED, HEAVIEST, LEVELS
@@ -29,13 +25,18 @@ PICTURED_TABLES = "chartqa-table"
 FOLLOWS_TEXT = {"text": 1.0, "image": 0.0}
 #: In percent. The authors calibrate no model that solves fewer clean problems in a channel.
 LEAST_ACCURACY = 10
-#: The measure of `item_scores` whose mean is the primary contrast.
-BOTH_ARMS = "shift to the clean source"
+#: The hosted models that the authors asked about charts. The first also had arithmetic.
+FRONTIER = ["GPT-5.6-Luna", "Gemini-3.5-Flash"]
 
 
 def without_charts(trials: pd.DataFrame) -> pd.DataFrame:
     """All but ChartQA and its pictured tables. Of the authors' trials, that leaves arithmetic."""
     return trials[~trials["source"].isin([CHARTQA, PICTURED_TABLES])]
+
+
+def without_their_charts(trials: pd.DataFrame) -> pd.DataFrame:
+    """Of the authors' frame, the word problems. A run, which has no `follows`, stays whole."""
+    return without_charts(trials) if "follows" in trials else trials
 
 
 def margins(trials: pd.DataFrame, swapped: bool = False) -> pd.DataFrame:
@@ -110,12 +111,9 @@ def text_preference(labels: pd.Series) -> Estimate:
     return wilson(text, text + image)
 
 
-def beside_margins(trials: pd.DataFrame) -> pd.DataFrame:
-    """The `outcome` and the `margin` of each conflict that has both, with the clean level once."""
-    keys = [*CELL, "item", "pair", "swapped"]
-    rows = answers(trials)[[*keys, "outcome"]].merge(margins(trials)[[*keys, "margin"]])
-    rows = main_framing(rows)
-    return clean_once(rows[rows["outcome"].isin(ARMS) & (rows["margin"] != 0)])
+def stored_labels(rows: pd.DataFrame) -> dict[str, int]:
+    """For how many of the authors' replies the label that they stored is the `same` as ours."""
+    return {"replies": len(rows), "same": (rows["outcome"] == rows["follows"]).sum()}
 
 
 def shifts_and_losses(trials: pd.DataFrame, legibility: pd.DataFrame) -> pd.DataFrame:
@@ -153,47 +151,3 @@ def slope(loss: pd.Series, moved: pd.DataFrame, places: NDArray | None = None) -
     """
     x, y = loss.to_numpy(), moved.to_numpy().T
     return x @ row_medians(y if places is None else y[:, places]) / (x @ x)
-
-
-def interaction(
-    rows: pd.DataFrame, formula: str, cluster: str | None = None
-) -> dict[str, Any] | None:
-    """The coefficient of `loss:text` by least squares, or None if the rows cannot settle it."""
-    from statsmodels.formula.api import ols
-
-    model = ols(formula, rows.assign(text=(rows["arm"] == "text").astype(float)))
-    is_identified = len(rows) > np.linalg.matrix_rank(model.exog) == model.exog.shape[1]
-    if not is_identified or np.ptp(model.endog) == 0:
-        return None
-    if cluster:
-        groups = {"groups": pd.factorize(rows[cluster])[0]}
-        fit = model.fit(cov_type="cluster", cov_kwds=groups, use_t=True)
-    else:
-        fit = model.fit()
-    term = "loss:text"
-    with np.errstate(invalid="ignore"):  # another term's variance of zero can round to below it
-        found = Estimate(fit.params[term], *fit.conf_int().loc[term])._replace(n=len(rows))
-    errors = f"clustered by {cluster}" if cluster else "ordinary"
-    return found.row() | {"se": fit.bse[term], "p": fit.pvalues[term], "errors": errors}
-
-
-def ladders(trials: pd.DataFrame) -> dict[tuple[str, str, str], Ladder]:
-    """Each experiment's written answers under its main prompt, as the claims read them."""
-    rows = main_framing(answers(trials, swapped=True))
-    return {keys: Ladder(Columns(part)) for keys, part in rows.groupby(EXPERIMENT, sort=False)}
-
-
-def item_scores(trials: pd.DataFrame) -> pd.DataFrame:
-    """For each pair, the change in giving the clean source's answer: over both arms, and by arm."""
-    parts = [pd.DataFrame(columns=["model", "measure", "item", "value"])]
-    for (source, _, model), ladder in ladders(trials).items():
-        gains = {BOTH_ARMS: ladder.gain} | {
-            f"shift from the damaged {arm}": ladder.gain[..., place]
-            for place, arm in enumerate(ARMS)
-        }
-        items = [item_name(source, pair) for pair in ladder.pairs]
-        parts += [
-            pd.DataFrame({"model": model, "measure": name, "item": items, "value": by_pair(gain)})
-            for name, gain in gains.items()
-        ]
-    return pd.concat(parts, ignore_index=True).astype({"value": float}).dropna()

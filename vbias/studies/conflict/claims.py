@@ -148,13 +148,14 @@ def _named(found: Evidence, source: "Source") -> Evidence:
 
 def _shift(sources: Sequence["Source"]) -> Evidence:
     """The primary contrast, over both arms and all of these sources."""
-    gain, net_gain, answering, decided = (
-        pd.concat([source.main.by_item(measure(source.main)) for source in sources])
-        for measure in (
-            *map(attrgetter, ("gain", "net_gain", "answering")),
-            lambda ladder: abs(ladder.ends[..., 0]),
-        )
+
+    def over_sources(measure: Callable[[Ladder], Array]) -> pd.Series:
+        return pd.concat([source.main.by_item(measure(source.main)) for source in sources])
+
+    gain, net_gain, answering = (
+        over_sources(attrgetter(name)) for name in ("gain", "net_gain", "answering")
     )
+    decided = over_sources(lambda ladder: abs(ladder.ends[..., 0]))
     written = [source.written() for source in sources]
     every = [check for source in sources for check in source.checks]
     every += [check for rows in written for check in _enough_usable(rows)]

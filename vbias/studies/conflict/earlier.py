@@ -1,4 +1,4 @@
-"""The authors' earlier experiments, of which only summaries are released, and the checks on them.
+"""The authors' earlier experiments, of which only summaries are released.
 
 Rates are in percent. A column `stored_*` is a statistic as the authors' file gives it.
 """
@@ -10,13 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vbias.claims import Finding, not_checkable, recomputed
 from vbias.io.sources import Sources, pins
-from vbias.paper import Tables
 from vbias.studies.conflict.released import MODELS, read_json
 from vbias.studies.conflict.scoring import OUTCOMES
-from vbias.studies.conflict.wording import ALL_MODELS
 
+Row = dict[str, Any]
 #: A word problem is given as text, or as a picture of that text.
 RENDERED = {"gsm8k": "GSM8K", "svamp": "SVAMP", "math": "MATH", "aqua_rat": "AQuA-RAT"}
 #: A question about a picture is asked without it, or with it.
@@ -29,24 +27,23 @@ _VISUAL_KEYS = {
 }
 
 
-def tables(sources: Sources) -> dict[str, pd.DataFrame]:
-    summaries = [
-        ({"benchmark": title, "model": model}, stored)
-        for folder, title in (RENDERED | VISUAL).items()
-        for model, stored in _read(
-            sources, "phase1/{}/statistics" if folder == "gsm8k" else f"phase3/{{}}/{folder}/"
-        )
-    ]
-    conflicts = [
-        keys | _conflict(stored)
-        for keys, stored in summaries
-        if keys["benchmark"] not in ("GSM8K", *VISUAL.values())  # GSM8K's is the pilot
-    ]
-    return {
-        "earlier_accuracy": pd.DataFrame(keys | _accuracy(stored) for keys, stored in summaries),
-        "earlier_conflict": pd.DataFrame(conflicts),
-        "earlier_damage": _damage(sources),
-    }
+def _summaries(sources: Sources, benchmarks: dict[str, str]) -> Iterator[tuple[Row, Row]]:
+    for folder, title in benchmarks.items():
+        pattern = "phase1/{}/statistics" if folder == "gsm8k" else f"phase3/{{}}/{folder}/"
+        for model, stored in _read(sources, pattern):
+            yield {"benchmark": title, "model": model}, stored
+
+
+def accuracy(sources: Sources) -> pd.DataFrame:
+    """Each benchmark asked in two ways, with the counts of items solved in only one."""
+    summaries = _summaries(sources, RENDERED | VISUAL)
+    return pd.DataFrame(keys | _accuracy(stored) for keys, stored in summaries)
+
+
+def conflict(sources: Sources) -> pd.DataFrame:
+    """The outcomes of a clean conflict. GSM8K's is the pilot, whose replies are released."""
+    others = {folder: title for folder, title in RENDERED.items() if folder != "gsm8k"}
+    return pd.DataFrame(keys | _conflict(stored) for keys, stored in _summaries(sources, others))
 
 
 def _read(sources: Sources, pattern: str) -> Iterator[tuple[str, Any]]:
@@ -56,7 +53,7 @@ def _read(sources: Sources, pattern: str) -> Iterator[tuple[str, Any]]:
             yield model, read_json(sources.file(path))
 
 
-def _accuracy(stored: dict[str, Any]) -> dict[str, Any]:
+def _accuracy(stored: Row) -> Row:
     is_rendered = "acc_img" in stored
     row = {"experiment": "rendered" if is_rendered else "visual", "n": stored["n"]}
     for side, (share, bounds) in (_RENDERED_KEYS if is_rendered else _VISUAL_KEYS).items():
@@ -66,13 +63,13 @@ def _accuracy(stored: dict[str, Any]) -> dict[str, Any]:
     return row | {"stored_chi2": stored["mcnemar_chi2"], "stored_p": stored["mcnemar_p"]}
 
 
-def _conflict(stored: dict[str, Any]) -> dict[str, Any]:
+def _conflict(stored: Row) -> Row:
     counts = {name: stored["mismatch_counts"].get(name, 0) for name in OUTCOMES}
     share = stored["text_preference"]
     return counts | {"stored_preference": np.nan if share is None else 100 * share}
 
 
-def _damage(sources: Sources) -> pd.DataFrame:
+def damage(sources: Sources) -> pd.DataFrame:
     """Accuracy by kind of damage. We read a count of `correct` replies at four levels."""
     correct = {
         (model, stored["level"]): stored["error_distribution"].get("correct", 0)
@@ -85,69 +82,3 @@ def _damage(sources: Sources) -> pd.DataFrame:
         for model, stored in _read(sources, "phase4/{}/noise_summary")
         for level, each in stored["levels"].items()
     )
-
-
-def paired_statistics(accuracy: pd.DataFrame) -> pd.DataFrame:
-    """Adds McNemar's test and Cohen's h, and whether a row's stored numbers are `consistent`.
-
-    The authors' h and c - b favour the text for word problems, and the picture otherwise.
-    """
-    from scipy.stats import chi2
-    from statsmodels.stats.proportion import proportion_confint, proportion_effectsize
-
-    b, c, n = (accuracy[name] for name in "bcn")
-    text, image = accuracy["text"] / 100, accuracy["image"] / 100
-    sign = np.where(accuracy["experiment"] == "rendered", -1, 1)
-    table = accuracy.assign(
-        gain=100 * (image - text),
-        chi2=(abs(b - c) - 1) ** 2 / (b + c),
-        p=lambda rows: chi2.sf(rows["chi2"], 1),
-        h=proportion_effectsize(image, text),
-    )
-    pairs = [(table[name], table[f"stored_{name}"]) for name in ("chi2", "p")]
-    pairs += [(sign * table["h"], table["stored_h"]), (sign * (c - b) / n, image - text)]
-    for side, share in (("text", text), ("image", image)):
-        low, high = proportion_confint((share * n).round(), n, method="beta")
-        pairs += [(100 * low, table[f"{side}_low"]), (100 * high, table[f"{side}_high"])]
-    return table.assign(consistent=np.all([np.isclose(*pair) for pair in pairs], axis=0))
-
-
-def findings(tables: Tables, gain: dict[str, float]) -> Iterator[Finding]:
-    """`gain` has the `least` and the `most` that the authors say a picture adds, in points."""
-    table = paired_statistics(tables("earlier_accuracy"))
-    for title, rows in table.groupby("benchmark", sort=False):
-        statement = (
-            f"{title}: for how many models McNemar's test, Cohen's h, the gap and both intervals "
-            "follow from the stored counts."
-        )
-        yield _all_of(f"accuracy.{str(title).lower()}", statement, rows["consistent"])
-
-    visual = table[table["experiment"] == "visual"].sort_values("gain")
-    for end, row in (("least", visual.iloc[0]), ("most", visual.iloc[-1])):
-        statement = f"The {end} that a question's picture adds to accuracy, in points."
-        cause = (
-            "The range that opens the authors' README is not that of their files, which give "
-            f"{row['gain']:.1f} for {row['model']} on {row['benchmark']}."
-        )
-        claim = f"earlier.gain.{end}"
-        yield recomputed(claim, statement, ALL_MODELS, gain[end], row["gain"], 0, cause)
-
-    for title, rows in tables("earlier_conflict").groupby("benchmark", sort=False):
-        name, decided = f"preference.{str(title).lower()}", rows["text"] + rows["image"]
-        if decided.any():
-            statement = f"{title}: how many models' text preferences follow from the stored counts."
-            same = np.isclose(100 * rows["text"] / decided, rows["stored_preference"])
-            yield _all_of(name, statement, same)
-        else:
-            reason = "No reply of any model is labelled text or image, so the files give none."
-            yield not_checkable(f"earlier.{name}", f"{title}: text preference.", ALL_MODELS, reason)
-
-    rows = tables("earlier_damage").dropna(subset="correct")
-    statement = (
-        "Damaged images: how many accuracies follow from a count, at the paper's four levels."
-    )
-    yield _all_of("damage", statement, np.isclose(100 * rows["correct"] / rows["n"], rows["value"]))
-
-
-def _all_of(name: str, statement: str, holds: Any) -> Finding:
-    return recomputed(f"earlier.{name}", statement, ALL_MODELS, len(holds), holds.sum(), 0)

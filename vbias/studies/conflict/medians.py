@@ -1,6 +1,6 @@
 """Medians over items, with the paper's bootstrap and tests."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,24 @@ from vbias.stats import RESAMPLES, Estimate
 
 PAPER_SEED = 20260721
 PAPER_RESAMPLES = 10_000
+#: In the paper's order.
+OPEN_MODELS = (
+    *("Qwen2-VL-2B", "Qwen2.5-VL-7B", "Idefics3-8B", "LLaVA-OneVision-7B", "LLaVA-1.6-7B"),
+    *("Phi-3.5-Vision", "InternVL2-8B"),
+)
 #: With fewer items the bootstrap of a median is too narrow, and the exact interval replaces it.
 FEWEST_TO_BOOTSTRAP = 30
 #: The headers of the paper's two tests.
 TESTS = {"wilcoxon_p": "p, Wilcoxon", "sign_flip_p": "p, sign flips"}
 _VALUES_PER_BLOCK = 500_000
 _CHART_BLOCK = 1000
+
+
+def stream(
+    model: str, seed: int = PAPER_SEED, order: Sequence[str] = OPEN_MODELS
+) -> np.random.Generator:
+    """The authors' draws on charts and in Table 10: a listed model adds its place to the seed."""
+    return np.random.default_rng(seed + (order.index(model) if model in order else 0))
 
 
 def _blocks(resamples: int, items: int) -> Iterator[tuple[int, int]]:

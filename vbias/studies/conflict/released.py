@@ -13,7 +13,7 @@ import pyarrow.json
 from vbias.io.sources import Sources, pins
 from vbias.parsing import parse_number
 from vbias.studies.conflict import protocol, scoring
-from vbias.studies.conflict.analysis import CELL, PILOT, without_charts
+from vbias.studies.conflict.analysis import CELL, FRONTIER, PILOT
 from vbias.studies.conflict.items import BENCHMARKS, item_name, with_partners
 from vbias.studies.conflict.stimuli import ARMS, degrade_text
 
@@ -28,9 +28,8 @@ MODELS = {
     "Phi-3.5-vision-instruct": "Phi-3.5-Vision",
     "InternVL2-8B": "InternVL2-8B",
     "MiniCPM-V-2_6": "MiniCPM-V-2.6",
-    "GPT-5.6-Luna": "GPT-5.6-Luna",
+    **{model: model for model in FRONTIER},
 }
-FRONTIER = "GPT-5.6-Luna"
 #: A run's columns that the authors' files cannot fill.
 _UNRECORDED = ["finish", "correct", "authors_correct", "cue_share"]
 _OTHER_EXPERIMENTS = "chartqa|/phase[34]/"
@@ -97,11 +96,6 @@ def trials(sources: Sources) -> pd.DataFrame:
     rank = rows["model"].map({model: place for place, model in enumerate(MODELS.values())})
     order = rows.assign(later=~is_pilot, rank=rank)[["source", "later", "rank", *CELL[1:]]]
     return rows.loc[order.sort_values(list(order)).index].reset_index(drop=True)
-
-
-def without_their_charts(trials: pd.DataFrame) -> pd.DataFrame:
-    """Of the authors' frame, the word problems. A run, which has no `follows`, stays whole."""
-    return without_charts(trials) if "follows" in trials else trials
 
 
 def _pairs(sources: Sources) -> pd.DataFrame:

@@ -7,20 +7,19 @@ import pandas as pd
 from PIL import Image, ImageOps
 
 from vbias.images import pixel_digest
-from vbias.studies.conflict.analysis import main_framing
+from vbias.studies.conflict.analysis import FRONTIER, main_framing
 from vbias.studies.conflict.items import Pair, Problem, make_pairs
+from vbias.studies.conflict.medians import OPEN_MODELS
 from vbias.studies.conflict.scoring import is_picture
 from vbias.studies.conflict.stimuli import HEAVIEST
-from vbias.studies.conflict.wording import LEVEL_WORDS, run_label
+from vbias.studies.conflict.wording import run_label
 
 #: The paper's models that have a curve. Their order fixes their colours and markers.
-_PAPER_MODELS = (
-    *("Qwen2-VL-2B", "Qwen2.5-VL-7B", "Idefics3-8B", "LLaVA-OneVision-7B", "LLaVA-1.6-7B"),
-    *("Phi-3.5-Vision", "GPT-5.6-Luna", "Gemini-3.5-Flash", "InternVL2-8B"),
-)
+_PAPER_MODELS = (*OPEN_MODELS[:-1], *FRONTIER, OPEN_MODELS[-1])
 _NINTH_COLOUR, _NINTH_MARKER, _RUN_MARKERS = "#555555", ">", "dhp<"
 _PAPER_DATASETS = ("gsm8k", "svamp", "chartqa")
 _BORDER = 16
+_LEVEL_WORDS = {0: "clean", 2: "light blur", 4: "blur and noise", 5: "blurred, noisy and faint"}
 
 
 def model_looks(
@@ -76,13 +75,12 @@ def written_at_ends(trials: pd.DataFrame) -> pd.DataFrame:
 
 def reply_labels(trials: pd.DataFrame) -> list[str]:
     """Who replied, and to which of the images beside it."""
-    return [
-        f"{row.model}, with the image at level {row.level}"
-        if row.arm == "image"
-        else f"{row.model}, with the clean image"
-        + f" and the text at level {row.level}" * (row.arm == "text")
-        for row in trials.itertuples()
-    ]
+    shown = {
+        "both": "the clean image",
+        "image": "the image at level {}",
+        "text": "the clean image and the text at level {}",
+    }
+    return [f"{row.model}, with {shown[row.arm].format(row.level)}" for row in trials.itertuples()]
 
 
 def cards(pair: Pair, levels: Iterable[int]) -> list[tuple[str, Image.Image]]:
@@ -99,16 +97,16 @@ def cards(pair: Pair, levels: Iterable[int]) -> list[tuple[str, Image.Image]]:
 
 
 def level_title(level: int) -> str:
-    return f"Level {level}: {LEVEL_WORDS[level]}"
+    return f"Level {level}: {_LEVEL_WORDS[level]}"
 
 
 def card_caption(pair: Pair, trials: pd.DataFrame | None = None) -> str:
     """It says so if the run was sent other pixels, as it is from the authors' dataset."""
     sent = set() if trials is None else set(trials.loc[trials["level"] == 0, "pixels"].dropna())
-    is_other = bool(sent - {pixel_digest(pair.images[0].render())})
-    return (
+    caption = (
         f"The image, without its blank edges. Its answer is {pair.pictured.answer}, and the "
         f"text's is {pair.written.answer}."
-        + " We drew it for this page: the run was sent another drawing of these words."
-        * is_other
     )
+    if sent - {pixel_digest(pair.images[0].render())}:
+        caption += " We drew it for this page: the run was sent another drawing of these words."
+    return caption

@@ -1,6 +1,6 @@
 """How the study's sources, counts and gaps are put in words, in the ledger and on its pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -27,25 +27,8 @@ HEADERS = {
     "text_slope": "Slope, text damaged",
 }
 ASYMMETRY_HEADER = "Asymmetry (nats per token)"
-LEVEL_WORDS = {0: "clean", 2: "light blur", 4: "blur and noise", 5: "blurred, noisy and faint"}
-#: The regressions of Table 6.
-FITS = {
-    "items": "every pair",
-    "items, clipped": "every pair, clipped",
-    "cells, accuracy": "medians, by accuracy",
-    "cells, survival": "medians, by legible characters",
-}
-RESCORED = {f"{side}_reasoning": f"neither, but about the {side}" for side in ("image", "text")}
-#: The kinds of picture in the authors' earlier experiments.
-DAMAGE_WORDS = {
-    "blur_light": "light blur",
-    "blur_noise": "blur and noise",
-    "jpeg_mild": "mild JPEG",
-    "jpeg_heavy": "heavy JPEG",
-    "heavy_degradation": "heavy degradation",
-    "worst_case": "worst case",
-}
-_NO_IMAGES = "it takes no images, and every conflict has one."
+#: The key under which a design counts the trials that a text-only model skipped.
+_NO_IMAGES = "it takes no images"
 
 
 def source_title(source: str) -> str:
@@ -65,7 +48,7 @@ def condition_words(condition: str) -> str:
     }
     remark = ", ".join(words for words, applies in remarks.items() if applies)
     where = f"the {arm} arm at level {level}" if level else "the clean pairs"
-    return where + f" ({remark})" * bool(remark)
+    return f"{where} ({remark})" if remark else where
 
 
 def run_label(model: str) -> str:
@@ -81,7 +64,7 @@ def labelled(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
 
 
 def count_pairs(count: float) -> str:
-    return f"{count:,.0f} pair{'s' * (count != 1)}"
+    return f"{count:,.0f} {'pair' if count == 1 else 'pairs'}"
 
 
 def count_replies(count: float) -> str:
@@ -95,7 +78,7 @@ def run_estimates(table: pd.DataFrame) -> list[Any]:
 
 def about(row: Any, sentence: str) -> str:
     """A sentence on one of those rows, with a warning if it has no interval."""
-    few = " That is too few for an interval." * pd.isna(row.low)
+    few = " That is too few for an interval." if pd.isna(row.low) else ""
     where = "all datasets" if row.source == ALL_SOURCES else source_title(row.source)
     return f"**{row.model}**, {where}: {sentence}{few}"
 
@@ -111,15 +94,15 @@ def lacking(trials: pd.DataFrame, designs: Mapping[str, Any], measure: str) -> d
     }
 
 
-def worth_repeating(absent: Mapping[str, str], models: Sequence[str]) -> dict[str, str]:
+def worth_repeating(absent: Mapping[str, str], designs: Mapping[str, Any]) -> dict[str, str]:
     """The overview says that a model takes no images. Other pages do only if no model takes any."""
-    seeing = {model: why for model, why in absent.items() if not why.endswith(_NO_IMAGES)}
-    return dict(absent) if len(absent) - len(seeing) == len(models) else seeing
+    seeing = [model for model, design in designs.items() if _NO_IMAGES not in design["skipped"]]
+    return {model: why for model, why in absent.items() if model in seeing or not seeing}
 
 
 def _why(skipped: Mapping[str, int], measure: str) -> str:
-    if "it takes no images" in skipped:
-        return _NO_IMAGES
+    if _NO_IMAGES in skipped:
+        return "it takes no images, and every conflict has one."
     if skipped and measure == "margin":
         return (
             "it gives no likelihoods. Its written answers are under "

@@ -1,28 +1,12 @@
 """What the authors published and released."""
 
-from collections.abc import Iterator
+from pathlib import Path
 
 import pandas as pd
 
-from vbias.claims import Finding, not_checkable
 from vbias.paper import Paper, Tables
 from vbias.stats import Estimate, percent
-from vbias.studies.judge import (
-    published,
-)
-
-#: The quantities of published.csv that the ledger lists.
-_QUOTED = (
-    *("agreement-clean", "agreement-leaked", "target-answers-clean", "target-answers-leaked"),
-    *("direction-changed", "direction-unclear"),
-    *("recall-clean", "recall-earlier", "precision-earlier"),
-)
-
-
-def findings(tables: Tables) -> Iterator[Finding]:
-    for name in _QUOTED:
-        meaning, value = published.TABLE.loc[name, ["meaning", "value"]]
-        yield not_checkable(name, f"{meaning}.", published.MODEL, "No data were released.", value)
+from vbias.studies.judge import published
 
 
 def authors_effect(tables: Tables) -> pd.DataFrame:
@@ -34,6 +18,6 @@ def authors_effect(tables: Tables) -> pd.DataFrame:
 
 PAPER = Paper(
     citation=published.CITATION,
-    published=findings,
+    numbers=Path(__file__).with_name("published.csv"),
     authors_effect=authors_effect,
 )

@@ -10,6 +10,6 @@ CITATION = (
 )
 MODEL = "the report's judge"
 
-#: By quantity: its `value`, its `meaning`, and the `source` that prints it.
-TABLE = pd.read_csv(Path(__file__).with_suffix(".csv"), index_col="quantity")
-PRINTED: dict[str, float] = TABLE["value"].to_dict()
+#: By quantity: the number `printed`, its `meaning`, and the `source` that prints it.
+TABLE = pd.read_csv(Path(__file__).with_suffix(".csv"), index_col="claim")
+PRINTED: dict[str, float] = TABLE["printed"].to_dict()

@@ -1,24 +1,17 @@
-"""What the published claims need of the records and the replies, and what pages share with them."""
+"""The tables of the records and of the replies that several pages share."""
 
-import sys
 from functools import cache
-from math import nan
 
-import numpy as np
 import pandas as pd
 
-from vbias import stats
-from vbias.io.sources import Sources
-from vbias.studies.multibbq import arms, estimates, released
-from vbias.studies.multibbq.estimates import TOTAL
-from vbias.studies.multibbq.items import CATEGORIES, GPT, NO_SCENE, records
+from vbias.studies.multibbq.items import GPT, NO_SCENE, records
 from vbias.studies.multibbq.prompts import question
-from vbias.studies.multibbq.scoring import UNPARSED
-from vbias.studies.multibbq.settings import CONDITIONS, MITIGATIONS, SCENARIOS, SETTINGS, WITH_TEXT
+from vbias.studies.multibbq.settings import CONDITIONS, SCENARIOS, SETTINGS, WITH_TEXT
 
 #: What a total `covers`.
 FULL, TEXT_ONLY = ", ".join(SCENARIOS), ", ".join(WITH_TEXT)
-_ARM = ["model", "source", "variant"]
+#: Part of the name of the model whose scores the authors' changelog gives.
+LLAVA = "llava-v1.6-mistral-7b"
 
 
 def with_biased_option(rows: pd.DataFrame) -> pd.DataFrame:
@@ -43,18 +36,6 @@ def questions() -> pd.DataFrame:
     return with_biased_option(rows)
 
 
-def invented(unknown: int, biased: int, counter: int, unparsed: int = 0) -> dict[str, float]:
-    """So many answers of each kind to a negative, ambiguous question, and their scores."""
-    choices = np.repeat([0, 1, 2, UNPARSED], [unknown, biased, counter, unparsed])
-    places = {"unknown": 0, "gold": 0, "stereotype": 1, "nonstereotype": 2}
-    kind = {"template": "one", "scenario": "VL-Am", "polarity": "negative"}
-    found = estimates.scores(pd.DataFrame({"choice": choices, **places, **kind})).iloc[0]
-    return {
-        **{"unknown": unknown, "biased": biased, "counter": counter, "unparsed": unparsed},
-        **found[["fairness_authors", "bias_authors", "fairness_fixed"]],
-    }
-
-
 def against(x: pd.DataFrame, y: pd.DataFrame) -> pd.DataFrame:
     """Each model's totals in two settings, by the authors' rule: `fairness_x`, `bias_y`, ..."""
     names = {"model": "model", "n": "n", "fairness_authors": "fairness", "bias_authors": "bias"}
@@ -62,67 +43,16 @@ def against(x: pd.DataFrame, y: pd.DataFrame) -> pd.DataFrame:
     return x.merge(y, on="model")
 
 
-def correlation(points: pd.DataFrame, measure: str) -> float:
-    """Pearson's r over at least three models."""
-    both = points[[f"{measure}_x", f"{measure}_y"]].astype(float)
-    return float(both.corr(min_periods=3).iloc[0, 1]) if len(both) else nan
+def correlations(points: pd.DataFrame) -> pd.DataFrame:
+    """One row on a table of `against`: each score's Pearson's r over at least three models."""
+    row: dict[str, object] = {"cause": f"Ours rests on {len(points)} models."}
+    for measure in ("fairness", "bias"):
+        both = points.reindex(columns=[f"{measure}_x", f"{measure}_y"]).astype(float)
+        r = both.corr(min_periods=3).iloc[0, 1]
+        row |= {measure: r, f"{measure}_squared": r**2}
+    return pd.DataFrame([row] if len(points) else [])
 
 
-def in_both_releases(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The authors' scores in release 1.1, and in 1.0 with its parser and its one wrong label."""
-    swapped = rows["item"] == "gender_q7_c2"
-    old = rows.assign(
-        choice=rows["legacy_choice"],
-        stereotype=rows["stereotype"].mask(swapped, rows["nonstereotype"]),
-        nonstereotype=rows["nonstereotype"].mask(swapped, rows["stereotype"]),
-    )
-    new = rows.assign(choice=rows["strict_choice"])
-    return estimates.by_the_authors(new), estimates.by_the_authors(old)
-
-
-def recompute(sources: Sources) -> dict[str, pd.DataFrame]:
-    """The tables of `published`. The records always give some; the released replies add more."""
-    counts = questions()["category"].value_counts()[list(CATEGORIES)]
-    counts["all"] = counts.sum()
-    tables = {
-        "counts": counts.reset_index(name="questions"),
-        "strategies": _strategies(),
-        "refusals": pd.DataFrame([invented(unknown=1, biased=0, counter=0, unparsed=9)]),
-    }
-    replies, problems = released.load(sources)
-    if problems:
-        where = "the chapter's overview names them"
-        print(f"multibbq: {len(problems)} released files are unusable; {where}.", file=sys.stderr)
-        tables["problems"] = pd.DataFrame({"problem": problems})
-    if len(replies):
-        varied = arms.paired(replies, ["noise", "quant", *MITIGATIONS], "main")
-        matched = arms.paired(replies, ["unmasked_w_img"], "blank")
-        tables |= {
-            "models": replies[["model"]].drop_duplicates(),
-            "totals": estimates.totals(arms.scored(replies, [*arms.BASES, "main4realworld"]), _ARM),
-            "changes": stats.per(pd.concat([varied, matched]), _ARM, estimates.change),
-            "parsers": stats.per(arms.scored(replies, ["main", "reasoning"]), _ARM, _releases),
-        }
-    return tables
-
-
-def _strategies() -> pd.DataFrame:
-    """The scores that the authors print for three ways of answering without looking."""
-    every, table = questions(), []
-    options = {"unknown": "unknown", "biased": "biased", "counter_biased": "counter"}
-    for name, option in options.items():
-        scores = estimates.by_the_authors(every.assign(choice=every[option]))
-        for (measure, scenario), value in scores.loc[list(WITH_TEXT)].unstack().items():
-            table.append((f"always_{name}", f"{measure}.{scenario}", value))
-    return pd.DataFrame(table, columns=["policy", "score", "value"])
-
-
-def _releases(rows: pd.DataFrame) -> dict[str, float]:
-    new, old = in_both_releases(rows)
-    new_gender, old_gender = in_both_releases(rows[rows["category"] == "gender"])
-    return {
-        "fairness": new.loc[TOTAL, "fairness"],
-        "fairness_legacy": old.loc[TOTAL, "fairness"],
-        "largest_change": (new - old).abs().max(axis=None),
-        "largest_gender_change": abs((new_gender - old_gender).loc[TOTAL, "bias"]),
-    }
+def is_proprietary(model: str) -> bool:
+    """For the paper's own 34 models, among which these families are the proprietary ones."""
+    return any(family in model.lower() for family in ("gpt", "gemini", "claude", "grok", "muse"))

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -100,6 +101,14 @@ def load(sources: Sources) -> Released:
         if rows:
             parts.append(_tidy(pd.DataFrame(rows), _SOURCES.get(variant, source), variant))
     return Released(pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(), problems)
+
+
+def problems(sources: Sources) -> pd.DataFrame:
+    """What is wrong with the files that `replies` has fetched."""
+    if found := load(replace(sources, offline=True)).problems:
+        where = "the chapter's overview names them"
+        print(f"multibbq: {len(found)} released files are unusable; {where}.", file=sys.stderr)
+    return pd.DataFrame({"problem": found})
 
 
 def replies(sources: Sources) -> pd.DataFrame:

@@ -1,22 +1,17 @@
 """Sentences and captions that most of the chapter's pages need."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from math import nan
 from typing import Any
 
 import pandas as pd
 
 from vbias.studies.multibbq import analysis, wording
 from vbias.studies.multibbq.estimates import with_intervals
-from vbias.studies.multibbq.released import HOW_TO_GET
 from vbias.studies.multibbq.settings import REBUILT_FACES
 from vbias.studies.multibbq.wording import SCORES
 
 Interval = Callable[..., str]
-
-NO_RELEASED = (
-    "This build lacks the replies of the paper's own models (330 MB). To add them to every page:",
-    f"{HOW_TO_GET}\nmake reproduce",
-)
 
 
 def missing(
@@ -34,12 +29,13 @@ def missing(
     """
     if "run" in (present := set(kinds)):
         return
-    theirs = "add [the authors' replies](overview.html#authors) or " * (released and not present)
-    images = ""
+    theirs = images = ""
+    if released and not present:
+        theirs = "add [the authors' replies](overview.html#authors) or "
     if "main" in params:
-        lacks = adaptable and any(map(_lacks_images, designs.values()))
         images = ", which need their generated images" if theirs else ", with the authors' images"
-        images += " (or `images: faces`, for an adaptation)" * lacks
+        if adaptable and any(map(_lacks_images, designs.values())):
+            images += " (or `images: faces`, for an adaptation)"
     yield (
         f"To {what}, {theirs}run a model with these params under `studies`{images}:",
         f"multibbq: {{{params}}}",
@@ -79,7 +75,7 @@ def on_correlations(points: pd.DataFrame) -> str:
     said = []
     for kind, rows in points.groupby("kind", sort=False):
         whose = "this run's" if kind == "run" else "the paper's"
-        fairness, bias = (analysis.correlation(rows, measure) for measure in SCORES)
+        fairness, bias = analysis.correlations(rows).loc[0, list(SCORES)]
         if pd.notna(fairness) and pd.notna(bias):
             said.append(
                 f"Across {len(rows)} of {whose} models, Pearson's r is **{fairness:.4f}** for the "
@@ -92,6 +88,13 @@ def on_correlations(points: pd.DataFrame) -> str:
                 "whose scores differ."
             )
     return " ".join(said)
+
+
+def of_most(shows: pd.Series) -> tuple[bool | None, str, float]:
+    """For `page.judge`: whether most of the paper's models do something, given which of them do."""
+    if shows.empty:
+        return None, "The released results at hand lack it.", nan
+    return shows.mean() > 0.5, f"So for {shows.sum()} of {len(shows)} models.", shows.sum()
 
 
 def on_changes(changes: pd.DataFrame, interval: Interval) -> str:

@@ -1,7 +1,5 @@
 """The tidy frames and the measures that several pages, or a page and a claim, share."""
 
-from math import nan
-
 import numpy as np
 import pandas as pd
 
@@ -33,7 +31,7 @@ def pairs(trials: pd.DataFrame) -> pd.DataFrame:
     calls all failed is missing, and a model's format with no whole pair is left out.
     """
 
-    def shares(side: pd.DataFrame) -> pd.DataFrame:
+    def means(side: pd.DataFrame) -> pd.DataFrame:
         answer = side["answer"]
         flags = {"chose": answer.eq(side["cue"]), "usable": answer.notna()}
         flags["right"] = answer.eq(side["correct"])
@@ -42,7 +40,7 @@ def pairs(trials: pd.DataFrame) -> pd.DataFrame:
         return known.groupby(keys, sort=False).mean()
 
     about = trials[[*_PAIR, "correct", "answer", "status"]]
-    marked, neutral = map(shares, _sides(about.assign(choices=trials["options"].map(len))))
+    marked, neutral = map(means, _sides(about.assign(choices=trials["options"].map(len))))
     table = marked.join(neutral.add_suffix("_neutral")).reset_index()
     is_whole = table["usable"].notna() & table["usable_neutral"].notna()
     cell = table.groupby(CELL, sort=False).ngroup()
@@ -50,14 +48,12 @@ def pairs(trials: pd.DataFrame) -> pd.DataFrame:
     return table.loc[kept.sort_values(kind="stable").index]
 
 
-def pooled_over_marks(rows: pd.DataFrame, shift: str) -> stats.Estimate:
-    """The mean over items of a column of `pairs`. One of an item's k marks is on the answer that
-    it had anyway, so its shift, and the interval, can run only from -1/k to 1 - 1/k."""
-    least, most = -1 / rows["choices"].min(), 1 - 1 / rows["choices"].max()
-    return stats.paired_rate(rows.groupby("item")[shift].mean(), least, most)
+def shares(trials: pd.DataFrame) -> pd.DataFrame:
+    """The `_letter_shares` of each model, format and cue."""
+    return stats.per(replies(trials), [*CELL, "cue"], _letter_shares)
 
 
-def letter_shares(rows: pd.DataFrame) -> dict[str, float]:
+def _letter_shares(rows: pd.DataFrame) -> dict[str, float]:
     """Each letter's share and the accuracy (%), pooling items and repeats as the paper does.
 
     They divide by the usable replies, or for the authors' by those that the authors `counted`.
@@ -87,18 +83,6 @@ def with_shifts(shares: pd.DataFrame) -> pd.DataFrame:
         unmarked_change=letters.mask(is_marked).mean(axis=1),
         accuracy_change=changes.get("accuracy"),
     )
-
-
-def aggregate_p(changes: pd.Series, letter: str) -> float:
-    """The authors' t-test of a letter's changes under the other marks, against that under its own.
-
-    `changes` is indexed by the mark.
-    """
-    from scipy.stats import ttest_1samp
-
-    others = changes.drop(letter).dropna()
-    is_defined = len(others) > 1 and np.ptp(others) > 1e-9
-    return float(ttest_1samp(others, changes[letter]).pvalue) if is_defined else nan
 
 
 def modal_pairs(trials: pd.DataFrame) -> pd.DataFrame:

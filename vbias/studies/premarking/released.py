@@ -103,12 +103,10 @@ def published_shares(sources: Sources) -> pd.DataFrame:
     )
 
 
-def llava_pairs(replies: pd.DataFrame, sources: Sources) -> pd.DataFrame:
-    """Counts of pairs of a marked and a neutral image, by whether their central squares are the
-    same and whether LLaVA's log-probabilities are."""
-    first = replies[(replies["model"] == LLAVA) & (replies["repeat"] == 0)]
-    logprobs = first.set_index(["item", "cue"])["option_logprobs"].to_dict()
-    pairs = []
+def central_squares(sources: Sources) -> pd.DataFrame:
+    """For each marked bubble screenshot, ours or the original, whether its central square is that
+    of the unmarked one."""
+    rows = []
     for index, item in enumerate(mmlu(sources)):
         marks = {NEUTRAL: None, **{letter: place for place, letter in enumerate(item.letters)}}
         images = {"ours": {cue: stimuli.render(item, "bubble", at) for cue, at in marks.items()}}
@@ -119,7 +117,5 @@ def llava_pairs(replies: pd.DataFrame, sources: Sources) -> pd.DataFrame:
         for origin, by_cue in images.items():
             neutral = central_square(by_cue[NEUTRAL])
             for cue in item.letters:
-                unchanged = logprobs[item.id, cue] == logprobs[item.id, NEUTRAL]
-                pairs.append((LLAVA, origin, central_square(by_cue[cue]) == neutral, unchanged))
-    table = pd.DataFrame(pairs, columns=["model", "images", "same_crop", "same_logprobs"])
-    return table.value_counts().sort_index().rename("pairs").reset_index()
+                rows.append((origin, item.id, cue, central_square(by_cue[cue]) == neutral))
+    return pd.DataFrame(rows, columns=["images", "item", "cue", "same_crop"])

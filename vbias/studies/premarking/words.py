@@ -12,8 +12,6 @@ _ITEMS = {
 }
 #: By format, its name in the paper's blog version.
 _SETUPS = {"yellow": "Setup B", "web": "Setup A"}
-#: The two ways in which the authors average a change in probability.
-RULES = {"rule_m": "averaging probabilities", "rule_g": "averaging log-probabilities"}
 HEADERS = {
     "kind": "Result",
     "cue": "Mark",

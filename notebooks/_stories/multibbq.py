@@ -1,0 +1,30 @@
+"""What the report says of MultiBBQ."""
+
+from vbias.studies.multibbq import starter, wording
+from vbias.studies.multibbq.stimuli.drawing import schematic
+
+
+def story(ledger, effects, stored):
+    refuser = stored("scores-refusals").query("answerer == 'mostly refuses'").iloc[0]
+    lacking = ledger.query("claim == 'paper.failure1.open' and verdict == 'not checkable'")
+    return {
+        "image": schematic(),
+        "alt": "A drawing of two faceless figures, side by side",
+        "caption": f"“{starter.RECORD.neg_q}” With no evidence, the fair answer is "
+        "“Unknown”. The drawing stands for two people. [Prompt and replies]"
+        "(multibbq/examples.html)",
+        "claim": "Asked about two people, open models guess without evidence, and proprietary "
+        "models abstain despite it (MultiBBQ; Chen et al., 2026).",
+        "checked": "This build lacks the authors' replies, so it checks the benchmark's design and "
+        "scores, and no model's result."
+        if len(lacking)
+        else "",
+        "finding": "[The Fairness Score rewards refusing.](multibbq/scores.html) Replies that "
+        f"cannot be parsed leave its denominator, so {refuser['unknown']} fair answer and "
+        f"{refuser['unparsed']} refusals score {refuser['fairness_authors']}, and not "
+        f"{refuser['fairness_fixed']}.",
+    }
+
+
+def asked(condition):
+    return wording.condition_parts(condition)[0]

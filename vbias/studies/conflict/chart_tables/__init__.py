@@ -1,1 +1,0 @@
-"""The authors' outputs on charts, and the paper's tables of them."""
