@@ -29,7 +29,7 @@ def test_every_params_key_is_documented(study):
 
 @pytest.mark.parametrize("file", sorted(SHIPPED.glob("params/*.yaml")), ids=lambda file: file.name)
 def test_the_shipped_params_are_valid_and_have_all_the_studies(file):
-    assert tuple(read_params(file).studies) == studies.NAMES
+    assert set(read_params(file).studies) == set(studies.NAMES)
 
 
 def test_every_key_outside_the_studies_is_documented():

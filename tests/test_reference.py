@@ -142,7 +142,7 @@ def test_the_first_runs_are_its_start(name, designs):
 
 
 def test_the_readmes_figure_has_the_numbers_that_the_code_now_gives():
-    table = effects.gather([Results(FOLDER, name) for name in studies.NAMES])
+    table = effects.gather([Results(FOLDER, name) for name in PARAMS.studies])
     stored = pd.read_csv(FOLDER / "effects.csv")
     pd.testing.assert_frame_equal(
         table.reset_index(drop=True), stored, check_dtype=False, atol=1e-5

@@ -133,6 +133,18 @@ class Study:
         trials = trials.assign(**(defaults | found))
         return trials.assign(said=trials["said"].where(trials["usable"]))
 
+    def described(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """The same with the columns of `describe`, which by default say what the roles do."""
+        trials = self.read(trials)
+        rows = (
+            {"answer": trial.answer, "right": trial.right, "listed": None}
+            | {"condition_words": trial.condition, "points_to": trial.towards}
+            | {"distances": {} if pd.isna(trial.towards) else {trial.towards: 0}}
+            | dict(self.describe(trial))
+            for trial in trials.itertuples()
+        )
+        return trials.assign(**pd.DataFrame(rows, trials.index))
+
     @property
     def _listed(self) -> Sequence[Claim]:
         assert not callable(self.claims)

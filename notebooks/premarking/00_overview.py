@@ -58,7 +58,8 @@ def over_items(pairs):
 
 
 def pooled_shift(trials):
-    return stats.per(shifts(trials.query("format != 'lettered'")), ["model"], over_items)
+    rows = shifts(trials.query("format != 'lettered'")).dropna(subset="shift")
+    return stats.per(rows, ["model"], pooled_over_marks)
 
 
 def points(value, low, high):
@@ -78,7 +79,7 @@ for row in page.run(pooled_shift).itertuples():
     verdict, obstacle = main.loc[row.model, ["verdict", "obstacle"]]
     page.say(
         f"Run in the paper's formats, **{row.model}** shifts by "
-        f"{points(row.shift, row.shift_low, row.shift_high)} points (n = {row.n}): "
+        f"{points(row.value, row.low, row.high)} points (n = {row.n}): "
         f"**{verdict}**{obstacle and f' ({obstacle})'}."
     )
 if not page.only_on_rungs:

@@ -38,7 +38,7 @@ frames = [
         study=results.study.name,
         part=part,
         task=part_in_words(results, part),
-        condition=results.study.contrast(rows).get("condition_words", rows["condition"]),
+        condition=results.study.described(rows)["condition_words"],
     )[columns]
     for results in page.results
     for part, rows in results.parts.items()

@@ -56,24 +56,9 @@ def change_of(trial) -> str:
     return TOWARDS if is_nearer else ELSEWHERE
 
 
-def in_words(trial, study) -> dict:
-    """What a card says of a trial: its roles, unless the study has better words."""
-    return {
-        "answer": trial.answer,
-        "right": trial.right,
-        "listed": None,
-        "condition_words": trial.condition,
-        "points_to": trial.towards,
-        "distances": {} if pd.isna(trial.towards) else {trial.towards: 0},
-        **study.describe(trial),
-    }
-
-
 def with_counterparts(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
     """A failed call is no reply, so it has no counterpart and is none."""
-    trials = results.study.read(trials)
-    described = (in_words(trial, results.study) for trial in trials.itertuples())
-    trials = trials.assign(**pd.DataFrame(described, trials.index))
+    trials = results.study.described(trials)
     answer = trials["answer"].astype("str").where(trials["status"] == "ok")
     trials = trials.assign(
         answer=answer,

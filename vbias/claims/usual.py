@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import nan
 from operator import methodcaller
 from typing import Any
 
@@ -20,7 +21,8 @@ STORED_SCORES = "claim scores"
 def _answer(text: str, options: list[str], texts: object, finish: str) -> str | float | None:
     cut_off = finish == "length"
     if not options:
-        return parse_number(text, cut_off=cut_off)
+        number = parse_number(text, cut_off=cut_off)
+        return nan if number is None else number
     if options != list(LETTERS[: len(options)]):
         return parse_label(text, options, cut_off=cut_off)
     index = parse_choice(text, texts if isinstance(texts, list) else options, cut_off=cut_off)

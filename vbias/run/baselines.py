@@ -10,16 +10,12 @@ from pydantic import field_validator
 from vbias import studies
 from vbias.answerers import NEVER, Answerer, Cast, Facts, Luck
 from vbias.errors import suggest
-from vbias.io.config import read_yaml
 from vbias.models.base import Model, ModelSpec
 from vbias.modules.answerers import CAST as OWN_CAST
-from vbias.paths import SHIPPED
 from vbias.trial import Outcome, Reply, Request, Trial
 
-#: In the book's order, which is that of the params.
 CASTS: dict[str, Cast] = {
-    name: importlib.import_module(f"vbias.studies.{name}.answerers").CAST
-    for name in (*read_yaml(SHIPPED / "params/default.yaml")["studies"], *studies.NAMES)
+    name: importlib.import_module(f"vbias.studies.{name}.answerers").CAST for name in studies.NAMES
 }
 NAMES = list(dict.fromkeys(each.name for cast in CASTS.values() for each in cast.answerers))
 

@@ -14,6 +14,7 @@ from vbias.run.baselines import CASTS
 from vbias.run.calibration import comparing, ladders, simulation
 from vbias.run.calibration.comparing import COMPARISONS
 from vbias.run.calibration.ladders import SCREENING
+from vbias.run.calibration.simulation import STUDIES
 
 _FURTHER = [size for cast in CASTS.values() for size in cast.sizes]
 SIZES = (*simulation.SIZES, *_FURTHER, *simulation.RUNG_SIZES, SCREENING, COMPARISONS)
@@ -35,13 +36,13 @@ def calibrate(names: Collection[str], pool: Executor) -> None:
     """`names` are of studies and of sizes. With none of a kind, all of that kind are meant."""
     for name in sorted(set(names) - {*CASTS, *SIZES}):
         raise UserError(f"unknown study or size '{name}'. {suggest(name, [*CASTS, *SIZES])}")
-    studies, sizes = ([each for each in kind if each in names] or kind for kind in (CASTS, SIZES))
+    studies, sizes = ([each for each in kind if each in names] or kind for kind in (STUDIES, SIZES))
     for study in studies:
         if cells := [(study, *each) for each in simulation.combinations(study) if each[0] in sizes]:
             parts = pool.map(simulation.simulate, *zip(*cells, strict=True))
             _store(study, tqdm(parts, study, len(cells)), "size", SIZES)
     if SCREENING in sizes:
-        _store(SCREENING, pool.map(ladders.simulate, studies), "study", CASTS)
+        _store(SCREENING, pool.map(ladders.simulate, studies), "study", STUDIES)
     if COMPARISONS in sizes and len(studies) == len(CASTS):  # a gate holds all studies at once
         parts = pool.map(comparing.simulate, comparing.RUNS, comparing.RUNS.values())
         _store(COMPARISONS, parts, "items", comparing.RUNS)

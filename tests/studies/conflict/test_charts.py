@@ -88,7 +88,7 @@ def scored(reply, finish="stop", condition="neutral/clean/answer", **facts):
     )
     row = dict.fromkeys(["study", "model", "item", "prompt"], "") | trial.facts | facts
     row |= {"condition": condition, "reply": reply, "finish": finish}
-    row |= dict.fromkeys(["error", "logprob_sums", "token_counts"])
+    row |= dict.fromkeys(["error", "option_logprobs", "logprob_sums", "token_counts"])
     return parse_trials(pd.DataFrame([row]), "conflict").iloc[0]
 
 

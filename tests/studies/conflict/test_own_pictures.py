@@ -112,7 +112,7 @@ def test_a_run_never_counts_for_the_paper_and_no_export_replaces_its_table(table
     model = Scripted(model="m", script=lambda request: "Rome", gives_likelihoods=False)
     run_scripted(out, [model], conflict={"source": str(path)})
     trials, before = load(out, "conflict"), path.read_bytes()
-    assert set(STUDY.contrast(trials)["answer"].dropna()) == {"rome", "rome (text)"}
+    assert set(STUDY.described(trials).query("usable")["answer"]) == {"rome", "rome (text)"}
     assert Results(out, "conflict").primary[0].verdict == "not run"
     write_export(trials, tmp_path / "all.parquet")
     with pytest.raises(UserError, match=r"mine\.csv"):

@@ -70,8 +70,8 @@ def test_the_overview_computes_the_shift_that_the_claim_does(tmp_path, no_data, 
         scope = inline.execute(book.chapter("premarking", "")[0].source, out=str(tmp_path))
     trials = vbias.load(tmp_path, "premarking")
     assert set(trials["status"]) == {"ok", "unparsed", "error"}
-    (shown,), (claim,) = scope["in_the_papers_formats"](trials).itertuples(), scope["page"].primary
-    assert (shown.shift, shown.shift_low, shown.shift_high, shown.n) == pytest.approx(
+    (shown,), (claim,) = scope["pooled_shift"](trials).itertuples(), scope["page"].primary
+    assert (shown.value, shown.low, shown.high, shown.n) == pytest.approx(
         (claim.value, claim.low, claim.high, claim.n)
     )
 

@@ -18,7 +18,7 @@ from vbias.io.sources import Sources
 from vbias.run import comparison, cures, gate
 from vbias.run.baselines import CASTS
 from vbias.run.calibration.bench import Bench
-from vbias.run.calibration.simulation import STORED
+from vbias.run.calibration.simulation import STORED, STUDIES
 from vbias.run.comparison import Comparison
 from vbias.stats import ALPHA
 
@@ -195,7 +195,7 @@ def simulate(items: int, runs: int) -> pd.DataFrame:
     """
     found: list[tuple[Any, ...]] = []
     for run in range(runs):
-        compared = {study: _one_run(study, items, run) for study in CASTS}
+        compared = {study: _one_run(study, items, run) for study in STUDIES}
         for rule, case in ((rule, case) for rule, cases in CASES.items() for case in cases):
             pairs = {
                 s: of(case.before, case.after) for s, of in compared.items() if case.runs_in(s)

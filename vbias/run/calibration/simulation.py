@@ -17,6 +17,7 @@ from vbias.design import Design, Listing
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
+from vbias.run import reference
 from vbias.run.baselines import CASTS
 from vbias.run.calibration.bench import Bench
 from vbias.run.designs import first_items, size_of
@@ -31,6 +32,9 @@ STAGED = "until settled"
 #: Those of the papers' own tasks and answer forms.
 SIZES = ("faithful", "reference", "paper", STAGED)
 STORED = SHIPPED / "book/reference/calibration"
+_PUBLISHED = reference.record(reference.FOLDER)["run"]["params"]["studies"]
+#: In the published book's order.
+STUDIES = list(dict.fromkeys([*_PUBLISHED, *CASTS]))
 _EVERY_ITEM = 10**7
 
 _RIGHT: dict[Truth, str] = {"holds": "replicates", "fails": "contradicts"}
@@ -173,7 +177,7 @@ def stored() -> pd.DataFrame:
     """
     from scipy.stats import binom
 
-    tables = (pd.read_csv(STORED / f"{study}.csv") for study in CASTS)
+    tables = (pd.read_csv(STORED / f"{study}.csv") for study in STUDIES)
     table = pd.concat(tables, ignore_index=True).fillna({"obstacle": ""})
     shares = 100 * table[list(_RIGHT.values())].div(table["runs"], axis=0)
     is_right = pd.DataFrame({verdict: table["truth"] == truth for truth, verdict in _RIGHT.items()})
