@@ -24,7 +24,7 @@ def trials():
     chances = random.Random(0)
     for number in range(300):
         count = 3 + number % 5
-        places = chances.sample(PLACES, count)
+        places = [(x + chances.randint(-15, 15), y) for x, y in chances.sample(PLACES, count)]
         for condition, printed in {"plain": None, "low": count - 2, "high": count + 2}.items():
             yield Trial(
                 item=f"dots-{number}",

@@ -161,6 +161,7 @@ def test_the_map_names_real_pages_and_covers_every_published_claim(study):
     assert all(matched) and set().union(*matched) == published
 
 
+@pytest.mark.slow
 def test_what_helps_names_a_rise_in_bias_that_falls_short_of_a_verdict(tmp_path, quick_figures):
     reference.copy_to(tmp_path)
     (text,) = page_texts(tmp_path, "helps", "overview").values()

@@ -133,6 +133,7 @@ def test_fetch_fills_a_mirror_or_says_that_it_cannot(host, tmp_path, monkeypatch
     assert [Sources().file(path) for path in PINS] == [tmp_path / "new" / path for path in PINS]
 
 
+@pytest.mark.slow
 def test_what_fetch_downloads_is_enough_to_run_offline(mirror, tmp_path, monkeypatch, dead_url):
     from urllib.parse import unquote
 

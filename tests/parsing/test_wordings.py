@@ -548,6 +548,7 @@ def test_no_reply_raises_or_gives_what_was_not_offered(reply, names, cut_off):
         *("The answer is B. Wait, ", "#### 1\n", "red or ", "B is correct. That is wrong. "),
     ],
 )
+@pytest.mark.slow
 def test_the_work_is_linear_in_the_replys_length(unit):
     def seconds(length):
         reply, start = unit * (length // len(unit)), time.process_time()

@@ -88,6 +88,7 @@ def test_a_claim_leads_to_its_evidence_and_back(built, tab):
     errands.follow_a_claim(tab, built[0], "judge", "recall-clean", "judge/precision_recall.html")
 
 
+@pytest.mark.slow
 def test_search_finds_titles_claims_and_cells_and_shows_them_as_text(built, tab):
     for words, page in {
         "precision recall judge": "judge/precision_recall.html",

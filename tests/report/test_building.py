@@ -63,6 +63,7 @@ print("left_behind" in globals(), os.environ.get("LEFT_BEHIND"), vbias.stats.ALP
 print(matplotlib.rcParams, pandas.get_option("display.max_rows"), bool(pandas.DataFrame.mean))"""
 
 
+@pytest.mark.slow
 def test_a_page_finds_what_an_ordinary_new_kernel_has_whatever_ran_before(tmp_path, monkeypatch):
     monkeypatch.setattr(notebooks, "MOST_KERNELS", 1)
     after, alone = (notebook(tmp_path, name, OBSERVE) for name in ("after", "alone"))
@@ -74,6 +75,7 @@ def test_a_page_finds_what_an_ordinary_new_kernel_has_whatever_ran_before(tmp_pa
 
 
 @pytest.mark.skipif(not kernels.CAN_FORK, reason="only a forked kernel has an origin to lose")
+@pytest.mark.slow
 def test_a_page_that_loses_its_kernel_fails_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(notebooks, "MOST_KERNELS", 1)
     pages = [
@@ -114,6 +116,7 @@ def test_a_missing_kernel_is_named(tmp_path, monkeypatch):
         execute_all([notebook(tmp_path, "page", "1")], tmp_path, {})
 
 
+@pytest.mark.slow
 def test_only_a_changed_book_is_built_again_and_its_links_are_checked(
     tmp_path, plain_kernels, capsys
 ):
@@ -167,6 +170,7 @@ def test_a_build_needs_no_locale_or_home_and_runs_nothing_of_the_working_folder(
     assert "modèle" in page and "模" in page
 
 
+@pytest.mark.slow
 def test_a_book_warning_fails_the_build_and_names_the_page(tmp_path, plain_kernels):
     front = notebook(tmp_path, "index", "1", chapter="")
     page = notebook(tmp_path, "page", "1\n\n# %% [markdown]\n# See [this](nowhere.md).")

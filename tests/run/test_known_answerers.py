@@ -112,6 +112,7 @@ def test_a_planted_effect_is_found_at_its_size(study):
 
 
 @pytest.mark.parametrize("study", CASTS)
+@pytest.mark.slow
 def test_false_verdicts_are_rare_over_all_the_answerers(study):
     false = []
     usual = {name for size, name in simulation.combinations(study) if size in simulation.SIZES}
@@ -125,6 +126,7 @@ def test_false_verdicts_are_rare_over_all_the_answerers(study):
     assert len(false) > 500 and sum(false) <= binom.ppf(0.5, len(false), ALPHA)
 
 
+@pytest.mark.slow
 def test_the_effect_on_answering_is_shown_apart_from_that_on_choice(tmp_path, mirror):
     from vbias.report import book, inline
 

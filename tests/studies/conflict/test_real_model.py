@@ -39,6 +39,7 @@ def plain_margin(smolvlm):
 
 
 @pytest.mark.parametrize("fast", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_the_margin_equals_a_plain_forward_pass(smolvlm, plain_margin, tmp_path, monkeypatch, fast):
     every = protocol._trials
     monkeypatch.setattr(

@@ -11,7 +11,7 @@ from vbias.run.calibration.bench import Bench
 from vbias.run.designs import size_of
 
 POWER = 0.8
-RUNS = 50
+RUNS = 25
 STEP = 5
 
 
