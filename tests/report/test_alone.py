@@ -55,7 +55,6 @@ def test_papermill_runs_it_as_the_manual_says(study, tmp_path):
 
 
 @pytest.mark.parametrize("study", each_study(quick="judge"))
-@pytest.mark.slow
 def test_it_runs_in_jupyter_from_its_own_folder_and_a_cell_may_run_again(study, tmp_path):
     source, shown = overview(study, tmp_path, "out/default"), []
     cells = [cell.source for cell in jupytext.read(source).cells if cell.cell_type == "code"]

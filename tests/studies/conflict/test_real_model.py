@@ -38,7 +38,7 @@ def plain_margin(smolvlm):
     return mean_logprob("-3", [" -", "3"]) - mean_logprob("27", ["2", "7"])
 
 
-@pytest.mark.parametrize("fast", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("fast", [True, False])
 @pytest.mark.slow
 def test_the_margin_equals_a_plain_forward_pass(smolvlm, plain_margin, tmp_path, monkeypatch, fast):
     every = protocol._trials
