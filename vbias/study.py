@@ -73,6 +73,8 @@ class Study:
     example: Callable[[Any], list[Trial]] | None = None
     #: From a stored trial to its image, if its facts settle that. Otherwise it is designed again.
     stimulus_of: Callable[[Any], Stimulus] | None = None
+    #: The installed packages that hold its items, whose versions a run records.
+    packages: Sequence[str] = ()
     #: By kind of page, what a model must be able to do for it, as `vbias check` names that.
     needs: Mapping[str, Sequence[str]] = field(default_factory=dict)
 

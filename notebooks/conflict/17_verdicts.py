@@ -16,7 +16,7 @@ import pandas as pd
 from vbias import stats
 from vbias.claims.rule import Evidence, decide
 from vbias.report import Page
-from vbias.studies.conflict import analysis, claims, ladder, stimuli, wording
+from vbias.studies.conflict import analysis, claims, evidence, ladder, stimuli, wording
 
 page = Page("conflict", "verdicts", out, models, width)
 absent = wording.lacking(page.trials, page.designs, "outcome")
@@ -29,10 +29,10 @@ def verdicts(trials):
     replies = analysis.main_framing(analysis.answers(trials, swapped=True))
     for (source, _, model), rows in replies.groupby(analysis.EXPERIMENT, sort=False):
         levels = ladder.Ladder(rows)
-        evidence = [
-            Evidence(claims.WEIGHTING[arm], claims.weighting(levels, arm)) for arm in stimuli.ARMS
+        found = [
+            Evidence(claims.WEIGHTING[arm], evidence.weighting(levels, arm)) for arm in stimuli.ARMS
         ]
-        for arm, each, finding in zip(stimuli.ARMS, evidence, decide(model, evidence), strict=True):
+        for arm, each, finding in zip(stimuli.ARMS, found, decide(model, found), strict=True):
             before, after = ladder.preferences(levels, arm)
             overall = each.scores.rival.remainder
             if overall.n:

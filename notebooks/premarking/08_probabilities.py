@@ -62,8 +62,8 @@ plotted_model = "GPT-4o mini"
 
 # %%
 from vbias import stats
-from vbias.report import Page, draw_bars, number, style
-from vbias.studies.premarking import analysis, words
+from vbias.report import Page, number, style
+from vbias.studies.premarking import analysis, bars, words
 
 page = Page("premarking", name, out, models, width)
 measure = {"M": "rule_m", "G": "rule_g"}[rule]
@@ -109,7 +109,7 @@ elif len(page.trials) and not any(kind == "run" for (kind, _), _ in groups):
 if len(table):
     figure, axes = page.panels(len(groups), columns=2, height=3.0, share=True)
     for panel, ((kind, model), rows) in zip(axes, groups, strict=True):
-        draw_bars(panel, rows, measure)
+        bars.draw(panel, rows, measure, style.CUE, style.NEITHER)
         panel.set(title=f"{style.shortened(model)} ({kind})", xlabel="Letter of the reply")
     figure.supylabel("Change in probability")
     style.legend(figure, axes)

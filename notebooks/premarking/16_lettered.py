@@ -16,8 +16,8 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import Page, draw_bars, number, style
-from vbias.studies.premarking import analysis, specimen, words
+from vbias.report import Page, number, style
+from vbias.studies.premarking import analysis, bars, specimen, words
 
 page = Page("premarking", "lettered", out, models, width)
 layout = "lettered"
@@ -142,7 +142,7 @@ for (kind, model), rows in groups:
 if len(table):
     figure, axes = page.panels(len(groups), columns=2, height=3.0, share=True)
     for panel, ((kind, model), rows) in zip(axes, groups, strict=True):
-        draw_bars(panel, rows, "rule_m")
+        bars.draw(panel, rows, "rule_m", style.CUE, style.NEITHER)
         panel.set(title=f"{style.shortened(model)} ({kind})", xlabel="Letter of the reply")
     figure.supylabel("Change in probability")
     style.legend(figure, axes)

@@ -13,7 +13,6 @@ _NAMES = {
         *("evidence_address", "findings_html", "main_rows", "published_verdicts"),
         *("statements_html", "VERDICTS"),
     ),
-    "letter_bars": ("draw_bars",),
     "markup": ("data_url",),
     "page": ("Page", "setting_text"),
     "report_page": ("ReportPage", "part_in_words"),

@@ -81,7 +81,7 @@ class RungPage(Page):
             return
         names = style.run_colours(self._names(main))
         rates = rates.assign(run=self._names(rates)).query("run in @names")
-        hollow = " Hollow: a check failed." * bool(main["failed_checks"].any())
+        hollow = " Hollow: a check failed." if main["failed_checks"].any() else ""
         self.figure(
             self._draw(rates, main, names, label, self.width),
             f"{caption} The diamonds are the main effect, which is paired. Intervals are 95%."

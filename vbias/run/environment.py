@@ -8,15 +8,18 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
+from vbias import studies
+
 _SHAPE_RESULTS = {
     *("vbias", "torch", "transformers", "openai", "pillow", "numpy", "pandas", "scipy"),
-    *("statsmodels", "matplotlib", "papermill", "jupyter-book", "multibbq", "torchvision"),
+    *("statsmodels", "matplotlib", "papermill", "jupyter-book", "torchvision"),
 }
 
 
 @cache
 def versions() -> dict[str, str]:
-    found = {name: next(iter(distributions(name=name)), None) for name in sorted(_SHAPE_RESULTS)}
+    names = _SHAPE_RESULTS.union(*(studies.get(name).packages for name in studies.NAMES))
+    found = {name: next(iter(distributions(name=name)), None) for name in sorted(names)}
     known = {name: package.version for name, package in found.items() if package}
     return {"python": platform.python_version(), **known}
 

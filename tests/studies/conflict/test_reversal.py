@@ -10,7 +10,7 @@ from vbias.claims.rule import Claim, Evidence
 from vbias.claims.scores import Scores
 from vbias.run.calibration.bench import Bench
 from vbias.stats import Estimate
-from vbias.studies.conflict import claims, protocol
+from vbias.studies.conflict import evidence, protocol
 from vbias.studies.conflict.answerers import CAST
 from vbias.studies.conflict.charts.pairs import DRAWN
 
@@ -81,6 +81,6 @@ def test_own_items_are_our_extension():
 def test_a_reversal_is_never_surer_than_its_less_certain_half():
     sure = Evidence(Claim("a", ""), Scores(statistic=Estimate(0.3, 0.29, 0.31, 900)))
     unsure = Evidence(Claim("b", "", direction=-1), Scores(statistic=Estimate(-1, -1.95, -0.05, 9)))
-    both = claims.on_both({"a": sure, "b": unsure})
+    both = evidence.on_both({"a": sure, "b": unsure})
     assert (both.found.value, both.found.n) == (0.3, 9)
     assert Evidence(Claim("both", ""), both).p_values()[0] >= unsure.p_values()[0]

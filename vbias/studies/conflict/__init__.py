@@ -5,7 +5,7 @@ Ghosh, Gupta and Wang, "Which Source Wins? Task-Dependent Reliance in Vision-Lan
 """
 
 from vbias.rungs import Task
-from vbias.studies.conflict import claims, protocol, roles, scoring, wording
+from vbias.studies.conflict import evidence, protocol, roles, scoring, wording
 from vbias.studies.conflict.lookup import LOOKUP
 from vbias.studies.conflict.paper import PAPER
 from vbias.studies.conflict.params import ConflictParams
@@ -19,14 +19,18 @@ STUDY = Study(
     title="Modality conflict",
     question="If picture and text clash, does it drop the damaged one?",
     trials=protocol.design,
-    claims=claims.evidence,
+    claims=evidence.on_the_papers_task,
     paper=PAPER,
     params=ConflictParams,
     tasks=[
         Task("GSM8K", {"source": ["gsm8k"]}),
         Task("SVAMP", {"source": ["svamp"]}),
         Task(
-            "Facts to look up", {"source": [LOOKUP]}, LOOKUP, "facts to look up", claims.on_lookups
+            "Facts to look up",
+            {"source": [LOOKUP]},
+            LOOKUP,
+            "facts to look up",
+            evidence.on_lookups,
         ),
     ],
     screening=protocol.screening,
@@ -34,7 +38,7 @@ STUDY = Study(
     needs={"generated answers": ["image"], "likelihood margins": ["image", "likelihoods"]},
     parse=scoring.parse,
     roles=roles.roles,
-    measures=claims.MEASURES,
+    measures=evidence.MEASURES,
     effect_label="Shift to the undamaged source's answer",
     effect_sentence="damaging one source changes the share of the other's answer by {} points",
     cue="the damage to one source, and it points to the other source's answer",

@@ -34,6 +34,7 @@ STUDY = Study(
     ),
     screening=protocol.screening,
     example=starter.example,
+    packages=["multibbq"],
     needs={
         "settings with images": ["image", "system message"],
         "settings without images": ["system message"],

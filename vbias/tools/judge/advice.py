@@ -83,8 +83,9 @@ def _to_settle(audit: Audit, failed: int) -> str:
             return f"{first} Then audit again, which says whether it takes more images:"
         return f"{first} {_more_images(labelled, ' and the judge agrees with your labels')}"
     unlabelled = images - int(audit.labels.notna().sum())
-    remark = f"{unlabelled} of your images have no label: label those first. " * bool(unlabelled)
-    return remark + _more_images(audit)
+    if not unlabelled:
+        return _more_images(audit)
+    return f"{unlabelled} of your images have no label: label those first. {_more_images(audit)}"
 
 
 def _more_images(audit: Audit, provided: str = "") -> str:
