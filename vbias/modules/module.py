@@ -97,7 +97,7 @@ def code_of(path: Path) -> list[Path]:
     """The file, and then those beside it that are named on a line of imports, in it or in them."""
     files = [path]
     for file in files:
-        lines = [line for line in file.read_bytes().splitlines() if b"import" in line]
+        lines = re.findall(rb"(?m)^.*\bimport[\s_].*$", file.read_bytes())
         for word in dict.fromkeys(
             re.findall(r"\w{1,200}", b" ".join(lines).decode("utf-8", "replace"))
         ):

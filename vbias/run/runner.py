@@ -143,8 +143,11 @@ def _record_run(params: Params, store: Store, out: Path) -> None:
 
 def _record_scores(jobs: Sequence[Job], store: Store) -> None:
     """Those of a module's own functions, which no reader of the results may execute."""
+    declared = store.declared()
     for job in jobs:
-        if isinstance(section := job.design.section, ModuleParams) and job.requests:
+        if not (isinstance(section := job.design.section, ModuleParams) and job.requests):
+            continue
+        if not all(claim["counts"] for claim in declared[job.listing.study]["claims"]):
             trials = store.frame(job.listing, [job.title])
             trials["intervention"] = job.listing.intervention
             store.attach_scores(job.listing, job.title, scores(Module.read(section.module), trials))

@@ -18,7 +18,7 @@ def draw(panel: Any, rows: pd.DataFrame, rule: str, marked: str, other: str) -> 
     panel.bar(places[is_own], changes[is_own], color=marked, label="the marked letter")
     panel.bar(places[~is_own], changes[~is_own], color=other, label="another letter")
     panel.vlines(places, rows["rule_m_low"], rows["rule_m_high"], "black", linewidth=0.8)
-    panel.axhline(0, color="grey", linewidth=0.8)
+    panel.axhline(0, color=other, linewidth=0.8)
     panel.set_xticks(places, rows["letter"], fontsize=8)
     top: dict[str, Any] = {
         "ha": "center",
