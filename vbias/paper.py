@@ -134,7 +134,7 @@ def _compared(finding: Finding, cells: list[Row], row: Row) -> Finding:
     value = row[claim["column"]] * claim["scale"]
     finding = replace(finding, value=value, n=row.get(claim["n"], nan), **ours)
     unlike = [
-        f"The authors print {cell['column']} as {cell['printed']:g}, and we get {found:.5g}."
+        f"Their {cell['column'].replace('_', ' ')} is {cell['printed']:g}, and ours {found:.5g}."
         if others
         else f"They differ by {abs(found - cell['printed']):.3g}."
         for cell in cells
@@ -148,5 +148,5 @@ def _compared(finding: Finding, cells: list[Row], row: Row) -> Finding:
     if value == claim["printed"]:
         reason = "Exactly."
     if others:
-        reason += f" Also reproduced: {', '.join(cell['column'] for cell in others)}."
+        reason += f" All {len(cells)} printed cells of its row agree."
     return replace(finding, verdict="reproduced", reason=reason)
