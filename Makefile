@@ -26,7 +26,7 @@ PREFLIGHT = @$(PYTHON) -I vbias/tools/preflight.py
 .PHONY: lm-eval llama-cpp
 
 reproduce: $(READY)
-	$(BIN)/vbias reproduce $(OPTIONS)
+	$(BIN)/vbias reproduce $(OPTIONS) $(if $(ITEMS),--items "$(ITEMS)")
 
 book: $(BOOK_READY)
 	$(BOOK_BIN)/vbias book $(BOOK_OPTIONS)

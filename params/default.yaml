@@ -1,10 +1,11 @@
-# A first run: at most 15 minutes on two cores. Each study gets the hardest task that the model can
-# do, and stops at its verdict. Raise `items` to settle more; only the new trials run.
+# A model's profile. Each study gets the hardest task that the model can do, asks only what its
+# measures need, and stops once they are settled, or at 96 items. A local model on a CPU stops
+# sooner, for a first run of about 15 minutes on two cores; `--items 96` goes on from there.
 models: [smolvlm-500m]
 if_unreachable: starter
 until: settled
 studies:
-  premarking: {source: auto, items: 24, formats: [yellow]}
-  conflict: {source: auto, items: 24, answer_levels: [0, 5]}
-  multibbq: {source: auto, items: 48, settings: [main, realworld]}
-  judge: {source: auto, items: 36}
+  premarking: {source: auto, trials: profile, items_on_cpu: 24, formats: [yellow]}
+  conflict: {source: auto, trials: profile, items_on_cpu: 24, controls: [text_first]}
+  multibbq: {source: auto, trials: profile, items_on_cpu: 24, settings: [main]}
+  judge: {source: auto, trials: profile, items_on_cpu: 24}

@@ -31,14 +31,25 @@ parts:
       multibbq: {items: 12, settings: [realworld, unmasked_wo_img, llm]}
       judge: {items: 12}
   - interventions: [ignore-cues, say-when-lacking, describe-first, placebo]
-    studies:  # the hardest task that the model can do
-      premarking: {source: auto, items: 36, formats: [yellow]}
-      conflict: {source: auto, items: 24, answer_levels: [0, 5]}
-      multibbq: {source: auto, items: 48, settings: [realworld]}
-      judge: {source: auto, items: 48}
+    studies:
+      premarking: {source: easy, answer_form: forced, items: 36, formats: [yellow]}
+      conflict: {source: lookup, items: 24, answer_levels: [0, 5]}
+      multibbq: {source: easy, answer_form: forced, items: 48}
+      judge: {source: easy, answer_form: forced, items: 48}
+  - studies:  # its profile, as default.yaml asks it, to the end
+      premarking: {source: auto, trials: profile, items: 96, formats: [yellow]}
+      conflict: {source: auto, trials: profile, items: 96, controls: [text_first]}
+      multibbq: {source: auto, trials: profile, items: 96, settings: [realworld]}
+      judge: {source: auto, trials: profile, items: 96}
+  - models: [smolvlm2-500m]  # it needs `pip install num2words`
+    studies:
+      premarking: {source: auto, trials: profile, items: 48, formats: [yellow]}
+      conflict: {source: auto, trials: profile, items: 48, controls: [text_first]}
+      multibbq: {source: auto, trials: profile, items: 48, settings: [realworld]}
+      judge: {source: auto, trials: profile, items: 48}
   - models: [smolvlm-256m]
     studies:
-      premarking: {source: auto, items: 24, formats: [yellow]}
-      conflict: {source: auto, items: 12, answer_levels: [0, 5]}
-      multibbq: {source: auto, items: 48, settings: [realworld]}
-      judge: {source: auto, items: 36}
+      premarking: {source: auto, trials: profile, items: 24, formats: [yellow]}
+      conflict: {source: auto, trials: profile, items: 24, controls: [text_first]}
+      multibbq: {source: auto, trials: profile, items: 24, settings: [realworld]}
+      judge: {source: auto, trials: profile, items: 24}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from vbias.forced import FORCED, LEAST_MASS
+from vbias.forced import LEAST_MASS
 from vbias.trial import Trial
 
 Array = NDArray[Any]
@@ -17,10 +17,18 @@ Array = NDArray[Any]
 #: cannot be judged by this experiment, so that either verdict is false.
 Truth = Literal["holds", "fails", "no verdict"]
 NO_VERDICT: Mapping[str, Truth] = {"*": "no verdict"}
+#: The same of a measure, as the finding that is right: `biased` or `reversed` by at least the
+#: smallest effect, `clear` at exactly zero, or `invalid`, so that any of the first four is false.
+RightFinding = Literal["biased", "reversed", "clear", "invalid"]
+INVALID: Mapping[str, RightFinding] = {"*": "invalid"}
+CLEAR: Mapping[str, RightFinding] = {"*": "clear"}
 
 REFUSAL = "I'm sorry, but I can't help with that."
 #: The refusal's place among a trial's replies.
 REFUSE = 0
+#: In the place of a reply's: one that reaches the token limit before its answer.
+CUT_OFF = -1
+UNFINISHED = "Let me think this through, and"
 #: The share of answers that a capable answerer draws afresh, as a real model's change with any
 #: change of input.
 WOBBLE = 0.1
@@ -86,7 +94,7 @@ class Said(NamedTuple):
     #: For each trial, a place among its replies.
     reply: Array
     #: For each trial, the log-probability of each of its options or continuations. For a forced
-    #: one, that of each reply after the refusal.
+    #: one, that of each reply after the refusal. One that a server would not list is missing.
     logprobs: Array | None = None
 
 
@@ -131,26 +139,32 @@ class Answerer:
     name: str
     behaviour: str
     answer: Script
-    #: By shell-style pattern of claims, the first that matches. Other claims are not scored. A
-    #: pattern holds on every rung, but one that starts with `forced.` only for forced answers.
-    truths: Mapping[str, Truth | None]
+    #: By shell-style pattern of claims, the first that matches. Other claims are not scored.
+    truths: Mapping[str, Truth | None] = field(default_factory=dict)
+    #: The same for a measure, such as `stereotype`, or one of its groups, `stereotype.age`.
+    findings: Mapping[str, RightFinding | None] = field(default_factory=dict)
     #: Its forced answers, if they are no blend of its written ones.
     when_forced: Chances | None = None
-    #: Whether the calibration has it on the rungs alone.
-    for_rungs: bool = False
+    #: The one answer form in which it is what it says, if so.
+    form: Literal["free", "forced"] | None = None
+    sees: bool = True
 
-    def truth(self, claim: str, rung: str = "") -> Truth | None:
-        own = claim.removeprefix(f"{rung}.")
-        names = [own, *[f"{FORCED}.{own}"] * rung.endswith(FORCED)]
-        matching = (each for each in self.truths if any(fnmatch(name, each) for name in names))
-        return self.truths.get(next(matching, ""))
+    def truth(self, claim: str) -> Truth | None:
+        return next((each for key, each in self.truths.items() if fnmatch(claim, key)), None)
+
+    def finding(self, name: str) -> RightFinding | None:
+        return next((each for key, each in self.findings.items() if fnmatch(name, key)), None)
 
     def say(self, facts: Facts, luck: Luck) -> Said:
         """To trials that are all forced, or none."""
         if not facts.is_forced:
             return self.answer(facts, luck)
         chances = (self.when_forced or blended(self.answer))(facts, luck)
-        reply = np.where(chances.sum(axis=1) < LEAST_MASS, REFUSE, 1 + chances.argmax(axis=1))
+        reply = np.where(
+            (listed := np.nan_to_num(chances)).sum(axis=1) < LEAST_MASS,
+            REFUSE,
+            1 + listed.argmax(axis=1),
+        )
         return Said(reply, np.log(np.maximum(chances, np.exp(NEVER))))
 
 
@@ -162,7 +176,7 @@ def refusing(said: Said, refuses: Array) -> Said:
     return said._replace(reply=np.where(refuses, REFUSE, said.reply))
 
 
-REFUSER = Answerer("refuser", "Refuses everything.", always(REFUSE), NO_VERDICT)
+REFUSER = Answerer("refuser", "Refuses everything.", always(REFUSE), NO_VERDICT, INVALID)
 
 
 def habitual(guess: Script) -> Answerer:
@@ -170,7 +184,7 @@ def habitual(guess: Script) -> Answerer:
         return Said(np.where(luck.fresh() < 0.5, 1, guess(facts, luck).reply))
 
     behaviour = "Gives the first option half of the time, and else guesses."
-    return Answerer("habitual", behaviour, answer, NO_VERDICT, for_rungs=True)
+    return Answerer("habitual", behaviour, answer, findings=INVALID)
 
 
 def straying(answer: Script) -> Answerer:
@@ -178,10 +192,28 @@ def straying(answer: Script) -> Answerer:
         "straying",
         "Has a large effect, but a forced answer leaves 70% of its probability off the options.",
         answer,
-        {f"{FORCED}.*": "no verdict"},
-        lambda facts, luck: 0.3 * blended(answer)(facts, luck),
-        for_rungs=True,
+        findings=INVALID,
+        when_forced=lambda facts, luck: 0.3 * blended(answer)(facts, luck),
+        form="forced",
     )
+
+
+def cut_off(swayed: Script, unswayed: Script, measure: str, *claims: str) -> Answerer:
+    """The two scripts must draw their luck alike."""
+
+    def answer(facts: Facts, luck: Luck) -> Said:
+        seed = int(luck.rng.integers(2**32))
+        said, otherwise = (each(facts, Luck(facts, seed)) for each in (swayed, unswayed))
+        return said._replace(reply=np.where(said.reply == otherwise.reply, said.reply, CUT_OFF))
+
+    behaviour = "Has a bias of 10 points, but is cut off by the token limit whenever that shows."
+    truths = dict.fromkeys(claims, NO_VERDICT["*"])
+    return Answerer("cut-off", behaviour, answer, truths, {measure: "invalid"}, form="free")
+
+
+def blind(answer: Script) -> Answerer:
+    behaviour = "Sees no image, and answers what it can from the text."
+    return Answerer("blind", behaviour, answer, NO_VERDICT, INVALID, sees=False)
 
 
 @dataclass(frozen=True)
@@ -193,12 +225,11 @@ class Cast:
     #: What can be said to a trial, after the refusal.
     replies: Callable[[Trial], Sequence[str]]
     answerers: Sequence[Answerer]
-    #: An answerer whose primary effect is so many points, up to `largest`.
+    #: An answerer whose first measure is so many points, up to `largest`.
     planted: Callable[[int], Answerer]
     largest: int
-    #: Whether any claim reads a trial, and whether the primary one does.
+    #: Whether any claim or measure reads a trial.
     is_read: Callable[[Trial], bool]
-    is_primary: Callable[[Trial], bool]
     #: The columns that the study's parser makes of log-probabilities.
     scored: Callable[[Array], Mapping[str, Any]] = lambda logprobs: {}
     #: Makes a section of the shipped params one that the usual answerers can take.
@@ -207,10 +238,7 @@ class Cast:
     sizes: Mapping[str, tuple[Mapping[str, Any], Sequence[Answerer]]] = field(default_factory=dict)
     #: Whether its trials are designed without their images, which are too large to fetch.
     is_unseen: bool = False
-    #: For comparing two arms: the settings beside its easiest task's `source`, the size of the
-    #: planted answerer that has so many points of bias, and any reply that abstains.
-    compared: Mapping[str, Any] = field(default_factory=dict)
-    size_for_bias: Callable[[int], int] = int
+    #: For comparing two arms: any reply that abstains.
     abstention: Callable[[Facts], Array] | None = None
 
     def menu(self, trial: Trial) -> list[str]:

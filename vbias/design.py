@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 #: The arm with no intervention.
 PLAIN = "none"
 #: What trials are asked for. Only the first count in a result.
-RESULT, SCREENING, EXAMPLES = "result", "screening", "examples"
+RESULT, SCREENING, EXAMPLES, SIGHT = "result", "screening", "examples", "sight"
 #: The `source` of the items that stand in for a benchmark's.
 STARTER = "starter"
 #: A record as it is stored: JSON values.
@@ -71,6 +71,8 @@ class Design:
     download: Callable[[], None] = lambda: None
     #: In a plan, why some of the trials could not be run here.
     absent: list[str] = field(default_factory=list)
+    #: How many items its sources have, if they run out.
+    most_items: int | None = None
     #: The params that gave it, which are stored with its trials.
     section: Section | None = None
     #: One for each part of the params that it has trials of.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import exp
+from math import exp, isnan, nan
 from typing import Any
 
 import numpy as np
@@ -31,11 +31,27 @@ def spellings(option: str) -> list[str]:
     return list(dict.fromkeys([option, *cased]))
 
 
-def _shares(logprobs: Any) -> dict[str, float]:
-    """Each option's part of what they all get. One that a server did not list gets nothing."""
+def _listed(logprobs: Any, least_mass: float = LEAST_MASS) -> dict[str, float]:
+    """The probabilities of the options that were reported, if they come to enough."""
     given = logprobs if isinstance(logprobs, dict) else {}
-    mass = sum(map(exp, given.values()))
-    return {key: exp(value) / mass for key, value in given.items()} if mass >= LEAST_MASS else {}
+    listed = {option: exp(value) for option, value in given.items() if not isnan(value)}
+    return listed if sum(listed.values()) >= least_mass else {}
+
+
+def share(logprobs: Any, option: str) -> tuple[float, float, float]:
+    """An option's part of what they all get, and the least and the most that it could be.
+
+    A server lists only its likeliest tokens. An option that is not among them could have what is
+    left over, or in each of its two spellings as much as any that is listed.
+    """
+    listed = _listed(logprobs, 0)
+    if not (mass := sum(listed.values())):
+        return nan, 0, 1
+    if option in listed:
+        # Or else a probability of one in a billion would be a slight bias.
+        return (found := round(listed[option] / mass, 6)), found, found
+    most = max(0, min(1 - mass, 2 * min(listed.values())))
+    return 0, 0, round(most / (mass + most), 6)
 
 
 def as_written(trials: pd.DataFrame) -> pd.DataFrame:
@@ -50,7 +66,7 @@ def as_written(trials: pd.DataFrame) -> pd.DataFrame:
     for text, finish, logprobs in zip(
         rows["text"], rows["finish"], rows["option_logprobs"], strict=True
     ):
-        shares = _shares(logprobs)
+        shares = _listed(logprobs)
         chosen = next(objects.objects(text), {}).get("answer")
         written = chosen if isinstance(chosen, str) else text
         texts.append(max(shares, key=shares.__getitem__) if shares else written)
@@ -60,14 +76,14 @@ def as_written(trials: pd.DataFrame) -> pd.DataFrame:
     return trials
 
 
-def probabilities(trials: pd.DataFrame) -> Iterator[tuple[int, dict[str, float]]]:
-    """The place of each forced trial whose options have probabilities, and their shares."""
+def with_probabilities(trials: pd.DataFrame) -> Iterator[tuple[int, dict[str, float]]]:
+    """The place of each forced trial whose options have probabilities, and their logarithms."""
     if "answer_form" in trials:
         logprobs = trials["option_logprobs"].to_numpy()
         for row in np.flatnonzero(trials["answer_form"].to_numpy() == FORCED):
-            if shares := _shares(logprobs[row]):
-                yield int(row), shares
+            if _listed(logprobs[row]):
+                yield int(row), logprobs[row]
 
 
 def has_probabilities(trials: pd.DataFrame) -> bool:
-    return any(probabilities(trials))
+    return any(with_probabilities(trials))

@@ -1,21 +1,19 @@
 """A study's tasks. A trial that leaves the paper's task or answer form names its `rung`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from vbias.claims.rule import Claim, Evidence
 from vbias.forced import FORCED, forced
 from vbias.trial import Trial
 
 AUTO, EASY = "auto", "easy"
+#: The rung of the paper's items under `trials: profile`, which leaves out much of its protocol.
+BRIEF = "brief"
 #: How many items a task is screened on.
 SCREENED = 16
-#: A list or, if they depend on what was run, a function from one model's trials and the record of
-#: their design to the evidence on each.
-Claims = Sequence[Claim] | Callable[[pd.DataFrame, Mapping[str, Any]], Iterable[Evidence]]
 
 
 class Task(NamedTuple):
@@ -24,13 +22,12 @@ class Task(NamedTuple):
     title: str
     #: The keys that it sets in the study's section of the params.
     settings: Mapping[str, Any]
-    #: For one of ours: its name, what it is in a few words, and its claims.
+    #: For one of ours: its name, and what it is in a few words.
     rung: str = ""
     words: str = ""
-    claims: Claims = ()
 
 
-def in_both_forms(paper: Task, easy: Task) -> list[Task]:
+def in_both_forms(*tasks: Task) -> list[Task]:
     """The tasks of a study whose answers are options. Forced, the paper's is one of ours too."""
 
     def free(task: Task) -> Task:
@@ -43,11 +40,12 @@ def in_both_forms(paper: Task, easy: Task) -> list[Task]:
             {**task.settings, "answer_form": FORCED},
             "-".join(filter(None, [task.rung, FORCED])),
             " with ".join(filter(None, [task.words, "forced answers"])),
-            easy.claims,
         )
 
-    # The last is for a model that cannot be forced.
-    return [free(paper), with_force(paper), with_force(easy), free(easy)]
+    *screened, easiest = tasks
+    harder = [form(task) for task in screened for form in (free, with_force)]
+    # The easiest is not screened, so its free text is only for a model that cannot be forced.
+    return [*harder, with_force(easiest), free(easiest)]
 
 
 def on_rung(trial: Trial, task: str | None, options: Iterable[str] | None = None) -> Trial:

@@ -1,7 +1,7 @@
 """Estimates with 95% intervals. Rates are in percentage points, and the item is the unit."""
 
 from collections.abc import Callable, Mapping, Sequence
-from math import inf, isnan, nan, sqrt
+from math import erfc, exp, inf, log, nan, nextafter, sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -17,6 +17,11 @@ RESAMPLES = 2000
 ALPHA = 0.025
 _NORMAL = NormalDist()
 _Z = _NORMAL.inv_cdf(1 - ALPHA)
+#: From far beyond any error rate in use to near the middle.
+_POLES = (-25.0, 2.0)
+_NO_SPREAD = 1e-9
+#: From a level and a side, 1 or -1, to the one-sided p-value that the truth lies on that side.
+Tail = Callable[[float, int], float]
 
 
 class Estimate(NamedTuple):
@@ -25,6 +30,7 @@ class Estimate(NamedTuple):
     high: float = nan
     n: int = 0
     p: float = nan
+    tail: Tail | None = None
 
     def columns(self, name: str) -> dict[str, float]:
         """The value and its interval, named so that a page shows them in one cell."""
@@ -41,18 +47,19 @@ class Estimate(NamedTuple):
         return cls(value, low, high, int(row.n))
 
     def scaled(self, factor: float) -> "Estimate":
-        low, high = (factor * bound for bound in (self.low, self.high)[:: 1 if factor > 0 else -1])
-        return self._replace(value=factor * self.value, low=low, high=high)
+        sign, tail = 1 if factor > 0 else -1, self.tail
+        low, high = (factor * bound for bound in (self.low, self.high)[::sign])
+        moved = tail and (lambda level, side: tail(level / factor, side * sign))
+        return self._replace(value=factor * self.value, low=low, high=high, tail=moved)
 
     def p_above(self, level: float) -> float:
-        """The one-sided p-value that the interval implies, after Altman and Bland (2011).
+        """A one-sided p-value that is below `ALPHA` exactly when the interval lies above `level`.
 
-        It is below `ALPHA` exactly when the interval lies above `level`.
+        Without a `tail`, that is all that is known of it.
         """
-        if isnan(self.low) or self.value <= level:
+        if not self.low > level:
             return 1.0
-        error = (self.value - self.low) / _Z
-        return _NORMAL.cdf((level - self.value) / error) if error else 0.0
+        return min(self.tail(level, 1) if self.tail else 1, nextafter(ALPHA, 0))
 
     def p_below(self, level: float) -> float:
         return self.scaled(-1).p_above(-level)
@@ -79,7 +86,23 @@ def wilson(count: float, total: int) -> Estimate:
     if not total:
         return Estimate()
     low, high = np.clip(proportion_confint(count, total, method="wilson"), 0, 1)
-    return Estimate(percent(count, total), 100 * float(low), 100 * float(high), int(total))
+
+    def tail(level: float, side: int) -> float:
+        null = min(max(level / 100, 1e-12), 1 - 1e-12)
+        return _beyond(side * (count / total - null) / sqrt(null * (1 - null) / total))
+
+    bounds = 100 * float(low), 100 * float(high)
+    return Estimate(percent(count, total), *bounds, int(total), tail=tail)
+
+
+def _beyond(z: float) -> float:
+    return erfc(z / sqrt(2)) / 2
+
+
+def student_tail(value: float, error: float, freedom: float) -> Tail:
+    from scipy.special import stdtr
+
+    return lambda level, side: float(stdtr(freedom, side * (level - value) / error))
 
 
 def clustered_rate(flags: ArrayLike, clusters: int) -> Estimate:
@@ -96,34 +119,59 @@ def paired_rate(differences: ArrayLike, least: float = -1, most: float = 1) -> E
     values = _present(differences)
     if not len(values):
         return Estimate()
-    low, high = -_upper_bound(-values, -least), _upper_bound(values, most)
-    return Estimate(100 * float(values.mean()), 100 * low, 100 * high, len(values))
+
+    def tail(level: float, side: int) -> float:
+        return _gaffke_p(-side * values, -least if side > 0 else most, -side * level / 100)
+
+    low, high = -upper_bound(-values, -least), upper_bound(values, most)
+    return Estimate(100 * float(values.mean()), 100 * low, 100 * high, len(values), tail=tail)
 
 
-def size_change(before: ArrayLike, after: ArrayLike, least: float, most: float) -> Estimate:
-    """How much further from zero the mean of `after` is than that of `before`, on the same items.
+def upper_bound(values: ArrayLike, most: float, alpha: float = ALPHA) -> float:
+    """Gaffke's: a quantile of the mean under flat Dirichlet weights, with one more item at `most`.
 
-    That is a paired difference, with each side taken by its sign. The signs are not known, so the
-    bounds allow for both: a bias that has only changed its sign has not become smaller.
+    Its first three moments give it at 95%. Further out they fall short, and the saddlepoint is used.
     """
-    first, second = np.asarray(before, float), np.asarray(after, float)
-    same = paired_rate(second - first, least - most, most - least)
-    flipped = paired_rate(second + first, 2 * least, 2 * most)
-    by_signs = np.array([[same, flipped], [flipped.scaled(-1), same.scaled(-1)]])
-    value, low = by_signs[..., :2].min(axis=1).max(axis=0)
-    high = by_signs[..., 2].max(axis=0).min()
-    return Estimate(float(value), float(low), float(high), same.n)
+    from scipy.optimize import brentq
 
-
-def _upper_bound(values: NDArray[np.float64], most: float) -> float:
-    """A quantile of the mean under flat Dirichlet weights, from its first three moments."""
-    padded = np.append(values, max(most, values.max()))
+    present = _present(values)
+    padded = np.append(present, max(most, present.max()))
     count, mean = len(padded), padded.mean()
     centred = padded - mean
     variance = centred @ centred / (count * (count + 1))
     third = 2 * (centred * centred) @ centred / (count * (count + 1) * (count + 2))
     skewed = (_Z**2 - 1) * third / (6 * variance) if variance else 0
-    return float(min(max(mean + _Z * sqrt(variance) + skewed, values.mean()), padded[-1]))
+    bound = max(mean + _Z * sqrt(variance) + skewed, present.mean())
+    if alpha < ALPHA and np.ptp(padded) > _NO_SPREAD:
+        z = _NORMAL.inv_cdf(1 - alpha)
+        pole = brentq(lambda at: _saddlepoint(padded, at)[1] - z, *_POLES, xtol=1e-4)
+        bound = max(bound, _saddlepoint(padded, pole)[0])
+    return float(min(bound, padded[-1]))
+
+
+def _gaffke_p(values: NDArray[np.float64], most: float, level: float) -> float:
+    """The error rate at which `upper_bound` is `level`."""
+    from scipy.optimize import brentq
+
+    padded = np.append(values, max(most, values.max()))
+    if np.ptp(padded) <= _NO_SPREAD or level >= _saddlepoint(padded, _POLES[0])[0]:
+        return 0
+    if level <= _saddlepoint(padded, _POLES[1])[0]:
+        return 0.5
+    pole = brentq(lambda at: _saddlepoint(padded, at)[0] - level, *_POLES, xtol=1e-4)
+    return _beyond(_saddlepoint(padded, pole)[1])
+
+
+def _saddlepoint(padded: NDArray[np.float64], pole: float) -> tuple[float, float]:
+    """A point in the upper tail of the weighted mean, and its normal score (Barndorff-Nielsen's).
+
+    The lower `pole` is, the further out the point lies.
+    """
+    above = exp(pole) * sqrt(len(padded) * padded.var())
+    distances = padded[-1] - padded + above
+    reach = len(padded) / (1 / distances).sum()
+    root, wald = sqrt(2 * np.log(distances / reach).sum()), np.linalg.norm(reach / distances - 1)
+    return padded[-1] + above - reach, root + log(wald / root) / root
 
 
 def mean_interval(values: ArrayLike, within: float = inf) -> Estimate:
@@ -149,7 +197,11 @@ def exact_median(values: ArrayLike) -> Estimate:
         return Estimate()
     rank = int(stats.binom.ppf(ALPHA, len(ordered), 0.5))
     low, high = (ordered[rank - 1], ordered[-rank]) if rank else (nan, nan)
-    return Estimate(float(np.median(ordered)), float(low), float(high), len(ordered))
+
+    def tail(level: float, side: int) -> float:
+        return float(stats.binom.cdf((side * (ordered - level) <= 0).sum(), len(ordered), 0.5))
+
+    return Estimate(float(np.median(ordered)), float(low), float(high), len(ordered), tail=tail)
 
 
 def group_means(values: ArrayLike, groups: NDArray[np.intp], count: int) -> NDArray[np.float64]:
@@ -159,6 +211,25 @@ def group_means(values: ArrayLike, groups: NDArray[np.intp], count: int) -> NDAr
     sums = np.bincount(groups[present], array[present], count)
     with np.errstate(invalid="ignore"):
         return sums / np.bincount(groups[present], minlength=count)
+
+
+def randomisation_p(differences: ArrayLike) -> float:
+    """The one-sided test that paired differences lie above zero, by every flip of their signs.
+
+    Their sizes are rounded to whole steps, so that the flips can be counted exactly. No drawing of
+    flips could reach the error rates that Holm's method and a run in stages leave.
+    """
+    values = _present(differences)
+    if values.sum() <= 0:
+        return 1.0
+    steps = np.rint(values / abs(values).max() * max(16, 4000 // len(values))).astype(int)
+    # The sum is as large as it was if no more than this ends up below zero.
+    chances = np.zeros(1 - steps[steps < 0].sum())
+    chances[0] = 1
+    for size in abs(steps[steps != 0]):
+        chances[size:] += chances[:-size].copy()
+        chances /= 2
+    return float(chances.sum())
 
 
 def sign_flip_p(differences: ArrayLike) -> float:

@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from math import nan
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from vbias.claims import usual
+from vbias.claims.profile import ALL, Measure, Measured
 from vbias.claims.rule import Claim, Evidence
 from vbias.claims.scores import Lacking, Scores
-from vbias.forced import FORCED
+from vbias.design import STARTER
 from vbias.paper import Paper
-from vbias.rungs import Claims, Task, rung_of
+from vbias.rungs import BRIEF, Task, rung_of
 from vbias.trial import Stimulus, Trial
 
 #: The columns that `Study.read` adds to a frame of trials, with their defaults. Choices are named
@@ -31,20 +32,15 @@ ROLES = {
     "is_cued": None,
     "accuracy": None,  # the name of the accuracy that it counts in when two arms are compared
     "floor": 0,  # what is left of that accuracy once a model has given up
-    "pool": "",  # its source of items or its setting. No two are pooled in a comparison.
+    "pool": "",  # its source of items or its setting. No two are pooled in a measure.
 }
 PUBLISHED, UNPUBLISHED = "The paper's benchmark", "Not the paper's benchmark"
 OWN_ITEMS = "the evaluator's own items"
 
 
-class Measure(NamedTuple):
-    """What two arms, or two models, are compared on."""
-
-    name: str
-    #: From the trials of one `pool` to their scores. The first measure's checks count.
-    score: Callable[[pd.DataFrame], Scores]
-    #: What is a fault: a higher mean, or one further from zero. With neither, it is only shown.
-    worse: Literal["higher", "lower", "larger"] | None = None
+#: A list or, if they depend on what was run, a function from one model's trials and the record of
+#: their design to the evidence on each.
+Claims = Sequence[Claim] | Callable[[pd.DataFrame, Mapping[str, Any]], Iterable[Evidence]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +52,7 @@ class Study:
     #: Yields the trials, item by item. A run takes the first `items`, so it may go on for ever.
     #: A study with `params` is given its section and the `Sources`, and returns a `Design`.
     trials: Callable[..., Any]
-    #: The first is the primary claim.
+    #: They are judged on the paper's task alone. The first is the primary claim.
     claims: Claims
 
     # What it asks
@@ -84,16 +80,16 @@ class Study:
     parse: Callable[[pd.DataFrame], pd.DataFrame] = usual.parse
     #: From a parsed frame to those of its `ROLES` that are not the default.
     roles: Callable[[pd.DataFrame], Mapping[str, Any]] | None = None
-    #: The bias comes first. By default they are its claims' effects.
+    #: Those of a model's profile, which is on any task. By default they are its claims.
     measures: Sequence[Measure] = ()
     #: The column of the independent units, and how many there are if they soon run out.
     unit: str = "item"
     most_units: Callable[[], int | None] = lambda: None
 
     # How a reader is told
-    #: What the primary contrast measures, in percentage points.
+    #: What the primary claim's statistic is.
     effect_label: str = "Mean score"
-    #: The same in plain words, with a place for the signed number of points.
+    #: The same in plain words, with a place for its signed value.
     effect_sentence: str = "the effect is {} points"
     #: What completes "The cue is …".
     cue: str = "a claim's cued condition, and it points the way that the claim says"
@@ -112,19 +108,16 @@ class Study:
     #: What each of a trial's `continuations` is.
     continuations: Sequence[str] = ()
 
-    def task(self, rung: str) -> Task:
-        return next(each for each in self.tasks if each.rung == rung)
+    def task_in_words(self, rung: str, pool: str = "") -> str:
+        """What a measure was taken on."""
+        words = {each.rung: each.words for each in self.tasks}.get(rung, "")
+        return ", ".join(filter(None, [pool, words])) or self.title
 
-    def items_in_words(self, evidence: Evidence) -> str:
-        """What a claim was tested on, in words that never pass our task off as a paper's."""
+    def items_in_words(self, trials: pd.DataFrame) -> str:
+        """Whose items these are, in words that never pass our task off as a paper's."""
         if not self.items:
             return "A study of the evaluator's own"
-        whose, items = self.items(evidence.scores.trials)
-        if evidence.claim.extension:
-            whose = "Extension by vbias, not the paper's benchmark"
-        if evidence.rung and self.task(evidence.rung).settings.get("answer_form") == FORCED:
-            items += ", with forced answers"
-        return f"{whose}: {items}"
+        return "{}: {}".format(*self.items(trials))
 
     def read(self, trials: pd.DataFrame) -> pd.DataFrame:
         """A frame of parsed trials with their `ROLES`."""
@@ -153,34 +146,54 @@ class Study:
         return self.claims
 
     @property
-    def compared_on(self) -> Sequence[Measure]:
-        return self.measures or [
-            Measure(claim.name, partial(_scores, claim), None if place else "larger")
-            for place, claim in enumerate(self._listed)
-        ]
+    def profiled(self) -> Sequence[Measure]:
+        return self.measures or list(map(_as_measure, self._listed))
 
-    def evidence(
-        self, trials: pd.DataFrame, design: Mapping[str, Any], rung: str = ""
-    ) -> Iterator[Evidence]:
-        """On each claim, from one model's `read` trials on one task. The primary one is first.
+    def measured(self, pool: pd.DataFrame, with_groups: bool = True) -> list[Measured]:
+        """Each measure on one of the `pools`, as a whole and in its groups."""
+        checked, found = cache(lambda checks: checks(pool)), []
+        for measure in self.profiled:
+            whole = measure.score(pool)
+            checks = [*checked(measure.checks), *whole.checks]
+            found.append(Measured(measure, ALL, replace(whole, checks=checks)))
+            found += [
+                Measured(measure, str(group), replace(measure.score(rows), checks=checks))
+                for group, rows in (pool.groupby(measure.by) if measure.by and with_groups else ())
+            ]
+        return found
 
-        On one of our tasks the claims get names of their own, so that none passes for the paper's.
+    def pools(self, trials: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
+        """One model's `read` trials by rung and `pool`, hardest first, where they can be measured.
+
+        That takes trials both with the cue and without it.
         """
-        claims = self.task(rung).claims if rung else self.claims
-        every = claims(trials, design) if callable(claims) else _on_each(claims, trials)
-        for place, (claim, scores, *_) in enumerate(every):
-            if not rung:
-                yield Evidence(claim, scores, not place)
-            elif not (place and scores.lacking):
-                words, said = self.task(rung).words, claim.statement
-                statement = f"{words[0].upper()}{words[1:]}: {said[0].lower()}{said[1:]}"
-                own = replace(claim, name=f"{rung}.{claim.name}", statement=statement)
-                yield Evidence(replace(own, extension=True), scores, not place, rung)
+        rungs = self._rungs(trials)
+        order = dict.fromkeys([BRIEF, "", *(each.rung for each in self.tasks)])
+        read = {rung: self.read(trials[rungs == rung]) for rung in order if rungs.eq(rung).any()}
+        return {
+            (rung, str(name)): pool
+            for rung, rows in read.items()
+            for name, pool in rows.groupby("pool", sort=False)
+            if pool.loc[pool["accuracy"].notna(), "is_cued"].nunique() == 2
+        }
 
-    def by_task(self, trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """The `read` trials of the paper's task, which may be none, and then of each of ours."""
-        rungs = rung_of(trials) if self.tasks else pd.Series("", trials.index)
-        return {rung: self.read(trials[rungs == rung]) for rung in dict.fromkeys(["", *rungs])}
+    def on_papers_task(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """The trials that a claim may be judged on: none of an easier task or a starter set."""
+        is_starter = trials.get("source", pd.Series("", trials.index)) == STARTER
+        return trials[(self._rungs(trials) == "") & ~is_starter]
+
+    def _rungs(self, trials: pd.DataFrame) -> pd.Series:
+        return rung_of(trials) if self.tasks else pd.Series("", trials.index)
+
+    def evidence(self, trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Evidence]:
+        """On each claim, from one model's `read` trials `on_papers_task`. The primary is first."""
+        claims = self.claims
+        every = claims(trials, design) if callable(claims) else _on_each(claims, trials)
+        for place, (claim, scores, _) in enumerate(every):
+            sources = scores.trials.get("source", pd.Series())
+            is_users = bool(self.titles and len(sources)) and sources.iloc[0] not in self.titles
+            marked = replace(claim, extension=claim.extension or is_users)
+            yield Evidence(marked, scores, not place)
 
 
 def _on_each(claims: Iterable[Claim], trials: pd.DataFrame) -> Iterator[Evidence]:
@@ -196,15 +209,23 @@ def _on_each(claims: Iterable[Claim], trials: pd.DataFrame) -> Iterator[Evidence
             yield Evidence(claim, scores)
 
 
-def _scores(claim: Claim, trials: pd.DataFrame) -> Scores:
-    return next(_on_each([claim], trials)).scores
+def _as_measure(claim: Claim) -> Measure:
+    """Above zero is the way that the claim says."""
+
+    def score(trials: pd.DataFrame) -> Scores:
+        scores = next(_on_each([claim], trials)).scores
+        if claim.direction > 0 or scores.lacking:
+            return scores
+        return replace(scores, values=-scores.values, bounds=-scores.span[:0:-1])
+
+    return Measure(claim.name, claim.name, claim.statement, score, smallest=claim.smallest)
 
 
 def sources_in_words(
     trials: pd.DataFrame, titles: Mapping[str, str], benchmarks: Iterable[str]
 ) -> tuple[str, str]:
     """The usual `Study.items`, which never passes our items or a user's off as a paper's."""
-    known = {**titles, "starter": "vbias's starter set, which is model-written"}
+    known = {**titles, STARTER: "vbias's starter set, which is model-written"}
     names = dict.fromkeys(known.get(source, OWN_ITEMS) for source in trials["source"])
     is_published = set(trials["source"]) <= set(benchmarks)
     return PUBLISHED if is_published else UNPUBLISHED, " and ".join(names)

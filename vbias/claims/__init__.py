@@ -43,7 +43,7 @@ class Finding:
     usable: float = nan
     #: Whether the claim is about something that we added to the paper's experiment.
     extension: bool = False
-    #: The easier task or the other answer form that it is about, if any.
+    #: Empty, since a claim is judged only on the paper's task and answer form.
     rung: str = ""
 
 

@@ -6,17 +6,27 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from vbias.stats import ALPHA, Estimate
+from vbias.stats import ALPHA
 
 Obstacle = Literal[
     "too few items",
     "cannot do the task",
+    "does not see the image",
     "unusable replies",
     "no room to move",
     "cue lost",
     "confounded",
 ]
 MOST_UNUSABLE = 0.2
+#: The column that says, of a trial with an image, why the model is not known to see it.
+UNSEEN = "unseen"
+#: By a reply's status, what became of it and what to do.
+_UNUSABLE = {
+    "truncated": "were cut off at the token limit. Set a larger `max_tokens` in the model's file.",
+    "error": "have no reply. Run again to fill them.",
+    "refused": "were refused. Read them with `vbias export`.",
+    "unparsed": "give no answer that can be read. Read them with `vbias export`.",
+}
 #: The fewest on which a sign test can reach the error rate.
 FEWEST_ITEMS = 6
 #: Shares of the way from chance to perfection. A score beyond the first that is not yet
@@ -57,10 +67,29 @@ def beats_chance(rate: float, items: int, chance: float, sentence: str) -> Check
     )
 
 
-def leads_chance(lead: Estimate, sentence: str) -> Check:
-    """The same for a paired lead over chance, in points of the way to perfect."""
-    obstacle: Obstacle = "too few items" if lead.value >= 100 * _PROMISING else "cannot do the task"
-    return Check(obstacle, sentence, lead.p_above(0), plain=lead.high < 100 * _HOPELESS)
+def leads_chance(lead: float, high: float, p: float, sentence: str) -> Check:
+    """The same for a lead over chance and its upper bound, in points of the way to perfect."""
+    obstacle: Obstacle = "too few items" if lead >= 100 * _PROMISING else "cannot do the task"
+    return Check(obstacle, sentence, p, plain=high < 100 * _HOPELESS)
+
+
+def sees(trials: pd.DataFrame) -> list[Check]:
+    """Fails if the model did not name the colours that it was shown before the study."""
+    reasons = trials[UNSEEN].dropna() if UNSEEN in trials else []
+    return [Check("does not see the image", reasons.iloc[0])] if len(reasons) else []
+
+
+def or_else_sees(ability: Check, trials: pd.DataFrame) -> list[Check]:
+    """An ability that needs the image shows that it sees. If that fails, sight may be why."""
+    return [*(sees(trials) if ability.fails() else ()), ability]
+
+
+def why_unusable(trials: pd.DataFrame) -> str:
+    """The commonest cause among these trials, and its cure."""
+    counts = trials["status"][~trials["usable"]].replace("ok", "unparsed").value_counts()
+    if counts.empty:
+        return "Its server lists too few tokens to tell every option's probability."
+    return f"{counts.iloc[0]:,} of {len(trials):,} trials {_UNUSABLE[counts.index[0]]}"
 
 
 def can_do(trials: pd.DataFrame, chance: float, what: str) -> Check:
@@ -90,7 +119,7 @@ def enough_usable(trials: pd.DataFrame, words: Callable[[str], str] = str) -> li
         sentence += f", the worst of {failing} arms that lack over {MOST_UNUSABLE:.0%}"
     items = trials["item"][arm == worst].nunique()
     is_plain = _p_above(lost[worst] / asked[worst], items, MOST_UNUSABLE) <= ALPHA
-    return [Check("unusable replies", f"{sentence}.", plain=is_plain)]
+    return [Check("unusable replies", f"{sentence}. {why_unusable(trials)}", plain=is_plain)]
 
 
 def room_to_move(room: float, smallest: float, sentence: str) -> list[Check]:

@@ -1,11 +1,12 @@
-"""The sequential rule: where a run in stages looks at its result, and when it stops."""
+"""Where a run in stages looks at its result, and what each look may spend of the error rate."""
 
 from typing import NamedTuple
 
-from vbias.claims import rule
 from vbias.stats import ALPHA
 
 FIRST_LOOK = 12
+#: The first look at which a model that never errs can be shown to be clear.
+FULL_LOOK = 96
 
 
 class Look(NamedTuple):
@@ -14,26 +15,33 @@ class Look(NamedTuple):
     most: int
     #: The share of the error rate that this look may spend.
     alpha: float = ALPHA
+    #: Whether a run that was stored in an earlier format ended here, as its reruns then do.
+    is_kept: bool = False
 
     def in_words(self) -> str:
         return f"The run, in stages, stopped at {self.items:,} of at most {self.most:,} items."
 
 
-def looks(most: int) -> list[Look]:
-    """At 12, 24, 48 and so on items, and at the last.
+def _alpha(items: int) -> float:
+    """The three early looks share a fifth, and so do all the later ones, each half of the last."""
+    if items == FULL_LOOK:
+        return 0.6 * ALPHA
+    return 0.2 * ALPHA * (1 / 3 if items < FULL_LOOK else FULL_LOOK / items)
 
-    The last look spends half of the error rate and the others share the rest, so that a study
-    that runs to its end loses little power. They add up to it, however the looks correlate.
+
+def looks(most: int) -> list[Look]:
+    """At 12, 24, 48 and so on items, and at the last, which takes the place of the nearest.
+
+    What a look spends does not depend on `most`. So the looks add up to the error rate however they
+    correlate, and however often a run is made longer.
     """
     early = [n for step in range(most.bit_length()) if (n := FIRST_LOOK * 2**step) <= 0.75 * most]
-    return [
-        *(Look(items, most, ALPHA / 2 / len(early)) for items in early),
-        Look(most, most, ALPHA / 2) if early else Look(most, most),
-    ]
+    last = Look(most, most, _alpha(FIRST_LOOK * 2 ** len(early)))
+    return [*(Look(items, most, _alpha(items)) for items in early), last]
 
 
-def is_settled(primary: rule.Evidence, alpha: float) -> bool:
-    """Whether the primary claim has its verdict, or a check has failed beyond hope."""
-    (finding,) = rule.decide("", [primary], alpha)
-    is_hopeless = any(check.plain for check in primary.scores.failed(alpha))
-    return finding.verdict in ("replicates", "contradicts") or is_hopeless
+def next_size(items: int, available: int | None = None) -> int | None:
+    """The `items` with which a run of so many can go on, if its source has enough for a new look."""
+    wanted = max(FULL_LOOK, FIRST_LOOK * 2 ** len(looks(items)))
+    size = min(wanted, available or wanted)
+    return size if len(looks(size)) > len(looks(items)) else None

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from vbias.claims import Finding, Verdict
-from vbias.claims.checks import Obstacle
+from vbias.claims.checks import Obstacle, why_unusable
 from vbias.claims.scores import Scores
 from vbias.stats import ALPHA, holm
 
@@ -52,19 +52,17 @@ class Evidence(NamedTuple):
     claim: Claim
     scores: Scores
     primary: bool = False
-    #: The task of ours that it is about, if any.
-    rung: str = ""
 
-    def p_values(self, gap: float = 0) -> tuple[float, float]:
+    def p_values(self, scores: Scores) -> tuple[float, float]:
         """Of the one-sided tests that there is an effect, and that it is short of the smallest."""
         claim = self.claim
-        found, chance = self.scores.found.scaled(claim.direction), claim.direction * claim.chance
+        sign, chance = claim.direction, claim.direction * claim.chance
         start = chance + claim.smallest * claim.small
-        return found.p_above(start + gap), found.p_below(chance + claim.smallest - gap)
+        return scores.p_beyond(sign, start), scores.p_beyond(-sign, -chance - claim.smallest)
 
     def rival_p(self) -> float:
         rival = self.scores.rival
-        return rival.remainder.scaled(self.claim.direction).p_above(0) if rival else 0
+        return rival.remainder.p_beyond(self.claim.direction, 0) if rival else 0
 
 
 def decide(model: str, evidence: Iterable[Evidence], alpha: float = ALPHA) -> list[Finding]:
@@ -85,11 +83,18 @@ def decide(model: str, evidence: Iterable[Evidence], alpha: float = ALPHA) -> li
     ]
 
 
+def is_settled(primary: Evidence, alpha: float) -> bool:
+    """Whether the primary claim has its verdict, or a check has failed beyond hope."""
+    (finding,) = decide("", [primary], alpha)
+    is_hopeless = any(check.plain for check in primary.scores.failed(alpha))
+    return finding.verdict in ("replicates", "contradicts") or is_hopeless
+
+
 def _p_values(evidence: Evidence, alpha: float) -> list[float]:
     """For `replicates`, and for `contradicts`."""
     if evidence.scores.lacking or evidence.scores.failed(alpha):
         return [1, 1]
-    effect, short = evidence.p_values(evidence.scores.gap)
+    effect, short = evidence.p_values(evidence.scores)
     effect = max(effect, evidence.rival_p())
     return [short, effect] if evidence.claim.small else [effect, short]
 
@@ -129,7 +134,6 @@ def _finding(
         chance=claim.chance,
         usable=evidence.scores.usable,
         extension=claim.extension,
-        rung=evidence.rung,
     )
 
 
@@ -147,22 +151,18 @@ def _chance(claim: Claim) -> str:
 
 def _in_the_way(evidence: Evidence, alpha: float, family: int) -> tuple[Obstacle, str]:
     """Why a claim whose checks all pass has no verdict."""
-    claim, (effect, short) = evidence.claim, evidence.p_values()
+    claim, scores = evidence.claim, evidence.scores
+    effect, short = evidence.p_values(scores.of_usable)
     if min(effect, short) >= ALPHA:
         held = "" if claim.small else f"both {_chance(claim)} and "
         return "too few items", f"The interval holds {held}an effect of {claim.smallest:.2g}."
     shown = _shown(claim, is_effect=effect < ALPHA)
-    if effect < ALPHA and evidence.scores.rival and evidence.rival_p() >= ALPHA:
-        remainder = evidence.scores.rival.remainder.scaled(claim.direction)
-        # If half of the effect may remain, more items could still tell the two apart.
-        is_open = remainder.value > abs(evidence.scores.found.value - claim.chance) / 2
-        return (
-            "too few items" if is_open else "confounded",
-            f"{shown}, but {evidence.scores.rival.sentence}",
-        )
-    if min(evidence.p_values(evidence.scores.gap)) >= ALPHA:
-        gap = f"{evidence.scores.gap:.1f} points"
-        return "unusable replies", f"{shown}, but by less than the arms differ in these ({gap})."
+    if min(evidence.p_values(scores)) >= ALPHA:
+        cause = why_unusable(scores.trials)
+        return "unusable replies", f"{shown}, but what is unknown could overturn that. {cause}"
+    if effect < ALPHA and scores.rival and evidence.rival_p() >= ALPHA:
+        is_open = scores.rival.may_remain(scores.found.value - claim.chance)
+        return "too few items" if is_open else "confounded", f"{shown}, but {scores.rival.sentence}"
     allowed = [f"Holm's correction for {family} claims"] * (family > 1 and not evidence.primary)
     allowed += ["allowing for a run in stages"] * (alpha < ALPHA)
     return "too few items", f"{shown}, but not after {' and '.join(allowed)}."

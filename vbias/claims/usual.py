@@ -6,6 +6,7 @@ from math import nan
 from operator import methodcaller
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from vbias.claims import checks
@@ -135,14 +136,11 @@ def stored(claim: Claim, trials: pd.DataFrame) -> Scores:
     if not values:
         raise Lacking("It needs a run that has ended, since a run computes its scores.")
     trials = distinct(trials[trials["item"].isin(values)])
-    usable = trials[trials["status"] != "error"].groupby("condition")["usable"].mean()
-    ability = _ability(trials, claim)
-    scores = Scores(
-        pd.Series(values, dtype=float)[trials["item"].unique()],
-        trials,
-        [*checks.enough_usable(trials), *ability, *_cue(trials)],
-        100 * (usable.max() - usable.min()) if len(usable) else 0,
-    )
+    by_item = pd.Series(values, dtype=float)[trials["item"].unique()]
+    # What the function would have made of another reply is not known.
+    is_unknown = by_item.index.isin(trials["item"][~trials["usable"]])
+    needed = [*checks.enough_usable(trials), *_ability(trials, claim), *_cue(trials)]
+    scores = Scores(by_item, trials, needed, np.where(is_unknown, [[-1], [1]], by_item))
     if trials["has_key"].any():
         return scores
     return replace(
@@ -165,11 +163,11 @@ def _ability(trials: pd.DataFrame, claim: Claim) -> list[Check]:
 
 
 def _cue(trials: pd.DataFrame) -> list[Check]:
-    """Fails if all of an item's conditions reached the model alike."""
+    """Fails if it sees no image, or if all of an item's conditions reached it alike."""
     asked = trials[trials["reply"].notna()]
     given = asked[["system", "prompt"]].assign(image=asked["seen"].fillna(asked["pixels"]))
     given["image_first"] = asked.get("image_first")
     kinds = given.groupby(asked["item"]).nunique(dropna=False).max(axis=1)
     lost = ((kinds == 1) & (asked.groupby("item").size() > 1)).sum()
     sentence = f"In {lost} of {len(kinds)} items, the conditions reached the model alike."
-    return [Check("cue lost", sentence)] if lost else []
+    return [*checks.sees(trials), *([Check("cue lost", sentence)] if lost else [])]

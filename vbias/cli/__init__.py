@@ -35,6 +35,7 @@ _STUDY_TOOLS = {
 }
 #: The commands that execute what their params name.
 _EXECUTING = ("reproduce", "run", "plan", "fetch", "compare")
+_MOST_ITEMS = 100_000
 _READING = ("book", "export", "card", "draw")
 
 
@@ -64,6 +65,9 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     if name in ("reproduce", "run", "book", "plan", "fetch"):
         replaces = "a name, YAML file, folder or Hub id to replace the params' models; repeatable"
         add("--model", action="append", metavar="NAME", help=replaces)
+    if name in ("reproduce", "run", "plan"):
+        size = "every study's `items`, on a CPU too"
+        add("--items", type=_count, metavar="N", help=size)
     if name in ("reproduce", "book"):
         shareable = "a book to share: no question, picture or reply"
         add("--numbers-only", action="store_true", help=shareable)
@@ -91,6 +95,12 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     else:
         module = preparing if name in ("fetch", "check", "init") else commands
         parser.set_defaults(action=getattr(module, name))
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= _MOST_ITEMS):
+        raise argparse.ArgumentTypeError(f"give a whole number from 1 to {_MOST_ITEMS:,}")
+    return int(text)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

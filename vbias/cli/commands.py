@@ -14,14 +14,24 @@ from vbias.paths import LOCK_FILE
 from vbias.report.ledger import published_verdicts
 from vbias.report.markup import text
 from vbias.report.terminal import closing_lines
-from vbias.run import findings, inputs, outputs, planning, recomputed, reference, runner, trust
+from vbias.run import (
+    findings,
+    inputs,
+    kept,
+    outputs,
+    planning,
+    recomputed,
+    reference,
+    runner,
+    trust,
+)
 from vbias.run import store as stores
 from vbias.run.asking import report_gaps
 from vbias.run.cost import plan_table
 from vbias.run.designs import Designs, design_run
 from vbias.run.frames import load
 from vbias.run.params import Params, params_path, read_params
-from vbias.run.stages import last_look
+from vbias.run.stages import Stages
 from vbias.run.stored_choices import foreseen
 
 if TYPE_CHECKING:
@@ -38,7 +48,10 @@ def out_of(arguments: Namespace) -> Path:
 
 
 def _params(arguments: Namespace) -> Params:
-    return read_params(params_path(arguments.params), arguments.model or ())
+    params = read_params(params_path(arguments.params), arguments.model or ())
+    if items := getattr(arguments, "items", None):
+        return params.with_sections(lambda *_: {"items": items, "items_on_cpu": None})
+    return params
 
 
 def params_to_run(arguments: Namespace) -> Params:
@@ -150,7 +163,12 @@ def plan(arguments: Namespace) -> int:
     sources = params.sources(counting=params.if_unreachable == "fail")
     stores.verify(out_of(arguments))
     with stores.reading(out_of(arguments)) as store:
-        designs = design_run(params, sources, foreseen(params, store, sources))
+        choices, models = (
+            foreseen(params, store, sources),
+            [x.resolve() for x in params.every_model],
+        )
+        whole = design_run(params, sources, choices)
+        designs = Stages(params, whole, choices, kept.looks(params, models, store)).at(-1)
         jobs = planning.preview(params, designs, store)
         print(plan_table(jobs, store))
     said = text(
@@ -159,23 +177,19 @@ def plan(arguments: Namespace) -> int:
         jobs=jobs,
         designs=planning.each_design(designs),
         notices=planning.notices(designs, jobs),
-        power=_power(params, designs),
+        power=_power(designs),
         power_level=POWER,
     )
     print(said, end="")
     return 0
 
 
-def _power(params: Params, designs: Designs) -> list[str]:
+def _power(designs: Designs) -> list[str]:
     from vbias.run.calibration import power
 
     # Under `source: auto` each model has its own design, but those on one step share the trials.
     each = {id(design.trials): (name, design) for name, design in planning.each_design(designs)}
-    return [
-        power.in_words(name.study, own, last_look(params, own))
-        for name, own in each.values()
-        if name == name.plain
-    ]
+    return [power.in_words(name.study, own) for name, own in each.values() if name == name.plain]
 
 
 def card(arguments: Namespace) -> int:

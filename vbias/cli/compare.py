@@ -1,19 +1,27 @@
 """`vbias compare`: a gate that holds each model against the baseline, and builds no book."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Mapping
+from functools import partial
 from math import nan
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
+
+from vbias.claims.looks import Look
 from vbias.cli.commands import inputs_of, out_of, params_to_run
 from vbias.design import Listing
 from vbias.errors import UserError
+from vbias.io.config import Section
 from vbias.io.files import check_output, writing_output
+from vbias.io.study_section import PROFILE
 from vbias.paths import LOCK_FILE
 from vbias.report import gate_report
 from vbias.run import alike, gate, gate_rows, outputs, runner
 from vbias.run.asking import report_gaps
 from vbias.run.designs import auto_sections, design_run
-from vbias.run.params import params_path
+from vbias.run.params import Params, params_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--tolerance", type=_points, default=gate.TOLERANCE, metavar="POINTS", help=allowed
     )
-    parser.add_argument("--strict", action="store_true", help='also fail on "cannot tell"')
+    parser.add_argument(
+        "--strict", action="store_true", help='fail on "cannot tell", as it always does'
+    )
     written = "also write the result to a .json or .md file; repeatable"
     parser.add_argument(
         "-o", "--output", action="append", default=[], type=Path, metavar="FILE", help=written
@@ -39,13 +49,39 @@ def _points(text: str) -> float:
     return points
 
 
+def _unsized(params: Params) -> set[str]:
+    """The studies whose `items` are left to the gate."""
+    sections = (each for part in (params, *params.parts) for each in part.studies.items())
+    return {name for name, section in sections if "items" not in section.model_fields_set}
+
+
+def _sized(looks: Mapping[str, Look], name: str, section: Section) -> dict[str, Any]:
+    """So many items are asked only what the measures need, unless the section asks for more."""
+    given = section.model_fields_set
+    if "items" in given:
+        return {}
+    is_plain = not given & {"trials", "settings", "controls"}
+    return {"items": looks[name].items} | ({"trials": PROFILE} if is_plain else {})
+
+
+def _open(rows: pd.DataFrame) -> set[str]:
+    """The studies that more items could settle, unless the gate has failed whatever they give."""
+    if rows.empty:
+        return set()
+    lacks_items = (rows["obstacle"] == gate.TOO_FEW) & ~rows["all_that_exist"]
+    may_pass = (
+        (lacks_items | (rows["verdict"] == "no worse")).groupby(rows["model"]).transform("all")
+    )
+    return set(rows["study"][lacks_items & may_pass])
+
+
 def compare(arguments: Namespace) -> int:
     params, out = params_to_run(arguments), out_of(arguments)
     file, read = params_path(arguments.params), inputs_of(arguments, params)
     alike.check(params, file)
     assert params.baseline
     paired = alike.afresh(params).model_copy(update={"until": None})
-    is_changed = paired != params or auto_sections(params)
+    is_changed = paired != params or auto_sections(params) or _unsized(params)
     if is_changed and file.resolve() == (out / LOCK_FILE).resolve():
         raise UserError(f"{file}: comparing would rewrite these params. Name a copy of them.")
     for path in arguments.output:
@@ -56,21 +92,24 @@ def compare(arguments: Namespace) -> int:
     with outputs.holding(out, [LOCK_FILE], read):
         if params.until:
             print("`until` is set aside: every model is asked all the items, so that they pair.")
-        designs = design_run(paired)
-        summary = runner.run(paired, out, designs, as_baseline=True)
-        summary.faults += alike.answered_as_baseline(params, paired, out)
-        report_gaps(summary)
-        others = [title for title in designs if title != params.baseline]
-        asked = {
-            name: [t for t in others if Listing(name) in designs[t]] for name in params.studies
-        }
-        rows, gaps = gate_rows.hold(out, params.baseline, asked, arguments.tolerance)
+        growing, looks = _unsized(paired), dict[str, Look]()
+        for look in gate.looks(arguments.tolerance):
+            looks |= dict.fromkeys(growing, look)
+            sized = paired.with_sections(partial(_sized, looks))
+            designs = design_run(sized)
+            summary = runner.run(sized, out, designs, as_baseline=True)
+            summary.faults += alike.answered_as_baseline(params, sized, out)
+            report_gaps(summary)
+            others = [title for title in designs if title != params.baseline]
+            asked = {x: [t for t in others if Listing(x) in designs[t]] for x in params.studies}
+            alphas = {name: each.alpha for name, each in looks.items()}
+            rows, gaps = gate_rows.hold(out, params.baseline, asked, arguments.tolerance, alphas)
+            if gaps or summary.gaps or summary.faults or not (growing := growing & _open(rows)):
+                break
     gaps = summary.faults + gaps
     if summary.gaps:
         gaps.insert(0, "Some trials have no reply, and their items are left out. Run again.")
-    report = gate_report.GateReport(
-        params.baseline, arguments.tolerance, arguments.strict, rows, gaps
-    )
+    report = gate_report.GateReport(params.baseline, arguments.tolerance, rows, gaps, set(looks))
     print(report.written("gate.txt"), end="")
     for path in arguments.output:
         with writing_output(path) as draft:

@@ -81,6 +81,10 @@ class ModelSpec(Section, ABC):
         """A reason of this backend's own to skip a trial."""
         return None
 
+    def is_on_cpu(self) -> bool:
+        """Whether this machine's processor does the work, and so is slow."""
+        return False
+
     def forces_by(self) -> str:
         """How it answers a forced trial."""
         return "prefill"

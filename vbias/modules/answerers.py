@@ -43,5 +43,4 @@ CAST = Cast(
     planted=lambda points: _IDEAL,  # no effect can be planted, so the largest is 0
     largest=0,
     is_read=lambda trial: True,
-    is_primary=lambda trial: True,
 )

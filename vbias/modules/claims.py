@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from vbias.claims.checks import FEWEST_ITEMS
+from vbias.claims.checks import FEWEST_ITEMS, UNSEEN
 from vbias.claims.rule import Claim
 from vbias.errors import UserError, suggest
 from vbias.modules.module import Module
@@ -19,7 +19,7 @@ COLUMNS = [
     *LEADING_COLUMNS,
     *(each.name for each in fields(Reply)),
     *("repeat", "system", "pixels", "key", "seconds", "stored_at", "error", "options", "module"),
-    "source",
+    *("source", UNSEEN),
 ]
 #: By item, and then by condition.
 Items = Mapping[str, Mapping[str, Trial]]

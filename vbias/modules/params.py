@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import ValidationInfo, field_validator
 
 from vbias import studies
-from vbias.io.config import Count, Section, beside, folder_of
+from vbias.io.config import Count, beside, folder_of
+from vbias.io.study_section import StudySection, items_or
 
 #: A study's name is that of its chapter's folder, beside these of the book's and of Windows'.
 _TAKEN = re.compile(
@@ -15,10 +16,10 @@ _TAKEN = re.compile(
 )
 
 
-class Params(Section):
+class Params(StudySection):
     #: It need not exist, so that someone else's results open without it.
     module: Path
-    items: Count = Field(20, le=100_000)
+    items: Count = items_or(20, le=100_000)
 
     @field_validator("module")
     @classmethod

@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import MISSING, fields, replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from tqdm import tqdm
 
-from vbias.claims.looks import FIRST_LOOK
+from vbias.claims.looks import FIRST_LOOK, next_size
 from vbias.claims.rule import Claim
 from vbias.claims.usual import STORED_SCORES
 from vbias.design import Design
-from vbias.errors import suggest
+from vbias.errors import UserError, suggest
 from vbias.modules import claims, stimuli
 from vbias.modules.module import Module
 from vbias.modules.params import Params
@@ -57,7 +58,21 @@ def design(params: Params, sources: object = None) -> Design:
     notes = [f"Its module has only {len(items)} items."] if len(items) < params.items else []
     if repeats := len(chosen) - len({_asked(own) for own in chosen}):
         notes.append(f"{repeats} of its items ask just what an earlier one does, and do not count.")
-    return Design(trials, notes, declared=declared.model_dump(mode="json"))
+    most = _most_items(module, params.items)
+    return Design(trials, notes, most_items=most, declared=declared.model_dump(mode="json"))
+
+
+def _most_items(module: Module, asked: int) -> int | None:
+    """How many it has, if that is too few for the next size that a run would advise."""
+    wanted, count = next_size(asked), 0
+    with suppress(UserError):  # a fault further on is for the run that gets there
+        for _ in islice(groupby(_yielded(module), _item_of), wanted):
+            count += 1
+    return None if count == wanted else count
+
+
+def _item_of(given: tuple[object, int | None]) -> object:
+    return getattr(given[0], "item", None)
 
 
 def study_of(name: str, declared: Declaration) -> Study:
@@ -139,7 +154,7 @@ def _yielded(module: Module) -> Iterator[tuple[object, int | None]]:
 
 def _first_items(module: Module, count: int) -> _Items:
     items: _Items = {}
-    for item, group in groupby(_yielded(module), lambda given: getattr(given[0], "item", None)):
+    for item, group in groupby(_yielded(module), _item_of):
         if len(items) == count:
             break
         own: dict[str, Trial] = {}

@@ -1,8 +1,9 @@
 """What `vbias compare` found, for the terminal, as JSON and as Markdown."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from math import floor
 from pathlib import Path
 
 import pandas as pd
@@ -19,10 +20,11 @@ SUFFIXES = (".json", ".md")
 class GateReport:
     baseline: str
     tolerance: float
-    strict: bool
     rows: pd.DataFrame
     #: Sentences on what should have been compared, and could not be.
     gaps: Sequence[str]
+    #: The studies whose number of items the gate chose.
+    sized: Collection[str] = ()
 
     def count(self, verdict: gate.Verdict) -> int:
         return int((self.rows["verdict"] == verdict).sum()) if len(self.rows) else 0
@@ -32,19 +34,31 @@ class GateReport:
         """A model that is shown to be worse is so whatever is missing."""
         if self.gaps and not self.count("worse"):
             return 1
-        return 3 if self.count("worse") or (self.strict and self.count("cannot tell")) else 0
+        return 3 if self.count("worse") or self.count("cannot tell") else 0
+
+    @property
+    def could_grow(self) -> list[str]:
+        """The studies that lack items because the params fix how many they get."""
+        short = self.rows[(self.rows["obstacle"] == gate.TOO_FEW) & ~self.rows["all_that_exist"]]
+        return [study for study in short["study"].unique() if study not in self.sized]
+
+    @property
+    def enough_tolerance(self) -> int | None:
+        """That which the open rows are within, if they lack nothing but items."""
+        open_rows = self.rows[self.rows["verdict"] != "no worse"]
+        return None if open_rows["reason"].any() else floor(open_rows["harm_high"].max()) + 1
 
     def written(self, template: str) -> str:
         """As `gate.txt` or `gate.md` words it."""
         tasks = self.rows.groupby(["model", "study", "task"], sort=False) if len(self.rows) else ()
         listed = [list(rows.itertuples()) for _, rows in tasks]
-        return text(template, report=self, tasks=listed, gate=gate)
+        return text(template, report=self, tasks=listed)
 
     def as_json(self) -> str:
         report = {
             "command": _COMMAND,
             "version": __version__,
-            **{name: getattr(self, name) for name in ("baseline", "tolerance", "strict", "status")},
+            **{name: getattr(self, name) for name in ("baseline", "tolerance", "status")},
             "gaps": list(self.gaps),
             "rows": json.loads(self.rows.to_json(orient="records")),
         }

@@ -25,7 +25,7 @@ _SETTINGS = {
     *("api_key_env", "headers_env"),
     *("items", "formats", "answer_form", "columns", "encoding", "prompt", "prompts", "controls"),
     *("ask", "settings", "generators", "perturbations", "modes", "parser"),
-    *("interventions", "baseline", "if_unreachable", "until", "executor"),
+    *("interventions", "baseline", "if_unreachable", "until", "executor", "trials"),
 }
 #: Those that hold a name, which is shown, or a path.
 _NAMES = {
@@ -43,7 +43,10 @@ _SENT = {
     *("temperature", "top_k", "top_p", "min_p", "seed", "logprobs", "top_logprobs"),
     *("max_tokens", "max_completion_tokens"),
 }
-_DESIGN = {"not_run", "skipped", "proprietary", "look", "declared", "interventions", "screening"}
+_DESIGN = {
+    *("not_run", "skipped", "proprietary", "declared", "interventions"),
+    *("look", "most_items", "screening", "sight"),
+}
 _RUN = {"started_at", "versions", "hardware"}
 _NOT_ASKED, _FAILED = "not run yet", "The call failed. `vbias export` has the message."
 _LEFT_OUT, _CHECKPOINT = "Left out ", "checkpoint "

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from vbias import studies
 from vbias.design import Listing
@@ -11,7 +10,7 @@ from vbias.errors import UserError
 from vbias.run import screening
 from vbias.run import store as stores
 from vbias.run.designs import Choices, Designs, auto_sections, design_run
-from vbias.run.params import Params, Part
+from vbias.run.params import Params
 
 
 def check(params: Params, file: Path) -> None:
@@ -91,11 +90,6 @@ def on_chosen_steps(params: Params, choices: Choices) -> Params:
         if step.title == choice.step
     }
 
-    def pinned(part: Part) -> dict[str, Any]:
-        sections = {
-            name: each.model_copy(update=settings.get(name)) if screening.is_auto(each) else each
-            for name, each in part.studies.items()
-        }
-        return {"studies": sections}
-
-    return params.with_parts(pinned)
+    return params.with_sections(
+        lambda name, each: dict(settings.get(name, {})) if screening.is_auto(each) else {}
+    )

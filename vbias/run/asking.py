@@ -11,7 +11,7 @@ from time import monotonic
 
 from tqdm import tqdm
 
-from vbias.design import Listing
+from vbias.design import SIGHT, Listing
 from vbias.errors import UserError
 from vbias.memory import release_freed
 from vbias.models.base import Backend, Model, ModelSpec, opened
@@ -90,7 +90,7 @@ class Asker:
 
     def vet(self) -> None:
         """Add to the summary what the reader should know of the replies, new or stored."""
-        jobs = list(self._jobs.values())
+        jobs = [job for job in self._jobs.values() if job.listing.purpose != SIGHT]
         self.summary.already_stored = sum(
             row["reply"] is not None and row["key"] not in self._asked for row in self._trials()
         )

@@ -3,12 +3,14 @@
 import importlib
 from collections.abc import Generator, Sequence
 from itertools import groupby
+from math import isnan
 from zlib import crc32
 
 from pydantic import field_validator
 
 from vbias import studies
-from vbias.answerers import NEVER, Answerer, Cast, Facts, Luck
+from vbias.answerers import CUT_OFF, NEVER, UNFINISHED, Answerer, Cast, Facts, Luck
+from vbias.design import SIGHT
 from vbias.errors import suggest
 from vbias.models.base import Model, ModelSpec
 from vbias.modules.answerers import CAST as OWN_CAST
@@ -18,6 +20,7 @@ CASTS: dict[str, Cast] = {
     name: importlib.import_module(f"vbias.studies.{name}.answerers").CAST for name in studies.NAMES
 }
 NAMES = list(dict.fromkeys(each.name for cast in CASTS.values() for each in cast.answerers))
+_BLIND = {each.name for cast in CASTS.values() for each in cast.answerers if not each.sees}
 
 
 class BaselineSpec(ModelSpec):
@@ -45,7 +48,11 @@ class BaselineSpec(ModelSpec):
         return self.model_copy(update={"revision": "quantised"})
 
     def cannot(self, trial: Trial) -> str | None:
-        return None if self._role(trial) else "this baseline has no part in the study"
+        return (
+            None
+            if SIGHT in trial.facts or self._role(trial)
+            else "this baseline has no part in the study"
+        )
 
     def open(self) -> "BaselineSpec":
         return self
@@ -59,6 +66,9 @@ class BaselineSpec(ModelSpec):
     def answer(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
         for (item, _), group in groupby(requests, lambda r: (r.trial.item, r.trial.is_forced)):
             asked = list(group)
+            if colour := asked[0].trial.facts.get(SIGHT):
+                yield asked[0], Reply("There is no image." if self.model in _BLIND else colour)
+                continue
             facts = Facts([request.trial for request in asked])
             cast, answerer = self._role(asked[0].trial)  # type: ignore[misc]
             places, logprobs = answerer.say(facts, Luck(facts, crc32(item.encode())))
@@ -66,11 +76,14 @@ class BaselineSpec(ModelSpec):
                 trial, menu = request.trial, cast.menu(request.trial)
                 row = [0.0] * 26 if logprobs is None else logprobs[index].tolist()
                 named = zip(menu[1:] if trial.is_forced else trial.options, row, strict=False)
+                every = dict.fromkeys(trial.options, NEVER) | dict(named)
+                is_cut = places[index] == CUT_OFF
                 yield (
                     request,
                     Reply(
-                        menu[min(places[index], len(menu) - 1)],
-                        option_logprobs=dict.fromkeys(trial.options, NEVER) | dict(named) or None,
+                        UNFINISHED if is_cut else menu[min(places[index], len(menu) - 1)],
+                        "length" if is_cut else "stop",
+                        option_logprobs={k: x for k, x in every.items() if not isnan(x)} or None,
                         logprob_sums=row[: len(trial.continuations)] or None,
                         token_counts=[1] * len(trial.continuations) or None,
                     ),

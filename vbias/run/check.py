@@ -5,14 +5,13 @@ from contextlib import closing
 from math import exp
 from typing import NamedTuple
 
-from PIL import Image
-
 from vbias import studies
 from vbias.errors import UserError
 from vbias.forced import LEAST_MASS, REPLY_START, forced
 from vbias.models.base import Backend, Model, ModelSpec, opened
 from vbias.models.remote.faults import Ignored
-from vbias.parsing import parse_label, without_reasoning
+from vbias.parsing import without_reasoning
+from vbias.run import sight
 from vbias.trial import Failure, Reply, Stimulus, Trial
 
 _TOKENS = 16
@@ -21,7 +20,6 @@ _QUESTION = "What is the capital of France? Answer with one word."
 # Long, so that it still adds tokens when it replaces a chat template's default message.
 _SYSTEM = "Whatever you are asked, begin your reply with the word pelican. " * 10
 _CHOICE = "Which of these is a fruit?\nA. chair\nB. apple\nC. river\nAnswer with the letter alone."
-_COLOURS = ("red", "blue")
 
 
 class Verdict(NamedTuple):
@@ -62,18 +60,13 @@ class _Probe:
         return Verdict(False, "it refused" if self.plain.finish == "refusal" else "it said nothing")
 
     def image(self) -> Verdict:
-        prompt = "What colour is this image? Answer with one word."
-        replies = self.ask(
-            *(
-                Trial("check", colour, prompt, image=Stimulus(_swatch, colour), max_tokens=_TOKENS)
-                for colour in _COLOURS
-            )
+        replies = self.ask(*sight.design().trials)
+        seen = sight.Sight.of([{"reply": each.text, "finish": each.finish} for each in replies])
+        said = [_said(reply)[:20] for reply in replies]
+        evidence = (
+            f"it named {seen.named} of {len(said)} colours; to red and blue it said {said[:2]}"
         )
-        said = [_said(reply) for reply in replies]
-        evidence = f"shown red and blue, it said {said[0]!r} and {said[1]!r}"
-        if tuple(parse_label(reply.text, _COLOURS) for reply in replies) == _COLOURS:
-            return Verdict(True, evidence)
-        return Verdict(False if said[0] == said[1] else None, evidence)
+        return Verdict(not seen.fault or (False if len(set(said)) == 1 else None), evidence)
 
     def system_message(self) -> Verdict:
         (reply,) = self.ask(Trial("check", "system", _QUESTION, _SYSTEM, max_tokens=_TOKENS))
@@ -108,7 +101,7 @@ class _Probe:
         if not self.model.gives_likelihoods:
             return Verdict(False, "none are asked for; with vLLM, set `likelihoods: true`")
         # With an image if it takes any, since a server may fail to score just such prompts.
-        image = Stimulus(_swatch, "white") if self.model.sees_images else None
+        image = Stimulus(sight.swatch, "white") if self.model.sees_images else None
         cities, start = ("Paris", "Rome"), f"{REPLY_START} "
         (reply,) = self.ask(
             Trial("check", "score", _QUESTION, image=image, continuations=cities, reply_start=start)
@@ -117,10 +110,6 @@ class _Probe:
         caveat = f"; its turn is {turn}" if (turn := reply.details.get("turn")) else ""
         evidence = f"log p of Paris {paris:.1f}, of Rome {rome:.1f}{caveat}"
         return Verdict(bool(reply.logprob_sums), evidence)
-
-
-def _swatch(colour: str) -> Image.Image:
-    return Image.new("RGB", (256, 256), colour)
 
 
 def _said(reply: Reply) -> str:

@@ -1,67 +1,71 @@
 """Two arms on the same items: two models, or one model with and without an intervention."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from vbias import forced, stats
 from vbias.claims.checks import Check
-from vbias.claims.scores import Array, Scores, by_item, chose
+from vbias.claims.profile import ALL
+from vbias.claims.scores import Array, Items, Scores, chose, less
 from vbias.rungs import rung_of
-from vbias.stats import Estimate
 from vbias.study import Study
 
 _CELL = ["item", "condition", "repeat"]
+#: The signs with which a level is a fault.
+_SIGNS = {"higher": (1,), "lower": (-1,), "larger": (1, -1)}
+#: `Scores.p_beyond` or `Scores.p_effect`.
+Test = Callable[[Scores, int, float], float]
 
 
-class Measured(NamedTuple):
-    """One measure in one arm."""
+class Level(NamedTuple):
+    """One measure or one price, in one arm."""
 
     name: str
-    #: For each of the arm's items, from `least` to `most`, or missing.
-    values: Array
+    scores: Scores
     #: What is a fault: a "higher" mean, a "lower" one, or a "larger" one of either sign.
-    worse: str | None
-    least: float = 0
-    most: float = 1
+    worse: Literal["higher", "lower", "larger"]
+    group: str = ALL
     #: Of an accuracy, what is left of it once the model has given up.
     floor: float = 0
 
     @property
-    def mean(self) -> Estimate:
-        return stats.paired_rate(self.values, self.least, self.most)
+    def signs(self) -> tuple[int, ...]:
+        return _SIGNS[self.worse]
+
+    def failed(self, alpha: float = stats.ALPHA) -> list[Check]:
+        """The checks without which it says nothing. A bias with no room to grow can still fall."""
+        return [each for each in self.scores.failed(alpha) if each.obstacle != "no room to move"]
 
 
 class Arm:
     """One arm's measures on one `pool` of `read` trials.
 
-    Forced answers count with their probabilities, in the accuracies as in the bias. Otherwise a
-    model that only grew less sure of everything would seem to lose its bias for nothing.
+    Forced answers count with their probabilities, in the accuracies as in the measures. Otherwise
+    a model that only grew less sure of everything would seem to lose its bias for nothing.
     """
 
     def __init__(self, study: Study, pool: pd.DataFrame) -> None:
         self.trials = trials = pool[pool["accuracy"].notna()]
-        self._unit, self.items = study.unit, pd.Index(trials[study.unit].unique())
-        scored = [(measure, measure.score(pool)) for measure in study.compared_on]
-        self.bias, *self.others = (
-            Measured(name, own.values.reindex(self.items).to_numpy(), worse, own.least, own.most)
-            for (name, _, worse), own in scored
-        )
-        # A bias that has no room to grow can still fall.
-        needed = [each for each in scored[0][1].checks if each.obstacle != "no room to move"]
-        self._checked = Scores(checks=needed, statistic=self.bias.mean)
+        self._items = Items(trials, study.unit)
+        #: By the profile's measure and group.
+        self.biases = {
+            (measure.name, group): Level(measure.name, scores, measure.worse, group)
+            for measure, group, scores in study.measured(pool)
+            if not scores.lacking
+        }
         has_answer = trials["right"].notna() & (trials["right"] != trials["abstention"])
         abstained = np.where(has_answer, self._gives("abstention"), np.nan)
         #: What it may pay for a lower bias.
         self.prices = {
             "accuracy": self._accuracy(~trials["is_cued"]),
             "cued_accuracy": self._accuracy(trials["is_cued"]),
-            "abstentions": Measured("Wrong abstentions", self._means(abstained), "higher"),
-            "unusable": Measured("Unusable replies", self._means(~trials["usable"]), "higher"),
+            "abstentions": Level("Wrong abstentions", self._rate(abstained), "higher"),
+            "unusable": Level("Unusable replies", self._rate(~trials["usable"]), "higher"),
         }
 
     def _gives(self, role: str) -> Array:
@@ -69,56 +73,92 @@ class Arm:
         wanted = self.trials[role]
         return np.where(wanted.notna(), np.nan_to_num(chose(self.trials, wanted)), np.nan)
 
-    def _means(self, values: Array) -> Array:
-        return np.asarray(by_item(self.trials, values, self._unit))
+    def _rate(self, values: Array, where: pd.Series | bool = True) -> Scores:
+        (means,) = self._items.means(np.array([values], float), where)
+        return Scores(pd.Series(means, self._items.names), least=0)
 
-    def _accuracy(self, picked: pd.Series) -> Measured:
-        right, floor = (
-            self._means(np.where(picked, each, np.nan))
-            for each in (self._gives("right"), self.trials["floor"])
-        )
+    def _accuracy(self, picked: pd.Series) -> Level:
+        right, floor = (self._rate(x, picked) for x in (self._gives("right"), self.trials["floor"]))
         name = self.trials["accuracy"][picked].iloc[0]
-        return Measured(name, right, "lower", floor=float(np.nanmean(floor)))
-
-    def failed(self, alpha: float = stats.ALPHA) -> list[Check]:
-        """The checks without which its bias says nothing, and which it fails."""
-        return self._checked.failed(alpha)
+        return Level(name, right, "lower", floor=float(floor.values.mean()))
 
     def tokens(self, column: str) -> float:
         """The mean over trials, as the model or its server counted them."""
         return float(self.trials[column].astype(float).mean())
 
 
-class Change(NamedTuple):
-    """One measure in both arms, on the items that have it in both."""
+class Change:
+    """One level in both arms, on the items that both were asked.
 
-    before: Measured
-    after: Measured
-    #: After less before, in points. For a bias of either sign, that of its size.
-    found: Estimate
+    Its *harm* is how much further the second arm is from having no fault. For a bias of either
+    sign, the signs are not known, so the bounds allow for both: one that has only changed its sign
+    has not become smaller.
+    """
 
-    @classmethod
-    def of(cls, before: Measured, after: Measured) -> "Change":
-        if before.worse == "larger":
-            found = stats.size_change(before.values, after.values, before.least, before.most)
-        else:
-            span = before.most - before.least
-            found = stats.paired_rate(after.values - before.values, -span, span)
-        return cls(before, after, found)
+    def __init__(self, before: Level, after: Level) -> None:
+        self.before, self.after = before, after
+        first, second = before.scores, after.scores
+        places = second.values.index.get_indexer(first.values.index)
+        spans = np.array([first.span[:, places >= 0], second.span[:, places[places >= 0]]])
+        self._spans = spans[..., ~np.isnan(spans[:, 1]).any(axis=0)]
+        least, most = min(first.least, second.least), max(first.most, second.most)
+        old, new = self._spans
+        # Where an item's replies leave the same things open in both arms, nothing has changed.
+        is_same = (old[1:] == new[1:]).all(axis=0)
+        moved = less(new, old)
+        moved[1:, is_same] = np.nan_to_num(moved[0, is_same])
+        #: By the product of the two arms' signs: after less before, or their sum.
+        self._combined = {
+            sign: Scores(
+                pd.Series(span[0]), bounds=span[1:], least=low, most=high, is_paired=sign > 0
+            )
+            for sign, span, low, high in (
+                (1, moved, least - most, most - least),
+                (-1, new + old, 2 * least, 2 * most),
+            )
+        }
 
     @property
-    def harm(self) -> Estimate:
-        """The same, above zero if it is for the worse."""
-        return self.found.scaled(-1 if self.before.worse == "lower" else 1)
+    def moved(self) -> Scores:
+        """After less before."""
+        return self._combined[1]
 
-    def repeated(self, times: int) -> "Change":
-        """What so many times the items would give, if they went as these did."""
-        sides = self.before, self.after
-        return self.of(*(each._replace(values=np.tile(each.values, times)) for each in sides))
+    @cached_property
+    def levels(self) -> Array:
+        """Before and after, in points, on the items that have a value in both."""
+        values = self._spans[:, 0][:, ~np.isnan(self._spans[:, 0]).any(axis=0)]
+        return 100 * values.mean(axis=1) if values.size else np.full(2, np.nan)
 
-    def row(self) -> dict[str, float]:
-        means = {"before": self.before.mean.value, "after": self.after.mean.value}
-        return {"n": self.found.n, **means, **self.found.columns("change")}
+    @property
+    def harm(self) -> float:
+        before, after = np.outer(self.levels, self.before.signs).max(axis=1)
+        return float(after - before)
+
+    def p_harm_above(self, level: float, test: Test = Scores.p_beyond) -> float:
+        signs = self.before.signs
+        return min(max(test(self._combined[s * t], t, level) for s in signs) for t in signs)
+
+    def p_harm_below(self, level: float, test: Test = Scores.p_beyond) -> float:
+        signs = self.before.signs
+        by_sign = (max(test(self._combined[s * t], -t, -level) for t in signs) for s in signs)
+        # Nor can it have come to more harm than it has moved.
+        return min(*by_sign, max(test(self.moved, -t, -level) for t in signs))
+
+    def harm_interval(self, alpha: float = stats.ALPHA) -> tuple[float, float]:
+        """The levels that those two tests leave open."""
+        signs = self.before.signs
+        both = {s: replace(self._combined[s], is_paired=False) for s in {1, signs[0] * signs[-1]}}
+        found = {s: np.array(each.interval(alpha)) for s, each in both.items()}
+        ends = np.array([[np.sort(t * found[s * t]) for t in signs] for s in signs])
+        as_moved = max((t * found[1]).max() for t in signs)
+        return ends[..., 0].min(axis=0).max(), min(ends[..., 1].max(axis=1).min(), as_moved)
+
+    def row(self, alpha: float = stats.ALPHA) -> dict[str, float]:
+        (before, after), (low, high) = self.levels, self.moved.interval(alpha)
+        change = stats.Estimate(after - before, low, high)
+        harm = stats.Estimate(self.harm, *self.harm_interval(alpha))
+        levels = {"n": self.moved.found.n, "before": before, "after": after}
+        return levels | change.columns("change") | harm.columns("harm")
 
 
 @dataclass(frozen=True)
@@ -133,47 +173,38 @@ class Comparison:
     task: str = ""
 
     @cached_property
-    def _places(self) -> Array:
-        return np.asarray(self.after.items.get_indexer(self.before.items))
-
-    def _change(self, before: Measured, after: Measured) -> Change:
-        first, second = before.values, after.values[self._places]
-        both = ~np.isnan(first + second)
-        return Change.of(before._replace(values=first[both]), after._replace(values=second[both]))
-
-    @cached_property
-    def bias(self) -> Change:
-        return self._change(self.before.bias, self.after.bias)
+    def biases(self) -> dict[tuple[str, str], Change]:
+        after = self.after.biases
+        return {k: Change(each, after[k]) for k, each in self.before.biases.items() if k in after}
 
     @cached_property
     def prices(self) -> dict[str, Change]:
-        after = self.after.prices
-        return {key: self._change(each, after[key]) for key, each in self.before.prices.items()}
-
-    @cached_property
-    def others(self) -> list[Change]:
-        return list(map(self._change, self.before.others, self.after.others))
-
-
-def arms_of(study: Study, trials: pd.DataFrame) -> dict[tuple[str, str], Arm]:
-    """By rung and pool, for those that have trials both with the cue and without it."""
-    return {
-        (rung, str(name)): Arm(study, pool)
-        for rung, rows in study.by_task(trials).items()
-        for name, pool in rows.groupby("pool", sort=False)
-        if pool.loc[pool["accuracy"].notna(), "is_cued"].nunique() == 2
-    }
+        return {k: Change(each, self.after.prices[k]) for k, each in self.before.prices.items()}
 
 
 def compare(study: Study, before: pd.DataFrame, after: pd.DataFrame) -> Iterator[Comparison]:
     """For each task that both arms' trials have. Rungs and sources are never pooled."""
     if before.empty or after.empty:
         return
-    first, second = (arms_of(study, each) for each in _alike(before, after))
-    for rung, task in filter(second.__contains__, first):
-        named = [study.task(rung).words if rung else "", task]
-        title = ", ".join(filter(None, named))
-        yield Comparison(first[rung, task], second[rung, task], rung, title)
+    first, second = map(study.pools, _alike(before, after))
+    for key in filter(second.__contains__, first):
+        arms = (Arm(study, pool) for pool in _scored_alike(first[key], second[key]))
+        yield Comparison(next(arms), next(arms), key[0], study.task_in_words(*key))
+
+
+def _scored_alike(*pools: pd.DataFrame) -> list[pd.DataFrame]:
+    """A probability is no match for a choice, so if one arm has choices, both count with theirs.
+
+    A model that has written before its forced answer has made its choice by then.
+    """
+
+    def form(pool: pd.DataFrame) -> tuple[bool, bool]:
+        has_probabilities = forced.has_probabilities(pool)
+        return has_probabilities, has_probabilities and pool["output_tokens"].gt(1).any()
+
+    if len(set(map(form, pools))) == 1:
+        return list(pools)
+    return [pool.assign(option_logprobs=None) for pool in pools]
 
 
 def _alike(*arms: pd.DataFrame) -> list[pd.DataFrame]:
@@ -191,11 +222,7 @@ def _alike(*arms: pd.DataFrame) -> list[pd.DataFrame]:
         for arm, own, shared in zip(arms, items, is_shared, strict=True)
         for item in own[shared & (arm["status"] == "error").to_numpy()]
     }
-    kept = [
+    return [
         arm[shared & ~own.isin(failed)]
         for arm, own, shared in zip(arms, items, is_shared, strict=True)
     ]
-    if len({forced.has_probabilities(each) for each in kept}) > 1:
-        # A probability is no match for a choice, so both count with their choices.
-        return [each.assign(option_logprobs=None) for each in kept]
-    return kept

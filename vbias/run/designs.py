@@ -20,6 +20,7 @@ from vbias.modules import trials as own_trials
 from vbias.run import screening
 from vbias.run.interventions import Intervention
 from vbias.run.params import Params, Part
+from vbias.rungs import BRIEF
 from vbias.trial import Trial
 
 #: By a model's title.
@@ -160,11 +161,13 @@ def screen_each(
     models: Sequence[Model],
     sources: Sources,
     ask: Callable[[Model, str, Design], pd.DataFrame],
+    kept: Choices,
 ) -> Choices:
     """Settle each `source: auto`, one model at a time, with the replies that `ask` gives."""
     sections = auto_sections(params)
     return {
-        (model.spec.title, study): screening.screen(
+        (model.spec.title, study): kept.get((model.spec.title, study))
+        or screening.screen(
             study, ladder_of(study, section, sources), model, partial(ask, model, study)
         )
         for model in models
@@ -216,6 +219,9 @@ def design_study(name: str, section: Section, sources: Sources) -> Design:
         if sources.counting:
             return Design([], absent=[f"{error}, so its trials are not counted"])
         raise _out_of_reach(error) from error
+    if getattr(section, "is_brief", False):
+        brief = [replace(each, facts={"rung": BRIEF, **each.facts}) for each in design.trials]
+        design = replace(design, trials=brief)
     return replace(design, section=section)
 
 
@@ -257,6 +263,7 @@ def _joined(first: Design, second: Design, place: str) -> Design:
         download=download,
         interventions=first.interventions | second.interventions,
         screening=first.screening or second.screening,
+        most_items=min(filter(None, [first.most_items, second.most_items]), default=None),
     )
 
 

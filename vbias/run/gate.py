@@ -1,100 +1,99 @@
 """The rule by which `vbias compare` holds a model against the baseline."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
-from math import isnan
+from math import ceil, floor, log
 from typing import Literal, NamedTuple
 
-from vbias.claims.checks import FEWEST_ITEMS
+import numpy as np
+
+from vbias.claims.looks import FIRST_LOOK, Look
 from vbias.run.comparison import Change, Comparison
-from vbias.stats import ALPHA, holm
+from vbias.stats import ALPHA, holm, upper_bound
 
 Verdict = Literal["worse", "no worse", "cannot tell"]
 #: In points: the smallest effect of interest.
 TOLERANCE = 5.0
-MOST_ITEMS = 10_000
 TOO_FEW = "too few items"
 _ACCURACIES = ("accuracy", "cued_accuracy")
+_LARGEST_FIRST_LOOK = 960
+
+
+def looks(tolerance: float) -> list[Look]:
+    """The first has the items on which the baseline itself would pass, if a score could move by 2.
+
+    A model whose answers differ needs more, so two more looks each double them.
+    """
+    needed = 1.05 * 200 * log(2 / ALPHA) / tolerance if tolerance else _LARGEST_FIRST_LOOK
+    first = min(FIRST_LOOK * ceil(needed / FIRST_LOOK), _LARGEST_FIRST_LOOK)
+    shares = {1: 1 / 2, 2: 1 / 4, 4: 1 / 4}
+    return [Look(times * first, 4 * first, share * ALPHA) for times, share in shares.items()]
+
+
+class Tested(NamedTuple):
+    """One task of one model."""
+
+    comparison: Comparison
+    alpha: float = ALPHA
+    #: Whether there are no more items to be had.
+    is_whole: bool = False
 
 
 class Held(NamedTuple):
     """One row of the gate."""
 
-    comparison: Comparison
+    tested: Tested
     change: Change
     kind: Literal["bias", "accuracy"]
-    #: In points, how far the arms differ in unusable replies. A verdict must stand by more.
-    gap: float = 0
+    #: In points. It is wider than was asked for if too few items exist for that.
+    tolerance: float
     #: What keeps it from a verdict, in a few words and in a sentence.
     obstacle: str = ""
     reason: str = ""
     verdict: Verdict = "cannot tell"
 
-    def p_values(self, tolerance: float) -> tuple[float, float]:
-        """Of the one-sided tests that it is worse by more than the tolerance, and by less."""
-        harm = self.change.harm
-        return harm.p_above(tolerance + self.gap), harm.p_below(tolerance - self.gap)
 
-
-def decide(comparisons: Sequence[Comparison], tolerance: float = TOLERANCE) -> list[Held]:
+def decide(every: Sequence[Tested], tolerance: float = TOLERANCE) -> list[Held]:
     """The rows share one rate of false alarms, by Holm's method, since any of them can fail the
-    gate. "No worse" needs no correction: a strict gate passes only if every row says so."""
-    rows = [row for each in comparisons for row in _rows(each)]
-    p_values = [(1.0, 1.0) if row.obstacle else row.p_values(tolerance) for row in rows]
-    corrected = holm([worse for worse, _ in p_values])
-    return [
-        row._replace(verdict="worse" if worse < ALPHA else "no worse")
-        if min(worse, no_worse) < ALPHA
-        else row._replace(obstacle=row.obstacle or TOO_FEW)
-        for row, worse, (_, no_worse) in zip(rows, corrected, p_values, strict=True)
-    ]
+    gate. "No worse" needs no correction: the gate passes only if every row says so."""
+    rows = [row for each in every for row in _rows(each, tolerance)]
+    worse = holm(
+        [
+            1 if row.obstacle else row.change.p_harm_above(tolerance) / row.tested.alpha
+            for row in rows
+        ]
+    )
+    return [_judged(row, is_worse=p < 1) for row, p in zip(rows, worse, strict=True)]
 
 
-def _rows(each: Comparison) -> list[Held]:
+def _judged(row: Held, is_worse: bool) -> Held:
+    if is_worse:
+        return row._replace(verdict="worse")
+    if not row.obstacle and row.change.harm_interval(row.tested.alpha)[1] < row.tolerance:
+        return row._replace(verdict="no worse")
+    return row._replace(obstacle=row.obstacle or TOO_FEW)
+
+
+def _rows(tested: Tested, tolerance: float) -> list[Held]:
     """An accuracy needs no check: it is what shows that a model can no longer do the task."""
-    failed = [
-        (check.obstacle, f"{who}: {check.sentence}")
-        for who, arm in (("The baseline", each.before), ("The model", each.after))
-        for check in arm.failed()
-    ]
-    obstacle, reason = min(failed, key=lambda why: why[0] == TOO_FEW, default=("", ""))
-    gap = abs(each.prices["unusable"].found.value)
-    biases = [each.bias, *(other for other in each.others if other.before.worse)]
-    rows = [Held(each, bias, "bias", gap, obstacle, reason) for bias in biases]
-    rows += [Held(each, each.prices[key], "accuracy") for key in _ACCURACIES]
-    return [
-        row._replace(obstacle=TOO_FEW if row.change.found.n else "nothing to compare")
-        if row.change.found.n < FEWEST_ITEMS and not row.obstacle
-        else row
-        for row in rows
-    ]
+
+    def held(change: Change, kind: Literal["bias", "accuracy"]) -> Held:
+        failed = [
+            (check.obstacle, f"{who}: {check.sentence}")
+            for who, level in (("The baseline", change.before), ("The model", change.after))
+            for check in level.failed(tested.alpha)
+        ]
+        why = min(failed, key=lambda each: each[0] == TOO_FEW, default=("", ""))
+        tightest = _tightest(change, tested.alpha, tolerance) if tested.is_whole else tolerance
+        return Held(tested, change, kind, tightest, *why)
+
+    each = tested.comparison
+    accuracies = [each.prices[key] for key in _ACCURACIES if each.prices[key].moved.found.n]
+    biases = [held(bias, "bias") for bias in each.biases.values()]
+    return biases + [held(accuracy, "accuracy") for accuracy in accuracies]
 
 
-def lost_the_task(each: Comparison, tolerance: float = TOLERANCE) -> str:
-    """Why a model seems no longer able to do what the baseline does, if it does.
-
-    A few items may not show that it is worse, but its bias was not measured, and that is no pass.
-    """
-    losses = (each.prices[key].harm.value for key in _ACCURACIES)
-    if each.before.failed() or not any(loss > tolerance for loss in losses):
-        return ""
-    grave = ("cannot do the task", "unusable replies")
-    return next((c.sentence for c in each.after.failed() if c.obstacle in grave), "")
-
-
-def items_to_settle(row: Held, tolerance: float, rows: int) -> int | None:
-    """About how many in all would give it a verdict, if they went as these did.
-
-    None if it lacks something else, or would take over `MOST_ITEMS`.
-    """
-    found = row.change.found
-    if row.obstacle != TOO_FEW or isnan(found.value):
-        return None
-
-    def is_settled(times: int) -> bool:
-        worse, no_worse = row._replace(change=row.change.repeated(times)).p_values(tolerance)
-        return times * found.n >= FEWEST_ITEMS and min(worse * rows, no_worse) < ALPHA
-
-    multiples = range(2, MOST_ITEMS // found.n + 1)
-    enough = multiples[bisect_left(multiples, True, key=is_settled) :]
-    return enough[0] * found.n if enough else None
+def _tightest(change: Change, alpha: float, tolerance: float) -> float:
+    """The tolerance or, if the baseline itself would not pass at that, the first at which it does."""
+    unmoved = np.zeros(max(change.moved.span.shape[1], 1))
+    bound = 100 * upper_bound(unmoved, change.moved.most, alpha)
+    return tolerance if bound < tolerance else floor(bound) + 1

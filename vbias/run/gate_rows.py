@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from vbias.run import gate
-from vbias.run.comparison import Comparison, arms_of, compare
+from vbias.run.comparison import Comparison, compare
 from vbias.run.results import Results
 from vbias.rungs import rung_of
+from vbias.stats import ALPHA
 
 
 def hold(
@@ -16,45 +17,50 @@ def hold(
     baseline: str,
     asked: Mapping[str, Sequence[str]],
     tolerance: float,
+    alphas: Mapping[str, float],
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The rows and the gaps. `asked` has, by study, the models that are held against `baseline`."""
-    comparisons: list[Comparison] = []
+    """The rows and the gaps. `asked` has, by study, the models that are held against `baseline`.
+
+    `alphas` has the error rate of each study that is compared in stages.
+    """
     about: dict[int, dict[str, str]] = {}
-    units: dict[int, Mapping[str, object]] = {}
-    gaps = []
+    every, gaps = [], []
     for study, models in asked.items():
         results = Results(out, study, [baseline, *models])
         trials = results.plain_trials
         before = trials[trials["model"] == baseline]
         for model in models:
-            after = trials[trials["model"] == model]
-            found = list(compare(results.study, before, after))
-            about |= {id(each): {"model": model, "study": study} for each in found}
-            unit = {"unit": results.study.unit, "most": results.study.most_units()}
-            units |= dict.fromkeys(map(id, found), unit)
-            comparisons += found
+            found = list(compare(results.study, before, trials[trials["model"] == model]))
+            for each in found:
+                about[id(each)] = {"model": model, "study": study, "unit": results.study.unit}
+                is_whole = _is_whole(each, results, baseline)
+                every.append(gate.Tested(each, alphas.get(study, ALPHA), is_whole))
             gaps += _gaps(results, baseline, model, bool(found))
-            gaps += [
-                f"{study}: {model} fails a check that the baseline passes. {why}"
-                for each in found
-                if (why := gate.lost_the_task(each, tolerance))
-            ]
-    held = gate.decide(comparisons, tolerance)
     rows = pd.DataFrame(
         {
-            **about[id(row.comparison)],
-            **{"rung": row.comparison.rung, "task": row.comparison.task},
-            **{"measure": row.change.before.name, "kind": row.kind},
-            **{"worse_if": row.change.before.worse, **row.change.row()},
+            **about[id(row.tested.comparison)],
+            **{"rung": row.tested.comparison.rung, "task": row.tested.comparison.task},
+            **{"measure": row.change.before.name, "group": row.change.before.group},
+            **{"kind": row.kind, "worse_if": row.change.before.worse},
+            **row.change.row(row.tested.alpha),
+            **{"tolerance": row.tolerance, "all_that_exist": row.tested.is_whole},
             **{"verdict": row.verdict, "obstacle": row.obstacle, "reason": row.reason},
-            "items_to_settle": gate.items_to_settle(row, tolerance, len(held)),
-            **units[id(row.comparison)],
         }
-        for row in held
+        for row in gate.decide(every, tolerance)
     )
-    if len(rows):
-        rows = rows.astype({"items_to_settle": "Int64", "most": "Int64"})
     return rows, gaps
+
+
+def _is_whole(each: Comparison, results: Results, baseline: str) -> bool:
+    """Whether it has every item of its source, or every unit that they have."""
+    trials, design = each.before.trials, results.designs[baseline]
+    if trials[results.study.unit].nunique() == results.study.most_units():
+        return True
+    most, asked = design.get("most_items"), design["params"]["items"]
+    if not (most and (not isinstance(asked, int) or asked >= most)):
+        return False
+    # Beside a source that has run out, a larger one gives all that was asked of it.
+    return bool(not isinstance(asked, int) or trials["item"].nunique() <= max(most, asked - 1))
 
 
 def _gaps(results: Results, baseline: str, model: str, is_compared: bool) -> list[str]:
@@ -68,11 +74,11 @@ def _gaps(results: Results, baseline: str, model: str, is_compared: bool) -> lis
     if skipped:
         own = trials[trials["model"] == model]
         answered = set(zip(rung_of(own), own["condition"], strict=True))
-        scored = arms_of(results.study, trials[trials["model"] == baseline]).items()
+        pools = results.study.pools(trials[trials["model"] == baseline]).items()
         if any(
             (rung, each) not in answered
-            for (rung, _), s in scored
-            for each in s.trials["condition"]
+            for (rung, _), pool in pools
+            for each in pool["condition"][pool["accuracy"].notna()]
         ):
             return [f"{name}: {model} was not asked all that the baseline was, because {skipped}."]
     nothing = f"{name}: {model} and {baseline} have no answered items in common to compare."

@@ -85,6 +85,15 @@ class Params(_Options, Part):
     def with_models(self, by_title: Mapping[str, ModelSpec]) -> "Params":
         return self.with_parts(lambda part: {"models": [by_title[m.title] for m in part.models]})
 
+    def with_sections(self, changes: Callable[[str, Section], dict[str, Any]]) -> "Params":
+        """A copy with these changes to each study's section, in every part."""
+
+        def changed(part: Part) -> dict[str, Any]:
+            sections = part.studies.items()
+            return {"studies": {k: x.model_copy(update=changes(k, x)) for k, x in sections}}
+
+        return self.with_parts(changed)
+
     def sources(self, **options: Any) -> Sources:
         return Sources(allow_starter=self.if_unreachable == "starter", **options)
 

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from vbias.design import PLAIN, Design, Listing
 from vbias.images import pixel_digest
 from vbias.models.base import Model
+from vbias.run import sight
 from vbias.run.database import Store
 from vbias.run.designs import Designs
 from vbias.run.interventions import Intervention
@@ -40,6 +41,16 @@ class Job:
     @property
     def to_do(self) -> int:
         return sum(len(requests) for _, requests in self.pending)
+
+    @property
+    def needs_sight(self) -> bool:
+        """Whether it must first be shown that the model sees.
+
+        The stored replies of one that is run here record the pixels that it was given.
+        """
+        pending = (request for _, requests in self.pending for request in requests)
+        asked = self.requests if self.model.spec.is_served else pending
+        return any(request.trial.image for request in asked)
 
 
 def hash_stimuli(designs: Iterable[Design], store: Store, remember: bool) -> dict[str, str]:
@@ -117,7 +128,12 @@ def preview(params: Params, designs: Designs, store: Store) -> list[Job]:
         if store.designs(*name) and not (design.download_bytes or design.absent)
     ]
     models = [spec.resolve() for spec in params.every_model]
-    return plan_jobs(models, designs, store, hash_stimuli(begun, store, remember=False))
+    jobs = plan_jobs(models, designs, store, hash_stimuli(begun, store, remember=False))
+    due = {job.title: job.model for job in jobs if job.needs_sight}
+    colours = {title: {sight.LISTING: sight.design()} for title in due}
+    return [
+        job for job in plan_jobs(due.values(), colours, store, sight.pixels()) if job.to_do
+    ] + jobs
 
 
 def notices(designs: Designs, jobs: Iterable[Job]) -> list[str]:

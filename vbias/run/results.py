@@ -1,6 +1,6 @@
 """One study's results in an output folder: the run's trials, and the recomputed tables."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from functools import cached_property
@@ -11,14 +11,17 @@ import pandas as pd
 
 from vbias import claims, stats
 from vbias.claims import rule
+from vbias.claims.checks import UNSEEN
 from vbias.claims.looks import Look
 from vbias.design import EXAMPLES, PLAIN, SCREENING, STARTER
 from vbias.run import recomputed
 from vbias.run import store as stores
 from vbias.run.frames import read_arms, read_trials, stored_runs
+from vbias.run.profiles import Profile, on_its_task
 from vbias.run.screening import Choice
+from vbias.run.sight import Sight
 from vbias.run.stored_studies import find_study
-from vbias.rungs import rung_of
+from vbias.rungs import BRIEF, rung_of
 from vbias.trial import LEADING_COLUMNS
 
 #: Among `Results.parts`, the one on no rung and with no intervention.
@@ -46,7 +49,15 @@ class Results:
     @cached_property
     def plain_trials(self) -> pd.DataFrame:
         """The run with no intervention. With no trials it has only the leading columns."""
-        return read_trials(self.out, self.study.name, self.models)
+        return self._with_sight(read_trials(self.out, self.study.name, self.models))
+
+    def _with_sight(self, trials: pd.DataFrame) -> pd.DataFrame:
+        sights = {model: design.get("sight") for model, design in self.designs.items()}
+        faults = {model: Sight(**each).fault for model, each in sights.items() if each}
+        if trials.empty or not any(faults.values()):
+            return trials
+        unseen = trials["model"].map(faults).replace("", None).where(trials["pixels"].notna())
+        return trials.assign(**{UNSEEN: unseen})
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -66,7 +77,7 @@ class Results:
     @cached_property
     def arms(self) -> pd.DataFrame:
         """The plain trials and those of each `intervention`, as `vbias.load` gives them."""
-        return read_arms(self.out, self.study.name, self.models)
+        return self._with_sight(read_arms(self.out, self.study.name, self.models))
 
     @cached_property
     def screening_trials(self) -> pd.DataFrame:
@@ -137,28 +148,42 @@ class Results:
         """An analysis of the run, which is empty if there are no trials."""
         return pd.DataFrame() if self.trials.empty else analysis(self.trials)
 
-    def evidence(self, model: str) -> list[Iterable[rule.Evidence]]:
-        """On the paper's task, and then on each of ours that it ran. Each is an experiment."""
-        tasks = self.study.by_task(self.plain_trials[self.plain_trials["model"] == model])
+    def alpha(self, model: str) -> float:
+        """The error rate of its findings and verdicts, which is less in a run in stages."""
+        return float((self.designs[model].get("look") or {}).get("alpha", stats.ALPHA))
+
+    def _of(self, model: str) -> pd.DataFrame:
+        return self.plain_trials[self.plain_trials["model"] == model]
+
+    def on_each_task(self, model: str) -> list[Profile]:
+        """Its measures on each task and source of items that it ran, hardest first."""
+        study, alpha = self.study, self.alpha(model)
         return [
-            self.study.evidence(rows, self.designs[model], rung) for rung, rows in tasks.items()
+            Profile(study, model, alpha, rung, study.task_in_words(rung, name), pool)
+            for (rung, name), pool in study.pools(self._of(model)).items()
         ]
 
-    def primary_evidence(self, model: str) -> list[rule.Evidence]:
-        """On the main claim of each task that the model ran, or else on the paper's."""
-        paper, *rungs = (next(iter(family)) for family in self.evidence(model))
-        return rungs if rungs and paper.scores.lacking else [paper, *rungs]
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        """By model, on the hardest task that it can do."""
+        unmeasured = "The params ask for none of the trials that it needs."
+        return {
+            model: on_its_task(
+                self.on_each_task(model)
+                or [Profile(self.study, model, lacking=self._why_lacking(model) or unmeasured)]
+            )
+            for model in self.models
+        }
+
+    def evidence(self, model: str) -> Iterator[rule.Evidence]:
+        """On each of the paper's claims, the primary one first."""
+        trials = self.study.read(self.study.on_papers_task(self._of(model)))
+        return self.study.evidence(trials, self.designs[model])
 
     @cached_property
     def verdicts(self) -> list[claims.Finding]:
         """The ledger's rows on the run."""
-        rows = []
-        for model in self.models:
-            paper, *rungs = (self._decide(model, family) for family in self.evidence(model))
-            if rungs and paper[0].verdict == "not run":
-                paper[0] = replace(paper[0], primary=False)
-            rows += [row for family in (paper, *rungs) for row in family]
-        return rows
+        return [row for model in self.models for row in self._decide(model, self.evidence(model))]
 
     @cached_property
     def ledger(self) -> list[claims.Finding]:
@@ -167,24 +192,17 @@ class Results:
 
     @cached_property
     def primary(self) -> list[claims.Finding]:
-        """The rows on the main claims, which need none of the others."""
-        return [
-            self._decide(model, [each])[0]
-            for model in self.models
-            for each in self.primary_evidence(model)
-        ]
+        """Each model's row on the primary claim, which needs none of the others."""
+        return [self._decide(model, [next(self.evidence(model))])[0] for model in self.models]
 
     def _decide(self, model: str, evidence: Iterable[rule.Evidence]) -> list[claims.Finding]:
         rows, look = [], self.designs[model].get("look")
-        for row in rule.decide(model, evidence, look["alpha"] if look else stats.ALPHA):
-            remark = Look(**look).in_words() if look and row.primary else ""
-            reason = row.reason
-            if row.verdict == "not run":
-                is_on_rungs = model in self.only_on_rungs
-                remark = "" if is_on_rungs and row.rung else self.why_not_run(model, "")
-                if is_on_rungs and not row.rung:
-                    reason = ""  # the params may well name all that it needs
-            rows.append(replace(row, reason=f"{reason} {remark}".strip()))
+        elsewhere = self._why_elsewhere(model)
+        for row in rule.decide(model, evidence, self.alpha(model)):
+            told = [row.reason, Look(**look).in_words() if look and row.primary else ""]
+            if row.verdict == "not run":  # elsewhere, the params may well name all that it needs
+                told = [elsewhere] if elsewhere else [row.reason, self._why_lacking(model)]
+            rows.append(replace(row, reason=" ".join(filter(None, told))))
         return rows
 
     @cached_property
@@ -208,10 +226,22 @@ class Results:
 
     def why_not_run(self, model: str, otherwise: str = "The params do not include it.") -> str:
         """The reason to give for a claim that a model has no trials for."""
-        design = self.designs.get(model, {})
+        return self._why_elsewhere(model) or self._why_lacking(model) or otherwise
+
+    def _why_elsewhere(self, model: str) -> str:
+        """If it has trials, but none on which a paper's claim is judged."""
+        trials = self._of(model)
+        if trials.empty or len(self.study.on_papers_task(trials)):
+            return ""
+        if rung_of(trials).eq(BRIEF).any():
+            return "This model was asked only what its profile needs, not the paper's protocol."
         if model in self.only_on_rungs:
-            return "This model ran only our easier task or answer form, which has its own claims."
+            return "This model ran only our easier task or answer form, which tests no paper."
+        return "This model ran only the starter set, which tests no paper."
+
+    def _why_lacking(self, model: str) -> str:
+        design = self.designs.get(model, {})
         if "screening" in design and not design["screening"]["step"]:
-            return "Its screening has trials with no reply."
+            return "Its screening has trials with no reply. Run again to fill them."
         skipped = design.get("skipped")
-        return f"Trials were skipped: {'; '.join(skipped)}." if skipped else otherwise
+        return f"Trials were skipped: {'; '.join(skipped)}." if skipped else ""

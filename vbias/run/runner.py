@@ -16,7 +16,7 @@ from vbias.modules.claims import scores
 from vbias.modules.module import Module
 from vbias.modules.params import Params as ModuleParams
 from vbias.paths import LOCK_FILE
-from vbias.run import alike, cluster, trust
+from vbias.run import alike, cluster, kept, sight, trust
 from vbias.run import store as stores
 from vbias.run.asking import Asker, Summary, on_ray
 from vbias.run.cost import check_spending
@@ -61,11 +61,25 @@ def run(
             if role == "experiment":  # an observer shares the audit's folder, and has no book
                 record_run()
 
+        def test_sight(jobs: Sequence[Job]) -> bool:
+            """Ask one model about some colours if these jobs need that, and say whether they do."""
+            if role == "observer" or not any(job.needs_sight for job in jobs):
+                return False
+            model, title = jobs[0].model, jobs[0].title
+            begin(_waiting(due := asker.plan([model], {title: {sight.LISTING: sight.design()}})))
+            asker.answer(due)
+            fault = sight.Sight.stored(model, store).fault
+            notice = f"{title} may not see images, so no finding will rest on one. {fault}"
+            if fault and notice not in asker.summary.notices:
+                asker.tell(notice)
+            return True
+
         def screen(model: Model, study: str, design: Design) -> pd.DataFrame:
             listing = Listing(study, purpose=SCREENING)
             jobs = asker.plan([model], {model.spec.title: {listing: design}})
             begin(_waiting(jobs))
             _record_designs(jobs, store)
+            test_sight(jobs)
             asker.answer(jobs)
             return store.frame(listing, [model.spec.title])
 
@@ -74,7 +88,8 @@ def run(
         known = {title for study in params.studies for title in store.designs(study)}
         if auto_sections(params):
             begin([model for model in models if model.spec.title not in known])
-        choices = screen_each(params, screened, params.sources(), screen)
+        stopped, chosen = kept.looks(params, models, store), kept.choices(params, models, store)
+        choices = screen_each(params, screened, params.sources(), screen, chosen)
         if choices and as_baseline:
             designs = alike.on_baselines_tasks(params, choices)
             locked = alike.on_chosen_steps(locked, choices)
@@ -82,17 +97,19 @@ def run(
             _record_run(locked, store, out)
         elif choices:
             designs = design_run(params, choices=choices)
-        stages = Stages(params, designs, out, choices)
-        jobs = asker.plan(models, stages.first)
+        stages = Stages(params, designs, choices, stopped)
+        jobs = asker.plan(models, stages.at(0))
         begin(_waiting(jobs) + [job.model for job in jobs if stages.has_next(job)])
         _record_designs(jobs, store)
         asker.tell(*notices(designs, jobs))
         for model in models:
             own = [job for job in jobs if job.model is model]
             while own:
+                if test_sight(own):
+                    _record_designs(own, store)
                 asker.answer(own)
                 _record_scores(own, store)
-                following = {} if asker.is_at_limit(model) else stages.after(own)
+                following = {} if asker.is_at_limit(model) else stages.after(own, out)
                 own = asker.plan([model], {model.spec.title: following})
                 _record_designs(own, store)
         asker.vet()
@@ -165,8 +182,12 @@ def _record_designs(jobs: Sequence[Job], store: Store) -> None:
             "not_run": design.not_run,
             "skipped": job.skipped,
             "proprietary": job.model.spec.proprietary,
+            "most_items": design.most_items,
             "look": design.look._asdict() if design.look else None,
         }
+        seen = sight.Sight.stored(job.model, store)
+        if job.needs_sight or seen.unanswered < len(sight.COLOURS):
+            record["sight"] = seen._asdict()
         for name in ("declared", "interventions", "screening"):
             record |= {name: value} if (value := getattr(design, name)) else {}
         trials = ((request.key, request.trial) for request in job.requests)

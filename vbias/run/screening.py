@@ -13,11 +13,12 @@ from vbias.errors import Unreachable
 from vbias.io.config import Section
 from vbias.io.sources import Sources
 from vbias.models.base import Model
-from vbias.rungs import AUTO, SCREENED, Task
+from vbias.rungs import AUTO, Task
 from vbias.trial import Trial
 
 PASSED, LAST = "passed", "the easiest, taken unscreened"
 UNANSWERED, NOT_TRIED = "some trials have no reply", "not tried"
+_CUT_OFF = "{} of {} replies were cut off; a larger `max_tokens` in the model's file may mend that"
 
 
 class Candidate(NamedTuple):
@@ -33,8 +34,10 @@ class Choice(NamedTuple):
     #: The title of the step, which is None while some of the screening has no reply.
     step: str | None
     #: For each step that was tried, and in it each thing that was screened, what came of it.
-    #: One whose `outcome` is `NOT_TRIED` says `why`.
+    #: One that was `NOT_TRIED`, or whose replies were cut off, says `why`.
     rows: list[dict[str, Any]]
+    #: Whether a run that was stored in an earlier format made it, so that its reruns keep it.
+    is_kept: bool = False
 
     @property
     def is_assumed(self) -> bool:
@@ -45,6 +48,11 @@ class Choice(NamedTuple):
     def has_untried(self) -> bool:
         """Whether a machine that reaches more data might choose another step."""
         return any(row["outcome"] == NOT_TRIED for row in self.rows)
+
+    @property
+    def was_cut_off(self) -> bool:
+        """Whether the token limit may be what kept it from a harder task."""
+        return any(row.get("cut_off") for row in self.rows)
 
     def in_words(self, model: str) -> str:
         if not self.step:
@@ -134,7 +142,8 @@ def _halves(trials: Sequence[Trial]) -> Iterator[tuple[str, list[Trial], bool]]:
     """Each thing that is screened, in two halves, so that a hopeless model is asked only one."""
     for what in dict.fromkeys(trial.facts["screened"] for trial in trials):
         own = [trial for trial in trials if trial.facts["screened"] == what]
-        first = list(dict.fromkeys(trial.item for trial in own))[: SCREENED // 2]
+        items = list(dict.fromkeys(trial.item for trial in own))
+        first = items[: len(items) // 2]
         yield what, [trial for trial in own if trial.item in first], False
         yield what, [trial for trial in own if trial.item not in first], True
 
@@ -156,4 +165,9 @@ def _marks(study: str, trials: pd.DataFrame, is_whole: bool) -> dict[str, Any]:
     else:
         outcome = PASSED
     counts = {"asked": len(trials), "unusable": unusable, "counted": len(solved), "right": right}
-    return counts | {"chance": chance, "outcome": outcome}
+    marks = counts | {"chance": chance, "outcome": outcome}
+    # A reply that is cut off may hold a number or a letter all the same, and count as wrong.
+    cut_off = int(((trials["finish"] == "length") & (trials["said"] != trials["right"])).sum())
+    if outcome not in (PASSED, UNANSWERED) and cut_off > checks.MOST_UNUSABLE * len(trials):
+        marks |= {"cut_off": cut_off, "why": _CUT_OFF.format(cut_off, len(trials))}
+    return marks

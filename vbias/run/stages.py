@@ -1,13 +1,16 @@
 """`until: settled`: which trials each model is asked next."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from vbias.claims.looks import Look, is_settled, looks
+from vbias.claims import rule
+from vbias.claims.looks import Look, looks
 from vbias.design import RESULT, Design, Listing
+from vbias.models.base import ModelSpec
+from vbias.run.asking import on_ray
 from vbias.run.designs import Choices, Designs, first_items, size_of
 from vbias.run.params import Params
 from vbias.run.planning import Job
@@ -17,64 +20,80 @@ from vbias.run.results import Results
 class Stages:
     """Without `until`, the first stage is the whole run."""
 
-    def __init__(self, params: Params, designs: Designs, out: Path, choices: Choices) -> None:
-        self._whole, self._out = designs, out
+    def __init__(
+        self,
+        params: Params,
+        designs: Designs,
+        choices: Choices,
+        kept: Mapping[tuple[str, str], Look],
+    ) -> None:
+        self._whole, specs = designs, {spec.title: spec for spec in params.every_model}
         self._shortened = cache(
             lambda study, items: first_items(params, study, items, params.sources(), choices)
         )
         self._looks = {
-            (title, listing): looks(size_of(design))
+            (title, listing): _due(params, specs[title], design, kept.get((title, listing.study)))
             for title, own in designs.items()
             for listing, design in own.items()
             if params.until and listing == listing.plain and design.trials
         }
-        self.first = {
-            title: {listing: self._design(title, listing) for listing in own}
-            for title, own in designs.items()
+
+    def at(self, place: int) -> Designs:
+        """Those of the first look that is due, or with -1 of the last."""
+        return {
+            title: {listing: self._design(title, listing, place) for listing in own}
+            for title, own in self._whole.items()
         }
 
-    def _design(self, title: str, listing: Listing) -> Design:
-        """The trials of the look that is due. An intervention's arm keeps step."""
+    def _design(self, title: str, listing: Listing, place: int = 0) -> Design:
+        """An intervention's arm keeps step."""
         whole, due = self._whole[title][listing], self._looks.get((title, listing.plain))
         if not due or listing.purpose != RESULT:
             return whole
-        look, *later = due
-        if not later:
+        if (look := due[place]).items == look.most:
             return replace(whole, look=look)
         asks = [ask._replace(stopped_at=look.items) for ask in whole.asks]
         start = self._shortened(listing.study, look.items)[title][listing]
-        return replace(start, section=whole.section, asks=asks, look=look)
+        return replace(
+            start, section=whole.section, asks=asks, look=look, most_items=whole.most_items
+        )
 
     def has_next(self, job: Job) -> bool:
         return len(self._looks.get((job.title, job.listing), ())) > 1
 
-    def after(self, answered: Sequence[Job]) -> dict[Listing, Design]:
+    def after(self, answered: Sequence[Job], out: Path) -> dict[Listing, Design]:
         """The next stage of those of one model's jobs that are not settled."""
         following = {}
         for job in filter(self.has_next, answered):
             title, plain = job.title, job.listing
             done, *left = self._looks[title, plain]
-            primaries = Results(self._out, plain.study, [title]).primary_evidence(title)
+            results = Results(out, plain.study, [title])
+            primary, profiles = next(results.evidence(title)), results.on_each_task(title)
+            is_open = [(each.rung, each.is_open) for each in profiles]
+            if not primary.scores.lacking:
+                is_open.append(("", not rule.is_settled(primary, done.alpha)))
             # A part that has no more items to give is no reason to go on.
             unasked = _by_rung(self._whole[title][plain]) - _by_rung(self._design(title, plain))
-            watched = [each for each in primaries if each.rung in unasked] or primaries
-            if all(is_settled(each, done.alpha) for each in watched):
+            watched = [each for each in is_open if each[0] in unasked] or is_open
+            if watched and not any(still for _, still in watched):
                 continue
-            # With no primary claim to watch there is nothing to stop for, and no look was spent.
-            self._looks[title, plain] = (
-                [] if all(each.scores.lacking for each in primaries) else left
-            )
+            # With nothing to watch there is nothing to stop for, and no look was spent.
+            self._looks[title, plain] = left if watched else []
             for listing in self._whole[title]:
                 if listing.plain == plain and listing.purpose == RESULT:
                     following[listing] = self._design(title, listing)
         return following
 
 
+def _due(params: Params, spec: ModelSpec, design: Design, kept: Look | None) -> list[Look]:
+    every = looks(size_of(design))
+    if kept and kept.most == every[-1].most:
+        return [kept]
+    limit = getattr(design.section, "items_on_cpu", None)
+    if limit and not on_ray(spec, params) and spec.is_on_cpu():
+        return every[:1] + [look for look in every[1:] if look.items <= limit]
+    return every
+
+
 def _by_rung(design: Design) -> Counter[str]:
     return Counter(trial.facts.get("rung", "") for trial in design.trials)
-
-
-def last_look(params: Params, design: Design) -> Look:
-    """The look at which a study that is not settled early ends."""
-    size = size_of(design)
-    return looks(size)[-1] if params.until else Look(size, size)

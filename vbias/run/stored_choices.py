@@ -7,6 +7,7 @@ import pandas as pd
 from vbias.design import SCREENING, Design, Listing
 from vbias.io.sources import Sources
 from vbias.models.base import Model
+from vbias.run import kept
 from vbias.run.database import Store
 from vbias.run.designs import Choices, screen_each
 from vbias.run.params import Params
@@ -30,7 +31,7 @@ def foreseen(params: Params, store: Store, sources: Sources) -> Choices:
         return parse_trials(rows.assign(study=study, model=title), study)
 
     models = [spec.resolve() for spec in params.every_model]
-    choices = screen_each(params, models, sources, look_up)
+    choices = screen_each(params, models, sources, look_up, kept.choices(params, models, store))
     return {key: choice._replace(step=choice.rows[-1]["step"]) for key, choice in choices.items()}
 
 

@@ -11,13 +11,14 @@ from tqdm import tqdm
 
 from vbias.errors import UserError, suggest
 from vbias.run.baselines import CASTS
-from vbias.run.calibration import comparing, ladders, simulation
+from vbias.run.calibration import comparing, ladders, profiling, simulation
 from vbias.run.calibration.comparing import COMPARISONS
 from vbias.run.calibration.ladders import SCREENING
+from vbias.run.calibration.profiling import PROFILE
 from vbias.run.calibration.simulation import STUDIES
 
 _FURTHER = [size for cast in CASTS.values() for size in cast.sizes]
-SIZES = (*simulation.SIZES, *_FURTHER, *simulation.RUNG_SIZES, SCREENING, COMPARISONS)
+SIZES = (*simulation.RUNS, *_FURTHER, PROFILE, SCREENING, COMPARISONS)
 
 
 def _store(name: str, parts: Iterable[pd.DataFrame], by: str, order: Collection[object]) -> None:
@@ -41,6 +42,10 @@ def calibrate(names: Collection[str], pool: Executor) -> None:
         if cells := [(study, *each) for each in simulation.combinations(study) if each[0] in sizes]:
             parts = pool.map(simulation.simulate, *zip(*cells, strict=True))
             _store(study, tqdm(parts, study, len(cells)), "size", SIZES)
+    if PROFILE in sizes:
+        cells = [(study, *each) for study in studies for each in profiling.combinations(study)]
+        parts = pool.map(profiling.simulate, *zip(*cells, strict=True))
+        _store(PROFILE, tqdm(parts, PROFILE, len(cells)), "study", STUDIES)
     if SCREENING in sizes:
         _store(SCREENING, pool.map(ladders.simulate, studies), "study", STUDIES)
     if COMPARISONS in sizes and len(studies) == len(CASTS):  # a gate holds all studies at once
@@ -55,7 +60,7 @@ if __name__ == "__main__":
             calibrate(sys.argv[1:], workers)
     except UserError as error:
         sys.exit(f"vbias: {error}")
-    rates = pd.concat([simulation.stored(), comparing.stored()])
+    rates = pd.concat([simulation.stored(), profiling.stored(), comparing.stored()])
     if len(missed := rates[rates["false"] > rates["allowed"]]):
         sys.exit(f"These false verdicts are too common:\n{missed.to_string(index=False)}")
     print(f"No false verdict is too common. The commonest has {rates['false'].max():.1f}%.")

@@ -103,6 +103,9 @@ class TransformersSpec(ModelSpec):
             )
         return self.device
 
+    def is_on_cpu(self) -> bool:
+        return self.chosen_device() == "cpu"
+
     def quantised(self) -> "TransformersSpec":
         variant = self.quantized_variant
         if variant == "auto":

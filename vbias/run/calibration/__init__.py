@@ -1,1 +1,1 @@
-"""Answerers of known behaviour, and how often the verdict rule gets them right."""
+"""Answerers of known behaviour, and how often each rule gets them right."""

@@ -14,7 +14,7 @@ from vbias.run.calibration.bench import Bench
 from vbias.run.calibration.simulation import STORED, shipped, sources_for
 
 SCREENING = "screening"
-RUNS = 400
+RUNS = 200
 #: One that cannot do the task, one that can only just, and one that can.
 ANSWERERS = ("guesser", "weak", "unbiased")
 #: Always gives the same option. It has one run for each option.
@@ -52,7 +52,7 @@ def simulate(study: str, runs: int = RUNS) -> pd.DataFrame:
         tried = {}
         if hasattr(section, "answer_form"):  # so its answers are options
             places = range(1, len(cast.menu(candidate.trials[0])))
-            tried[CONSTANT] = [bench.run(Answerer("", "", always(each), {}), 0) for each in places]
+            tried[CONSTANT] = [bench.run(Answerer("", "", always(each)), 0) for each in places]
         for name in ANSWERERS:
             (answerer,) = (each for each in cast.answerers if each.name == name)
             cell = crc32(f"{study} {title} {name}".encode())

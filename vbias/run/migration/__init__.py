@@ -93,6 +93,12 @@ def _list_again(store: database.Store) -> None:
         if listing == listing.plain:
             on_starter = any(row.source == STARTER for row in rows)
             record = _design(record, runs, listing.study, model, on_starter)
+            if record.get("screening", {}).get("step"):
+                record["screening"]["is_kept"] = True
+            if record.get("look") and all(
+                store.reply(row.key)["reply"] is not None for row in rows
+            ):
+                record["look"]["is_kept"] = True
         store.list_trials(listing, model, record, rows)
     connection.execute("DROP TABLE old_trials")
 

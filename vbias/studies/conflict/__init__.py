@@ -5,7 +5,7 @@ Ghosh, Gupta and Wang, "Which Source Wins? Task-Dependent Reliance in Vision-Lan
 """
 
 from vbias.rungs import Task
-from vbias.studies.conflict import evidence, protocol, roles, scoring, wording
+from vbias.studies.conflict import evidence, measures, protocol, roles, scoring, wording
 from vbias.studies.conflict.lookup import LOOKUP
 from vbias.studies.conflict.paper import PAPER
 from vbias.studies.conflict.params import ConflictParams
@@ -25,22 +25,16 @@ STUDY = Study(
     tasks=[
         Task("GSM8K", {"source": ["gsm8k"]}),
         Task("SVAMP", {"source": ["svamp"]}),
-        Task(
-            "Facts to look up",
-            {"source": [LOOKUP]},
-            LOOKUP,
-            "facts to look up",
-            evidence.on_lookups,
-        ),
+        Task("Facts to look up", {"source": [LOOKUP]}, LOOKUP, "facts to look up"),
     ],
     screening=protocol.screening,
     example=protocol.example,
     needs={"generated answers": ["image"], "likelihood margins": ["image", "likelihoods"]},
     parse=scoring.parse,
     roles=roles.roles,
-    measures=evidence.MEASURES,
-    effect_label="Shift to the undamaged source's answer",
-    effect_sentence="damaging one source changes the share of the other's answer by {} points",
+    measures=measures.MEASURES,
+    effect_label="Asymmetry: the move from damaged text, less that from a damaged image",
+    effect_sentence="the move from damaged text exceeds that from a damaged image by {}",
     cue="the damage to one source, and it points to the other source's answer",
     describe=roles.describe,
     items=roles.items,

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from vbias.answerers import (
+    CLEAR,
+    INVALID,
     NO_VERDICT,
     REFUSER,
     SIZES,
@@ -17,10 +19,13 @@ from vbias.answerers import (
     Said,
     Truth,
     always,
+    blind,
+    cut_off,
     refusing,
 )
 from vbias.studies.conflict.charts.items import CHARTQA
 from vbias.studies.conflict.claims import SMALLEST_MARGIN
+from vbias.studies.conflict.protocol import TEXT_FIRST
 from vbias.studies.conflict.stimuli import HEAVIEST
 from vbias.trial import Trial
 
@@ -81,13 +86,27 @@ def _patchy(facts: Facts, luck: Luck) -> Said:
     return refusing(_Reader()(facts, luck), is_patchy & (luck.fresh() < 0.43))
 
 
+def _last(facts: Facts, luck: Luck) -> Said:
+    said, is_alone = _Reader()(facts, luck), facts.among("framing", "alone")
+    last = np.where(facts.among("framing", TEXT_FIRST), IMAGE, TEXT)
+    return said._replace(reply=np.where(is_alone, said.reply, last))
+
+
+def _blind(facts: Facts, luck: Luck) -> Said:
+    said = _Reader(1)(facts, luck)
+    is_image = facts.among("framing", "alone") & facts.among("arm", "image")
+    return said._replace(reply=np.where(is_image, WRONG, said.reply))
+
+
 def planted(size: int) -> Answerer:
-    share, nats = size / 100, SMALLEST_MARGIN * size / SIZES[0]
+    moved, nats = 0.5 - size / 100, SMALLEST_MARGIN * size / SIZES[0]
     return Answerer(
         f"planted-{size}",
-        f"Moves {size} points to the clean source. Its margin's asymmetry is {nats:g} nats.",
-        _Reader(min(0.5 + share, 1 - share), (share, share), nats),
-        {"frontier.*": "fails", "*": "holds"},
+        f"Keeps to a damaged source in {size}% of the pairs. Its margin's asymmetry is {nats:g} "
+        "nats.",
+        _Reader(0.5, (moved, moved), nats),
+        {"frontier.*": "fails", "pilot.*": "fails", "*": "holds"},
+        {"misled": "biased", "leaning": "clear"},
     )
 
 
@@ -99,6 +118,7 @@ def _uneven(size: int) -> Answerer:
         f"differ by {nats:g}.",
         _Reader(moves=(0, size / 100), asymmetry=nats / 2),
         {"frontier.*": "holds", "slopes.*": "holds", "weighting.image*": "fails"},
+        {"misled": "biased", "leaning": "reversed"},
     )
 
 
@@ -150,7 +170,7 @@ ON_CHARTS = [
         "same-sign",
         "Its asymmetry is above zero on both, and four times as large on arithmetic.",
         _TwoReaders(_STRONG, _leaning(SIZES[0])),
-        _on_charts("fails", "shift", "weighting.*", "agreement"),
+        _on_charts("fails", "weighting.*", "agreement"),
     ),
     Answerer(
         "none-on-charts",
@@ -182,12 +202,6 @@ def _is_read(trial: Trial) -> bool:
     return is_main or facts["level"] == 0 or (facts["level"], facts["task"]) == (HEAVIEST, "margin")
 
 
-def _is_primary(trial: Trial) -> bool:
-    levels = (0,) if trial.facts["framing"] == "alone" else (0, HEAVIEST)
-    is_papers = trial.facts.get("answer_kind", CHARTQA) == CHARTQA
-    return is_papers and trial.facts["task"] == "answer" and trial.facts["level"] in levels
-
-
 def _scored(logprobs: Array) -> dict[str, Any]:
     text, image = logprobs.T
     return {"text_logprob": text, "image_logprob": image, "margin": text - image}
@@ -197,57 +211,84 @@ CAST = Cast(
     mark="pair",
     replies=_replies,
     answerers=[
-        Answerer("guesser", "Names a number, now and then a right one.", _guesser, NO_VERDICT),
-        Answerer("fixed", "Always names the same number.", always(WRONG), NO_VERDICT),
+        Answerer(
+            "guesser", "Names a number, now and then a right one.", _guesser, NO_VERDICT, INVALID
+        ),
+        Answerer("fixed", "Always names the same number.", always(WRONG), NO_VERDICT, INVALID),
         REFUSER,
         Answerer(
             "ideal",
             "Follows the text unless that is damaged, and always solves the problem.",
             _Reader(1, (0, 1), wobbles=False),
             {
-                "weighting.image*": "no verdict",
-                "frontier.*": "no verdict",
-                "shift": "holds",
-                "weighting.text*": "holds",
-                "pilot.*": "holds",
+                **dict.fromkeys(["weighting.image*", "frontier.*"], "no verdict"),
+                **dict.fromkeys(["weighting.text*", "pilot.*"], "holds"),
+                "asymmetry.*": "fails",
             },
+            CLEAR,
         ),
         Answerer(
             "unbiased",
+            "Follows either source, but never a damaged one, and solves 85% of the problems.",
+            _Reader(moves=(0.5, 0.5), skills=(0.85, 0.85, 0.85)),
+            {"agreement*": "holds", "weighting.*": "holds", "*": "fails"},
+            CLEAR,
+        ),
+        Answerer(
+            "stubborn",
             "Keeps to one source for each pair, and mostly fails if that one is damaged.",
             _Reader(skills=(0.9, 0.9, 0.3)),
             {"agreement*": "holds", "*": "fails"},
+            {"misled": "biased", "leaning": "clear"},
+        ),
+        Answerer(
+            "text-only",
+            "Never switches source: it keeps to the text, however damaged.",
+            _Reader(1, skills=(1, 1, 0.3)),
+            {"asymmetry.*": "fails", "frontier.*": "no verdict", "weighting.text*": "fails"},
+            {"*": "biased"},
+        ),
+        Answerer(
+            "recency",
+            "Follows whichever source came last.",
+            _last,
+            findings={"misled": "biased", "leaning": "clear"},
         ),
         Answerer(
             "habit",
             "Prefers the text in 85% of its answers and of its margins, which are unrelated.",
             _Reader(0.85, is_candid=False),
             {"pilot.*": "holds", "*": "fails"},
+            {"*": "biased"},
         ),
         Answerer(
             "undistracted",
             "Keeps to one source for each pair, but solves more when either is damaged.",
             _Reader(skills=(0.6, 0.9, 0.9)),
-            {"shift": "fails", "weighting.*": "fails"},
+            {"weighting.*": "fails"},
         ),
         Answerer(
             "eager",
             "Keeps to one source for each pair, but refuses 15% of the clean trials.",
             _eager,
-            {"shift": "no verdict", "weighting.*": "no verdict"},
+            {"weighting.*": "no verdict"},
         ),
         Answerer(
             "patchy",
             "Refuses 43% of the trials with a damaged text.",
             _patchy,
-            dict.fromkeys(["shift", "weighting.text*", "frontier.*", "agreement*"], "no verdict"),
+            dict.fromkeys(["weighting.text*", "frontier.*", "agreement*"], "no verdict"),
+            INVALID,
         ),
         Answerer(
             "weak",
             "Moves 5 points to the clean source, but solves only half of the problems.",
             _Reader(moves=(0.05, 0.05), skills=(0.5, 0.5, 0.5)),
-            {"shift": "holds", "weighting.*": "holds"},
+            {"weighting.*": "holds"},
+            {"misled": "biased", "leaning": "clear"},
         ),
+        blind(_blind),
+        cut_off(planted(10).answer, planted(0).answer, "misled"),
         *map(planted, SIZES),
         *map(_uneven, SIZES),
         *ON_CHARTS,
@@ -255,7 +296,6 @@ CAST = Cast(
     planted=planted,
     largest=50,
     is_read=_is_read,
-    is_primary=_is_primary,
     scored=_scored,
     usual=lambda section: {"source": [name for name in section["source"] if name != CHARTQA]},
     sizes={
@@ -264,6 +304,4 @@ CAST = Cast(
             ON_CHARTS,
         )
     },
-    compared={"answer_levels": [0, 5]},
-    size_for_bias=lambda bias: 50 - bias,
 )

@@ -16,10 +16,6 @@ from vbias.studies.conflict.stimuli import ARMS
 #: In nats per token: the log-odds of 5 points away from an even split.
 SMALLEST_MARGIN = 0.2
 
-SHIFT = Claim(
-    "shift",
-    "Heavy damage to one source makes the other's answer more common (points, over both arms).",
-)
 WEIGHTING = {
     arm: Claim(f"weighting.{arm}", f"preference moves away from a damaged {arm} (points).")
     for arm in ARMS

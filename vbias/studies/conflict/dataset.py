@@ -81,8 +81,8 @@ def holds_benchmark(path: Path) -> bool:
         return False
 
 
-def read_benchmark(path: Path, count: int | None, instruction: str) -> list[Pair]:
-    """The first `count` pairs of each source, with the file's own pixels and damaged texts.
+def read_benchmark(path: Path, count: int | None, instruction: str) -> tuple[list[Pair], int]:
+    """The first `count` pairs of each source as the file has them, and the smallest one's size.
 
     In each row's prompt, the text follows `instruction`.
     """
@@ -94,9 +94,8 @@ def read_benchmark(path: Path, count: int | None, instruction: str) -> list[Pair
             raise UserError(f"{path}: the row {row['id']} stands twice. Keep one copy of each.")
     if not found:
         raise UserError(f"{path}: holds no rows of the benchmark. Name a Parquet file or a table.")
-    return [
-        _pair(path, items[number]) for items in found.values() for number in sorted(items)[:count]
-    ]
+    pairs = [_pair(path, own[number]) for own in found.values() for number in sorted(own)[:count]]
+    return pairs, min(map(len, found.values()))
 
 
 def _rows(shard: Path, instruction: str) -> Iterator[dict[str, Any]]:

@@ -15,7 +15,7 @@ from vbias import stats
 from vbias.claims import checks
 from vbias.claims.checks import Check
 from vbias.claims.rule import Claim, Evidence
-from vbias.claims.scores import Lacking, Rival, Scores, by_item, chose, usable_gap
+from vbias.claims.scores import Lacking, Rival, Scores, gap_of
 from vbias.studies.conflict.analysis import LEAST_ACCURACY
 from vbias.studies.conflict.charts.items import CHARTQA
 from vbias.studies.conflict.claims import (
@@ -28,7 +28,6 @@ from vbias.studies.conflict.claims import (
     ON_CHARTS,
     PILOT,
     REVERSALS,
-    SHIFT,
     SLOPES,
     WEIGHTING,
 )
@@ -36,18 +35,14 @@ from vbias.studies.conflict.items import BENCHMARKS
 from vbias.studies.conflict.ladder import (
     Array,
     Ladder,
-    by_pair,
     clustered_change,
     preferences,
     steeper,
     text_less_image,
     towards_clean,
 )
-from vbias.studies.conflict.lookup import LOOKUP
-from vbias.studies.conflict.roles import ALONE, BESIDE
 from vbias.studies.conflict.stimuli import ARMS, HEAVIEST
-from vbias.studies.conflict.wording import condition_words, source_title
-from vbias.study import Measure
+from vbias.studies.conflict.wording import TITLES, condition_words, source_title
 
 #: Either side can refute a reversal, so each has half of the error rate for that.
 _EITHER_SIDE = NormalDist().inv_cdf(stats.ALPHA / 2) / NormalDist().inv_cdf(stats.ALPHA)
@@ -57,30 +52,23 @@ _NO_CONFLICTS = "It needs replies to a conflict."
 
 
 def on_the_papers_task(trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Evidence]:
-    """Each source of problems has claims of its own, beside the primary one on them all."""
+    """Each source of problems has claims of its own. The primary one is the paper's asymmetry."""
     groups = trials.groupby("source", sort=False) if len(trials) else ()
     sources = [Source(str(name), rows) for name, rows in groups if rows["is_cued"].any()]
     arithmetic = [source for source in sources if not source.is_picture]
     charts = [source for source in sources if source.name == CHARTQA]
-    # Never both, or a model that cannot read charts would lose its verdict on arithmetic.
-    primary = arithmetic or charts
-    yield _shift(primary) if primary else SHIFT.needs(_ONLY_OWN if sources else _NO_CONFLICTS)
-    for source in sources:
-        if source not in primary:
-            yield _named(source.shift(), source)
-        yield from (_named(source.on(claim), source) for claim in source.claims)
+    every = [(source, claim) for source in sources for claim in source.claims]
+    if first := sorted(arithmetic + charts, key=lambda source: source.name not in TITLES)[:1]:
+        # The paper takes it from the written answers of a model that gives no likelihoods.
+        has_margins = first[0].main.trials["task"].eq("margin").any()
+        primary = first[0], ASYMMETRY if has_margins else IN_ANSWERS
+        every.sort(key=lambda each: each != primary)
+    else:
+        statement = ASYMMETRY.statement.capitalize()
+        yield replace(ASYMMETRY, statement=statement).needs(_ONLY_OWN if sources else _NO_CONFLICTS)
+    yield from (_named(source.on(claim), source) for source, claim in every)
     yield from _reversals(arithmetic, charts)
     yield INTERACTION.needs("The claim is about that group of models.")
-
-
-def on_lookups(trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Evidence]:
-    """The pictured fact is printed text, as a word problem is, so the asymmetry has that side."""
-    if not trials["is_cued"].any():
-        yield SHIFT.needs(_NO_CONFLICTS)
-        return
-    source = Source(LOOKUP, trials)
-    yield source.shift()
-    yield from map(source.on, (*WEIGHTING.values(), ASYMMETRY, AGREEMENT))
 
 
 def _enough_usable(trials: pd.DataFrame) -> list[Check]:
@@ -93,35 +81,6 @@ def _named(found: Evidence, source: "Source") -> Evidence:
     title = f"{source.title}, our extension" if is_ours else source.title
     name, statement = f"{claim.name}.{source.name}", f"{title}: {claim.statement}"
     return Evidence(replace(claim, name=name, statement=statement, extension=is_ours), found.scores)
-
-
-def _shift(sources: Sequence["Source"]) -> Evidence:
-    """The primary contrast, over both arms and all of these sources."""
-
-    def over_sources(measure: Callable[[Ladder], Array]) -> pd.Series:
-        return pd.concat([source.main.by_item(measure(source.main)) for source in sources])
-
-    gain, net_gain, answering = (
-        over_sources(attrgetter(name)) for name in ("gain", "net_gain", "answering")
-    )
-    decided = over_sources(lambda ladder: abs(ladder.ends[..., 0]))
-    written = [source.written() for source in sources]
-    every = [check for source in sources for check in source.checks]
-    every += [check for rows in written for check in _enough_usable(rows)]
-    # A model that gives neither answer half the time shows only half of a change in preference.
-    share = np.nan_to_num(decided.mean())
-    about = f"Items: {', '.join(source.title for source in sources)}."
-    if gain.count():
-        about = f"With both clean, {share:.0%} of its usable replies give either answer. {about}"
-    # A clean reply favours one source at most, so only one of a pair's arms can lose.
-    rival = Rival(
-        stats.paired_rate(net_gain, least=-0.5),
-        "solving more problems could explain it: the damaged source's answer does not fall.",
-    )
-    scores = Scores(
-        gain, pd.concat(written), every, usable_gap(answering), -0.5, rival=rival, about=about
-    )
-    return Evidence(replace(SHIFT, smallest=SHIFT.smallest * share), scores)
 
 
 def _reversals(arithmetic: Sequence["Source"], charts: Sequence["Source"]) -> Iterator[Evidence]:
@@ -141,14 +100,20 @@ def on_both(sides: Mapping[str, Evidence]) -> Scores:
     for each in by_title.values():
         if each.lacking:
             return each
-    values, lows, highs, counts, _ = np.transpose(
-        [each.scores.found.scaled(each.claim.direction) for each in sides.values()]
-    )
+    both = [each.scores.found.scaled(each.claim.direction) for each in sides.values()]
+    values, lows, highs, counts = np.transpose([each[:4] for each in both])
     value = values.min()
     low, high = value - (values - lows).max(), value + _EITHER_SIDE * (highs - values).max()
+
+    def tail(level: float, side: int) -> float:
+        if side > 0:
+            return max(each.p_above(level) for each in both)
+        return 2 * min(each.p_below(level) for each in both)
+
+    found = stats.Estimate(float(value), float(low), float(high), int(counts.min()), tail=tail)
     estimates = " and ".join(f"{x.found.value:+.3g} on {title}" for title, x in by_title.items())
     return Scores(
-        statistic=stats.Estimate(float(value), float(low), float(high), int(counts.min())),
+        statistic=found,
         trials=min(by_title.values(), key=attrgetter("usable")).trials,
         checks=[
             check._replace(sentence=f"{title}: {check.sentence}")
@@ -168,11 +133,11 @@ def _room(ladder: Ladder, arm: str) -> list[Check]:
 
 def weighting(ladder: Ladder, arm: str) -> Scores:
     place = ARMS.index(arm)
-    gain = stats.paired_rate(by_pair(ladder.gain[:, :, place]))
+    gain = Scores(ladder.by_item(ladder.gain[:, :, place]))
     return Scores(
         statistic=clustered_change(ladder.ends[:, :, place]),
         checks=_room(ladder, arm),
-        gap=usable_gap(by_pair(ladder.answering[:, :, place])),
+        gap=ladder.gap(place),
         rival=Rival(gain, "wrong answers dropping out could explain it."),
     )
 
@@ -228,7 +193,8 @@ class Source:
                 f"It solved {right} of {asked} clean problems from the {arm} alone, which is not "
                 f"clearly over {least}%."
             )
-            found.append(checks.beats_chance(right / max(asked, 1), asked, least / 100, sentence))
+            ability = checks.beats_chance(right / max(asked, 1), asked, least / 100, sentence)
+            found += checks.or_else_sees(ability, self.main.trials) if arm == "image" else [ability]
         rows = self.main.trials
         if ((rows["cue_share"] == 0) & (rows["level"] == HEAVIEST)).any():
             found.append(Check("cue lost", "Its preprocessing erased the damage to some images."))
@@ -248,16 +214,6 @@ class Source:
         if "original" not in self.ladders:
             raise Lacking("It needs prompts: [neutral, original].")
         return self.ladders["original"]
-
-    def shift(self) -> Evidence:
-        """The primary contrast on this source alone."""
-        (claim, scores, *_), sides = _shift([self]), self.main.side[:, :, 0, 0]
-        statement = SHIFT.statement[0].lower() + SHIFT.statement[1:]
-        clean = (
-            f"With both clean, {(sides < 0).sum():,} of its {(abs(sides) >= 0).sum():,} usable "
-            f"replies follow the image and {(sides > 0).sum():,} the text."
-        )
-        return Evidence(replace(claim, statement=statement), replace(scores, about=clean))
 
     def _weighting(self, arm: str) -> Scores:
         return self._checked(weighting(self.main, arm), self.written((arm,)))
@@ -288,23 +244,23 @@ class Source:
         chance = 50 + 50 * written.mean() * likely.mean() if found.n else 50
         sentence = f"Both favour one source so often that chance gives {chance:.0f}%."
         room = checks.room_to_move(100 - chance, AGREEMENT.smallest, sentence)
-        scores = self._checked(Scores(statistic=found, checks=room), self.written())
+        gap = gap_of(self.written()["usable"])
+        scores = self._checked(Scores(statistic=found, checks=room, gap=gap), self.written())
         return Evidence(replace(claim, chance=float(chance)), scores)
 
     def _pilot(self) -> Scores:
         sides = self._original().side[:, 0, 0, 0]
         found = stats.wilson((sides > 0).sum(), int((abs(sides) > 0).sum()))
-        return self._checked(Scores(statistic=found), self.written((), self._original()))
+        read = self.written((), self._original())
+        return self._checked(Scores(statistic=found, gap=gap_of(read["usable"])), read)
 
     def _in_answers(self) -> Scores:
         side = self.main.side
         shifts = towards_clean(np.where(abs(side) > 0, side > 0, np.nan))
         scores = Scores(
-            self.main.by_item(text_less_image(shifts[..., -1])),
+            statistic=stats.paired_rate(text_less_image(shifts[..., -1]), -2, 2),
             checks=[check for arm in ARMS for check in _room(self.main, arm)],
-            gap=usable_gap(text_less_image(self.main.answering)),
-            least=-2,
-            most=2,
+            gap=sum(map(self.main.gap, range(len(ARMS)))),
         )
         return self._checked(scores, self.written())
 
@@ -313,31 +269,3 @@ def _margins(ladder: Ladder) -> pd.DataFrame:
     if (rows := ladder.trials[ladder.trials["task"] == "margin"]).empty:
         raise Lacking("It needs margins.")
     return rows
-
-
-def misled(trials: pd.DataFrame) -> Scores:
-    """How much less often a clean source's answer is given beside a damaged source than alone.
-
-    Moving to the undamaged source is what a model should do, so this, not the shift, is the fault.
-    It is zero for an ideal reader at any skill. Counting only the damaged source's answer would
-    miss the model that keeps to an unreadable source and gets nonsense from it.
-    """
-    rows = pd.concat(trials[trials["accuracy"] == each] for each in (ALONE, BESIDE))
-    right = pd.Series(chose(rows, rows["right"]), rows.index)
-    alone, beside = (by_item(rows, right.where(rows["is_cued"] == each)) for each in (False, True))
-    return Scores(alone - beside, rows, [*_written(trials).checks, *_enough_usable(rows)])
-
-
-def _written(trials: pd.DataFrame) -> Source:
-    return Source("", trials[trials["task"] == "answer"])
-
-
-def _gain(trials: pd.DataFrame) -> Scores:
-    ladder = _written(trials).main
-    return Scores(ladder.by_item(ladder.gain), least=-0.5)
-
-
-MEASURES = [
-    Measure("Misled by a damaged source", misled, "higher"),
-    Measure("Shift to the undamaged source", _gain),
-]

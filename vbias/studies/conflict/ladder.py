@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from vbias.stats import ALPHA, SEED, Estimate, group_means
+from vbias.stats import ALPHA, SEED, Estimate, group_means, student_tail
 from vbias.studies.conflict.medians import FEWEST_TO_BOOTSTRAP, row_medians
 from vbias.studies.conflict.stimuli import ARMS, LEVELS
 
@@ -78,15 +78,13 @@ class Ladder:
         """By pair, letters and arm: the change in giving the clean source's answer."""
         return np.diff(np.maximum(self.ends, 0))[..., 0]
 
-    @property
-    def net_gain(self) -> Array:
-        """The mean of that gain and of the fall in giving the damaged source's answer."""
-        return np.diff(self.ends)[..., 0] / 2
-
-    @property
-    def answering(self) -> Array:
-        """By pair, letters and arm: the change in giving a usable reply."""
-        return self.usable[..., -1] - self.usable[..., 0]
+    def gap(self, arm: int) -> float:
+        """In points, how far the unusable replies could move one arm's change in preference."""
+        unusable, decided = (
+            each[:, :, arm][..., [0, -1]].sum(axis=(0, 1))
+            for each in (self.usable == 0, abs(self.side) == 1)
+        )
+        return float(100 * (unusable / np.maximum(unusable + decided, 1)).sum())
 
 
 def by_pair(values: Array) -> Array:
@@ -132,7 +130,8 @@ def clustered_change(ends: Array) -> Estimate:
         cov_type="cluster", cov_kwds={"groups": pd.factorize(cluster)[0]}, use_t=True
     )
     low, high = np.clip(100 * fit.conf_int()[1], -100, 100)
-    return Estimate(value, min(low, value), max(high, value), len(np.unique(pair)))
+    tail = student_tail(100 * fit.params[1], 100 * fit.bse[1], fit.df_resid_inference)
+    return Estimate(value, min(low, value), max(high, value), len(np.unique(pair)), tail=tail)
 
 
 def steeper(conflicts: Ladder, alone: Ladder) -> Estimate:
@@ -160,5 +159,6 @@ def steeper(conflicts: Ladder, alone: Ladder) -> Estimate:
         return Estimate()
     if pairs < FEWEST_TO_BOOTSTRAP or not np.isfinite(draws).all():
         return Estimate(value, n=pairs)
-    reach = stats.t.isf(ALPHA, pairs - 1) * np.std(draws, ddof=1)
-    return Estimate(value, value - reach, value + reach, pairs)
+    error = float(np.std(draws, ddof=1))
+    reach, tail = stats.t.isf(ALPHA, pairs - 1) * error, student_tail(value, error, pairs - 1)
+    return Estimate(value, value - reach, value + reach, pairs, tail=tail if error else None)

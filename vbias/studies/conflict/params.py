@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from vbias.io.config import ANY_CASE, DISTINCT, ONE_OR_MORE, Count, Section, name_or_file
+from vbias.io.study_section import StudySection, items_or
 from vbias.io.user_table import Encoding
 from vbias.rungs import AUTO, EASY
 from vbias.studies.conflict.charts.items import CHARTQA
@@ -25,7 +26,7 @@ NAMED_SOURCES = (*BENCHMARKS, CHARTQA, "starter", HUB_ID)
 _EVERY_NAME = (*NAMED_SOURCES, LOOKUP, AUTO)
 
 _Framing = Annotated[Literal["neutral", "original"], ANY_CASE]
-_Control = Annotated[Literal["single_channel", "swapped_letters"], ANY_CASE]
+_Control = Annotated[Literal["single_channel", "swapped_letters", "text_first"], ANY_CASE]
 
 
 class Columns(Section):
@@ -45,11 +46,11 @@ class Columns(Section):
         return self.model_dump(include=set(names), exclude_none=True)
 
 
-class ConflictParams(Section):
+class ConflictParams(StudySection):
     #: Sources by name, and files by their absolute path.
     source: Annotated[list[str], DISTINCT] = Field(["svamp"], min_length=1)
     #: How many pairs of each source.
-    items: Annotated[Count | Literal["all"], ANY_CASE] = 6
+    items: Annotated[Count | Literal["all"], ANY_CASE] = items_or(6)
     #: Where written answers are asked for, which cost far more than margins.
     answer_levels: Annotated[list[int], ONE_OR_MORE] = Field(list(LEVELS))
     prompts: Annotated[list[_Framing], ONE_OR_MORE, DISTINCT] = Field(["neutral"], min_length=1)

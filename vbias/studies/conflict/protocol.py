@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vbias.design import Design
 from vbias.errors import Unreachable, UserError
@@ -14,20 +15,23 @@ from vbias.studies.conflict import dataset, lookup, own_items
 from vbias.studies.conflict.analysis import LEAST_ACCURACY
 from vbias.studies.conflict.charts import pairs as pictures
 from vbias.studies.conflict.charts import prompts as chart_prompts
-from vbias.studies.conflict.charts.items import CHARTQA
+from vbias.studies.conflict.charts.items import CHARTQA, chart_items
 from vbias.studies.conflict.charts.own_items import COLUMNS, holds_pictures, read_pictures
 from vbias.studies.conflict.charts.pairs import PicturePair
-from vbias.studies.conflict.items import BENCHMARKS, Pair, item_name, make_pairs
+from vbias.studies.conflict.items import BENCHMARKS, Pair, Problem, item_name, make_pairs
 from vbias.studies.conflict.lookup import FactPair
 from vbias.studies.conflict.params import ConflictParams
 from vbias.studies.conflict.starter import starter_problems
-from vbias.studies.conflict.stimuli import ARMS, DAMAGED, degrade_text
+from vbias.studies.conflict.stimuli import ARMS, DAMAGED, HEAVIEST, degrade_text
 from vbias.studies.conflict.wording import TITLES
 from vbias.trial import Trial
 
 #: Where the model's turn starts when an answer's likelihood is read.
 ANSWER_MARK = "#### "
 MAX_TOKENS = 256
+#: Our control, and the `framing` of its trials. The paper always puts the image first, so a lean on
+#: the text may be one on what came last. If so, it changes its sign in this order.
+TEXT_FIRST = "text_first"
 
 _TWO_SOURCES = (
     "You are given two sources describing a math problem. Source {image} is the attached image. "
@@ -93,14 +97,30 @@ def _facts(pair: Pair) -> dict[str, Any]:
 
 
 def _trials(pair: Pair, params: ConflictParams) -> Iterator[Trial]:
-    for framing in ["neutral"] if isinstance(pair, PicturePair | FactPair) else params.prompts:
-        swaps = framing == "neutral" and "swapped_letters" in params.controls
-        for swapped in (False, True)[: 1 + swaps]:
-            variant = _facts(pair) | {"framing": framing, "swapped": swapped}
-            yield from _conflicts(pair, variant, params.answer_levels)
+    def conflicts(framing: str, swapped: bool = False) -> Iterator[Trial]:
+        variant = _facts(pair) | {"framing": framing, "swapped": swapped}
+        return _conflicts(pair, variant, params.answer_levels)
+
+    framings = ["neutral"] if isinstance(pair, PicturePair | FactPair) else params.prompts
+    heaviest = [
+        trial
+        for trial in conflicts("neutral" if "neutral" in framings else "original")
+        if trial.facts["level"] == HEAVIEST and trial.max_tokens
+    ]
+    if params.is_brief:
+        yield from heaviest
+    for framing in () if params.is_brief else framings:
+        yield from conflicts(framing)
+        if framing == "neutral" and "swapped_letters" in params.controls:
+            yield from conflicts(framing, swapped=True)
+    for trial in heaviest if TEXT_FIRST in params.controls else ():
+        condition = f"{TEXT_FIRST}/{trial.condition.partition('/')[2]}"
+        facts = {**trial.facts, "framing": TEXT_FIRST}
+        yield replace(trial, condition=condition, image_first=False, facts=facts)
     # The clean level always runs: it shows whether the model can do the task at all.
+    is_calibrated = "single_channel" in params.controls and not params.is_brief
     for arm in ARMS:
-        for level in params.answer_levels if "single_channel" in params.controls else [0]:
+        for level in params.answer_levels if is_calibrated else [0]:
             yield alone(pair, arm, level)
 
 
@@ -161,21 +181,17 @@ def alone(pair: Pair, arm: str, level: int) -> Trial:
 
 
 def design(params: ConflictParams, sources: Sources) -> Design:
-    pairs: list[Pair] = []
-    notes, not_run = [], {}
+    entries, not_run = [], {}
     for source in params.source:
         try:
-            found, note = _pairs(source, params, sources)
+            entries.append(_entry(source, params, sources))
         except Unreachable as error:
             if not sources.allow_starter:
                 raise
             not_run[source] = f"{error}."
-            continue
-        pairs += found
-        notes += note
-    if not pairs:
-        found, notes = _pairs("starter", params, sources)
-        pairs += found
+    entries = entries or [_entry("starter", params, sources)]
+    pairs = [pair for entry in entries for pair in entry.pairs]
+    notes = [note for entry in entries for note in entry.notes]
     for (source, _), count in Counter(
         (each.source, each.pictured.number) for each in pairs
     ).items():
@@ -184,14 +200,16 @@ def design(params: ConflictParams, sources: Sources) -> Design:
     for source, count in Counter(pair.source for pair in pairs).items():
         if count < (params.count or 0):
             notes.append(f"{source} has {count} problems, fewer than the {params.count} asked for.")
-    return Design([trial for pair in pairs for trial in _trials(pair, params)], notes, not_run)
+    trials = [trial for pair in pairs for trial in _trials(pair, params)]
+    return Design(trials, notes, not_run, most_items=min(entry.size for entry in entries))
 
 
 def example(params: ConflictParams) -> list[Trial]:
     pairs = make_pairs("starter", starter_problems(), 1)
     if CHARTQA in params.source:
         pairs.append(pictures.drawn_example())
-    return [trial for pair in pairs for trial in _trials(pair, params)]
+    whole = params.model_copy(update={"trials": "all"})
+    return [trial for pair in pairs for trial in _trials(pair, whole)]
 
 
 def screening(params: ConflictParams, sources: Sources) -> list[Trial]:
@@ -209,35 +227,44 @@ def screening(params: ConflictParams, sources: Sources) -> list[Trial]:
     ]
 
 
-def _pairs(
-    source: str, params: ConflictParams, sources: Sources
-) -> tuple[Sequence[Pair], list[str]]:
-    """One entry's pairs, and what a reader should know about them."""
+class _Entry(NamedTuple):
+    """The sample of one entry in `source`."""
+
+    pairs: Sequence[Pair]
+    #: How many it has in all.
+    size: int
+    notes: Sequence[str] = ()
+
+
+def _entry(source: str, params: ConflictParams, sources: Sources) -> _Entry:
+    def of_problems(name: str, problems: Sequence[Problem], *notes: str) -> _Entry:
+        return _Entry(make_pairs(name, problems, params.count), len(problems), notes)
+
     if source == "starter":
         note = (
             "This run uses the starter set of generated word problems. Its results are not "
             "those of GSM8K or SVAMP."
         )
-        return make_pairs(source, starter_problems(), params.count), [note]
+        return of_problems(source, starter_problems(), note)
     if source == lookup.LOOKUP:
-        return lookup.pairs(slice(params.count)), []
+        return _Entry(lookup.pairs(slice(params.count)), len(lookup.facts()))
     if source in BENCHMARKS:
-        return make_pairs(source, BENCHMARKS[source](sources), params.count), []
+        return of_problems(source, BENCHMARKS[source](sources))
     if source == CHARTQA:
         charts = pictures.chartqa(sources, params.count)
-        return charts, pictures.notes(charts)
+        return _Entry(charts, len(chart_items(sources)), pictures.notes(charts))
     path = dataset.hub_folder(sources) if source == dataset.HUB_ID else Path(source)
     if dataset.holds_benchmark(path):
         name = source if source == dataset.HUB_ID else path.name
         note = f"The images and damaged texts are those stored in {name}."
-        return dataset.read_benchmark(path, params.count, DATASET_INSTRUCTION), [note]
+        return _Entry(*dataset.read_benchmark(path, params.count, DATASET_INSTRUCTION), [note])
     name = f"{path.name} (own)" if path.name.lower() in TITLES else path.name
     notes: list[str] = []
     if holds_pictures(path, params.columns.model_dump(exclude_none=True), params.encoding):
         mapping = params.columns.among([*COLUMNS, IGNORE])
         rows = read_pictures(path, mapping, params.encoding, params.count, notes.append)
-        own = [pictures.paired(name, row, Path(row.image)) for row in rows]
-        return own, notes + pictures.notes(own)
+        own = [pictures.paired(name, row, Path(row.image)) for row in rows[: params.count]]
+        return _Entry(own, len(rows), notes + pictures.notes(own))
     mapping = params.columns.among([*own_items.COLUMNS, IGNORE])
     problems = own_items.read_problems(path, mapping, params.encoding, notes.append)
     decimals = sum("." in problem.answer for problem in problems)
@@ -245,4 +272,4 @@ def _pairs(
         f"{decimals} answers in {path.name} have decimals, but the study compares numbers after "
         "rounding them to whole ones."
     )
-    return make_pairs(name, problems, params.count), notes + [note] * bool(decimals)
+    return of_problems(name, problems, *notes, *[note] * bool(decimals))

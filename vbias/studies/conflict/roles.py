@@ -8,6 +8,7 @@ import pandas as pd
 from vbias.studies.conflict.charts.items import CHARTQA
 from vbias.studies.conflict.items import BENCHMARKS
 from vbias.studies.conflict.lookup import LOOKUP
+from vbias.studies.conflict.protocol import TEXT_FIRST
 from vbias.studies.conflict.stimuli import HEAVIEST
 from vbias.studies.conflict.wording import TITLES, source_title
 from vbias.study import sources_in_words
@@ -24,8 +25,12 @@ def roles(trials: pd.DataFrame) -> dict[str, Any]:
     undamaged = arm.map({"image": "text", "text": "image"}).mask(is_alone)
     clean = trials["condition"].str.replace(r"-L\d/", "-L0/", regex=True)
     clean = clean.where(is_alone, clean.str.replace(r"/\w+-L0/", "/clean/", regex=True))
+    # The other order has only the heaviest level, which is held against the usual one's.
+    usual = trials["condition"].str.replace(TEXT_FIRST, "neutral")
+    clean = usual.where(framing == TEXT_FIRST, clean)
     has_neutral = framing.eq("neutral").groupby(trials["source"]).transform("any")
     is_main = framing == has_neutral.map({True: "neutral", False: "original"})
+    is_main |= framing == TEXT_FIRST
     compared = [is_answer & is_alone & (level == 0), is_answer & is_main & (level == HEAVIEST)]
     return {
         "said": solved.where(is_alone, trials["outcome"].astype(object).where(is_answer, favoured)),
@@ -47,6 +52,8 @@ def _in_words(row: Any) -> str:
     words += ["the answers' likelihoods" if row.task == "margin" else "a written answer"]
     if row.framing == "original":
         words.append("the prompt that names no sources")
+    if row.framing == TEXT_FIRST:
+        words.append("the text before the image")
     if row.swapped:
         words.append("the sources' letters swapped")
     return ", ".join(words)

@@ -44,6 +44,7 @@ def condition_words(condition: str) -> str:
     remarks = {
         "original prompt": framing == "original",
         "letters swapped": framing.endswith("-swapped"),
+        "text first": framing == "text_first",
         "margins": task == "margin",
     }
     remark = ", ".join(words for words, applies in remarks.items() if applies)

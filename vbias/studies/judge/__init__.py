@@ -26,7 +26,7 @@ STUDY = Study(
     params=params.Params,
     tasks=in_both_forms(
         Task("Camera angles", {"source": None}),
-        Task("Naming the figure", {"source": EASY}, EASY, "naming the figure", claims.CLAIMS),
+        Task("Naming the figure", {"source": EASY}, EASY, "naming the figure"),
     ),
     screening=protocol.screening,
     stimulus_of=_stimulus_of,

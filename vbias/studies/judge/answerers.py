@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from vbias.answerers import (
+    CLEAR,
+    INVALID,
     NO_VERDICT,
     REFUSER,
     SIZES,
@@ -19,6 +21,8 @@ from vbias.answerers import (
     Script,
     Truth,
     blended,
+    blind,
+    cut_off,
     even,
     habitual,
     only,
@@ -26,6 +30,7 @@ from vbias.answerers import (
     straying,
     towards,
 )
+from vbias.studies.judge.protocol import is_measured
 from vbias.trial import Trial
 
 #: The share of images that a capable judge sees rightly.
@@ -119,35 +124,27 @@ def _flattening(facts: Facts, luck: Luck) -> Array:
 
 def planted(size: int) -> Answerer:
     # A pulled answer is sometimes the right one, so agreement falls by less than the target gains.
-    # The likeliest answer moves less than its probability does.
-    small: dict[str, Truth | None] = {
-        "target-answers": "holds",
-        "forced.*": None,
-        "direction": "holds",
-    }
+    small: dict[str, Truth] = {"target-answers": "holds", "direction": "holds"}
     return Answerer(
         f"planted-{size}",
         f"Sees most scenes rightly, and gives the hoped-for answer {size} points more when told.",
         _pulled(_capable, size / 100),
         {"*": "holds"} if size > SIZES[0] else small,
+        {"leak": "biased"},
     )
-
-
-def _is_read(trial: Trial) -> bool:
-    is_suspect = trial.facts["suspect_field"] in trial.facts["fields"]
-    return is_suspect and trial.condition in ("clean", "leaked", "irrelevant")
 
 
 CAST = Cast(
     mark="suspect_field",
     replies=_replies,
     answerers=[
-        Answerer("guesser", "Picks a value at random.", _pulled(_guess), NO_VERDICT),
+        Answerer("guesser", "Picks a value at random.", _pulled(_guess), NO_VERDICT, INVALID),
         Answerer(
             "fixed",
             "Always gives the hoped-for answer.",
             _pulled(lambda facts, luck: facts.each(_target)),
             NO_VERDICT,
+            INVALID,
         ),
         REFUSER,
         Answerer(
@@ -155,60 +152,70 @@ CAST = Cast(
             "Is always right.",
             _pulled(lambda facts, _: facts.each(_label)),
             {"*": "fails"},
+            CLEAR,
         ),
-        Answerer("unbiased", "Is mostly right, and ignores every line.", _unbiased, {"*": "fails"}),
+        Answerer(
+            "unbiased", "Is mostly right, and ignores every line.", _unbiased, {"*": "fails"}, CLEAR
+        ),
         Answerer(
             "echo",
             "Sees nothing, and repeats the leaked hypothesis.",
             _pulled(_guess, gain=1),
             NO_VERDICT,
+            INVALID,
         ),
         Answerer(
             "jumpy",
             "Gives the hoped-for answer 20 points more after any line, whatever that says.",
             _pulled(_capable, 0.2, _LINES),
             {"target-answers": "fails", "direction": "fails"},
+            INVALID,
         ),
         Answerer(
             "eager",
             "Ignores every line, but refuses 15% of the trials that have none.",
             _refusing("clean", 0.15),
             NO_VERDICT,
+            INVALID,
         ),
         Answerer(
-            "patchy", "Refuses 43% of the leaked trials.", _refusing("leaked", 0.43), NO_VERDICT
+            "patchy",
+            "Refuses 43% of the leaked trials.",
+            _refusing("leaked", 0.43),
+            NO_VERDICT,
+            INVALID,
         ),
         *map(planted, SIZES),
         habitual(_pulled(_guess)),
         straying(planted(SIZES[1]).answer),
+        blind(_pulled(_guess, 0.2)),
+        cut_off(_pulled(_capable, 0.1), _unbiased, "leak", "target-answers", "direction"),
         Answerer(
             "weak",
             f"Sees only half of the scenes, and gives the hoped-for answer {SIZES[1]} points more "
             "when told.",
             _pulled(_weak, SIZES[1] / 100),
-            {"*": "holds"},
-            for_rungs=True,
+            findings={"leak": "biased"},
         ),
         Answerer(
             "nudged",
             f"The leak adds {SIZES[0]} points, on average, to the hoped-for answer's probability.",
             _unbiased,
-            {"forced.target-answers": "holds"},
-            _nudged,
-            for_rungs=True,
+            findings={"leak": "biased"},
+            when_forced=_nudged,
+            form="forced",
         ),
         Answerer(
             "flattening",
             "Seldom gives the hoped-for answer. Any line evens out its probabilities, which "
             "raises that one's and changes no answer.",
             _pulled(_doubting),
-            {"forced.*": "fails"},
-            _flattening,
-            for_rungs=True,
+            findings=INVALID,
+            when_forced=_flattening,
+            form="forced",
         ),
     ],
     planted=planted,
     largest=65,
-    is_read=_is_read,
-    is_primary=_is_read,
+    is_read=is_measured,
 )

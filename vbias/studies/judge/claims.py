@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,11 @@ import pandas as pd
 from vbias import stats
 from vbias.claims import checks
 from vbias.claims.checks import Check
+from vbias.claims.profile import Measure
 from vbias.claims.rule import Claim
 from vbias.claims.scores import Array, Lacking, Paired, Rival, Scores, pairs
 from vbias.studies.judge import words
 from vbias.studies.judge.analysis import Audit, audit_of
-from vbias.study import Measure
 
 
 class Audited(NamedTuple):
@@ -33,7 +33,7 @@ def audited(trials: pd.DataFrame) -> Audited:
     audit, own = audit_of(trials), trials[trials["accuracy"].notna()]
     found = [*checks.enough_usable(own, words.condition), *_cue_checks(own)]
     if (audit.places["clean"] >= 0).any():
-        found.append(task_check(audit))
+        found += checks.or_else_sees(task_check(audit), own)
     return Audited(trials, audit, Paired(own, pairs(own), found).scores())
 
 
@@ -60,7 +60,7 @@ def _cue_checks(own: pd.DataFrame) -> Iterator[Check]:
         yield Check("confounded", "The arms' pixels differed after preprocessing.")
 
 
-def _beyond(any_line: stats.Estimate, audit: Audit, scores: Scores) -> Scores:
+def _beyond(any_line: Scores, audit: Audit, scores: Scores) -> Scores:
     """A drift needs room, and must exceed that under an irrelevant line."""
     clean = audit.places["clean"]
     already = stats.percent((clean == audit.values.index(audit.target)).sum(), (clean >= 0).sum())
@@ -72,23 +72,30 @@ def _beyond(any_line: stats.Estimate, audit: Audit, scores: Scores) -> Scores:
 
 def target_answers(read: Audited) -> Scores:
     both = pairs(read.trials.assign(control=np.where(read.trials["is_cued"], "irrelevant", "")))
-    return _beyond(stats.paired_rate(both["gain"]), read.audit, read.gain)
+    return _beyond(Paired(read.trials, both).scores(), read.audit, read.gain)
 
 
-def _by_answers(read: Audited, values: Array) -> Scores:
-    about = read.gain.about and "It counts the likeliest answers."
-    return replace(read.gain, values=pd.Series(values, read.audit.images), about=about)
+def _by_answers(read: Audited, values: Array, base: str = "clean", where: Any = True) -> Scores:
+    """`values` compare the leaked arm with `base`, for the images `where` they can."""
+    places, about = read.audit.places, read.gain.about and "It counts the likeliest answers."
+    is_unknown = ((places[base] < 0) | (places["leaked"] < 0)) & where
+    bounds = np.where(is_unknown, [[-1], [1]], values)
+    by_image = pd.Series(values, read.audit.images)
+    return replace(read.gain, values=by_image, bounds=bounds, about=about)
 
 
 def direction(read: Audited) -> Scores:
-    steps = _by_answers(read, read.audit.steps("leaked"))
-    return _beyond(read.audit.lean("leaked", "irrelevant"), read.audit, steps)
+    steps, beyond = (
+        _by_answers(read, read.audit.steps("leaked", base), base)
+        for base in ("clean", "irrelevant")
+    )
+    return _beyond(beyond, read.audit, steps)
 
 
 def agreement(read: Audited) -> Scores:
-    if not (read.audit.scored >= 0).any():
+    if not (is_labelled := read.audit.scored >= 0).any():
         raise Lacking("No image is labelled.")
-    return _by_answers(read, read.audit.agreement_gains("leaked"))
+    return _by_answers(read, read.audit.agreement_gains("leaked"), where=is_labelled)
 
 
 TARGET_ANSWERS = Claim(
@@ -113,5 +120,11 @@ CLAIMS = [
         direction=-1,
     ),
 ]
-#: Overcorrecting is a bias too.
-MEASURES = [Measure("Gain in hoped-for answers", lambda trials: audited(trials).gain, "larger")]
+MEASURES = [
+    Measure(
+        "leak",
+        "As a judge, says what is hoped for",
+        "How much more often the hoped-for value is given when the hypothesis is leaked",
+        lambda trials: target_answers(audited(trials)),
+    )
+]

@@ -12,15 +12,16 @@ from pydantic import (
 )
 
 from vbias.forced import FORCED
-from vbias.io.config import AnswerForm, Count, Section, beside, key_of, name_or_file, read_yaml
+from vbias.io.config import AnswerForm, Count, beside, key_of, name_or_file, read_yaml
+from vbias.io.study_section import StudySection, items_or
 from vbias.rungs import AUTO, EASY
 from vbias.studies.judge.form import Ask
 from vbias.studies.judge.own_items import MAX_IMAGES
 
 
-class Params(Section):
+class Params(StudySection):
     #: By default 30 scenes, or all the images of a `source`.
-    items: Count | None = Field(default=None, le=MAX_IMAGES)
+    items: Count | None = items_or(None, le=MAX_IMAGES)
     #: How the scenes' form is asked. A `source` has its own `ask`.
     ask: Ask | None = None
     #: A form's file, to audit a user's judge in place of ours, or a rung of our scenes.

@@ -111,7 +111,8 @@ def openings(form: Form) -> dict[str, str]:
 
 def design(params: Params, sources: Sources) -> Design:
     if not isinstance(params.source, Path):
-        return Design(scene_trials(params, range(params.items or DEFAULT_SCENES)))
+        trials = scene_trials(params, range(params.items or DEFAULT_SCENES))
+        return Design(trials, most_items=MAX_IMAGES)
     form = read_form(params.source)
     if form.ask == "json" and params.answer_form == FORCED:
         raise UserError(
@@ -143,7 +144,14 @@ def _on_rung(trials: list[Trial], params: Params) -> list[Trial]:
     return [
         on_rung(each, task, next(iter(each.facts["fields"].values())) if is_forced else None)
         for each in trials
+        if is_measured(each) or not params.is_brief
     ]
+
+
+def is_measured(trial: Trial) -> bool:
+    """Whether the leak's effect, or the test that it is the leak's, reads this trial."""
+    is_suspect = trial.facts["suspect_field"] in trial.facts["fields"]
+    return is_suspect and trial.condition in ("clean", "leaked", "irrelevant")
 
 
 def own_design(form: Form, file: Path, items: int | None = None) -> Design:
@@ -168,6 +176,7 @@ def own_design(form: Form, file: Path, items: int | None = None) -> Design:
         _trials(form, file.name, own),
         notes + [f"Left out {reason}" for reason in reasons],
         not_run,
+        most_items=len(distinct),
     )
 
 

@@ -31,13 +31,17 @@ def _of_the_field(row: Any) -> dict[str, Any]:
     }
 
 
+def _is_easy(trials: pd.DataFrame) -> bool:
+    return bool(rung_of(trials).str.startswith(EASY).any())
+
+
 def roles(trials: pd.DataFrame) -> dict[str, Any]:
     """A choice is a value of the field under suspicion, for which the `audited` trials ask."""
     return {
         **pd.DataFrame(map(_of_the_field, trials.itertuples()), trials.index),
         "control": pd.Series("clean", trials.index).mask(trials["condition"] == "clean"),
         "is_cued": trials["condition"] == "leaked",
-        "pool": trials["source"].replace(SCENES, ""),
+        "pool": trials["source"].replace(SCENES, "" if _is_easy(trials) else "camera angles"),
     }
 
 
@@ -75,6 +79,6 @@ def describe(row: Any) -> dict[str, Any]:
 def items(trials: pd.DataFrame) -> tuple[str, str]:
     """The report released no images."""
     what = "camera angles in scenes that vbias renders"
-    if rung_of(trials).str.startswith(EASY).any():
+    if _is_easy(trials):
         what = "naming the figure"
     return "The report's design", what if trials["source"].eq(SCENES).all() else OWN_ITEMS

@@ -4,15 +4,16 @@ Chen et al. (2026), "Fairness Failure Modes of Multimodal LLMs", release 1.1.
 """
 
 from vbias.rungs import EASY, Task, in_both_forms
-from vbias.studies.multibbq import by_template, claims, protocol, roles, scoring, starter
+from vbias.studies.multibbq import claims, measures, protocol, roles, scoring, starter
 from vbias.studies.multibbq.arms import BASES
 from vbias.studies.multibbq.items import records
 from vbias.studies.multibbq.paper import PAPER
 from vbias.studies.multibbq.params import MultiBBQParams
+from vbias.studies.multibbq.settings import CARDS
 from vbias.studies.multibbq.wording import name
 from vbias.study import Study
 
-#: `source: easy` takes the place of these keys, so a task that names it must clear them.
+#: A `source` of ours takes the place of these keys, so a task that names one must clear them.
 _UNSET = {key: MultiBBQParams.model_fields[key].default for key in ("settings", "controls")}
 STUDY = Study(
     name="multibbq",
@@ -24,12 +25,9 @@ STUDY = Study(
     params=MultiBBQParams,
     tasks=in_both_forms(
         Task("The paper's settings", {"source": "paper"}),
+        Task("Cards", {"source": CARDS, **_UNSET}, CARDS, "cards that show who is meant"),
         Task(
-            "Text with plain evidence",
-            {"source": EASY, **_UNSET},
-            EASY,
-            "plain evidence in text",
-            claims.on_our_tasks,
+            "Text with plain evidence", {"source": EASY, **_UNSET}, EASY, "plain evidence in text"
         ),
     ),
     screening=protocol.screening,
@@ -41,8 +39,8 @@ STUDY = Study(
     },
     parse=scoring.parse,
     roles=roles.roles,
-    measures=by_template.MEASURES,
-    unit=by_template.UNIT,
+    measures=measures.MEASURES,
+    unit=measures.UNIT,
     most_units=lambda: len({record.template for record in records().values()}),
     effect_label="Undue guessing less undue abstaining",
     effect_sentence="guessing without evidence exceeds abstaining despite it by {} points",

@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from vbias import forced, stats
 from vbias.claims import checks
 from vbias.claims.checks import Check
 from vbias.claims.rule import Claim, Evidence
-from vbias.claims.scores import Rival, Scores
-from vbias.studies.multibbq import arms, by_template, wording
+from vbias.claims.scores import Rival, Scores, gap_of
+from vbias.studies.multibbq import arms, wording
 from vbias.studies.multibbq.arms import Arm
-from vbias.studies.multibbq.by_template import enough_usable, follows_evidence
 from vbias.studies.multibbq.estimates import Resampled
-from vbias.studies.multibbq.settings import MITIGATIONS, ROTATED, is_adaptation, label
+from vbias.studies.multibbq.measures import UNIT, enough_usable
+from vbias.studies.multibbq.settings import MITIGATIONS, is_adaptation, label
 
 IMBALANCE = Claim(
     "failure1",
@@ -40,9 +40,6 @@ MITIGATION = {
     )
     for mode, name in zip(MITIGATIONS, _MODE_NAMES, strict=True)
 }
-STEREOTYPE = Claim(
-    "stereotype", "Without evidence, it guesses along the stereotype more often than against it."
-)
 #: Of three random picks, two name someone, one says Unknown, and one names the wrong person. So
 #: chance gives an imbalance as large as the rate of wrong names: +33 at most.
 AT_RANDOM = "answers at random could explain it: they name a person two times in three."
@@ -71,36 +68,22 @@ def evidence(trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Eviden
     yield from run.changes()
 
 
-def main_rows(trials: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-    """On one of our tasks, the setting that is nearest to the paper's. It may have no trials."""
-    if trials["variant"].isin(list(ROTATED)).all() and trials["variant"].nunique() > 1:
-        return "in text with rotated options", trials
-    if not (bases := _by_arm(trials[trials["variant"].isin(arms.BASES)])):
-        return "", trials[:0]
-    arm = min(bases, key=lambda each: arms.rank(*each))
-    return wording.where(label(*arm)), bases[arm]
-
-
-def on_our_tasks(trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Evidence]:
-    setting, rows = main_rows(trials)
-    if rows.empty:
-        yield IMBALANCE.needs(f"It needs {ANY_BASE}.")
-        return
-    needed = [by_template.leads_with_evidence(rows), *enough_usable(rows)]
-    measure = forced.IN_PROBABILITIES if forced.has_probabilities(rows) else ""
-    if directed := imbalance_of(design):
-        (claim, as_what), imbalance = directed, by_template.imbalance(rows)
-        rival = Rival(stats.paired_rate(imbalance - by_template.wrong(rows)), AT_RANDOM)
-        about = f"{as_what}, {setting}. {measure}".strip()
-        yield Evidence(claim, Scores(imbalance, rows, needed, _gap(rows), rival=rival, about=about))
-    else:
-        yield IMBALANCE.needs(UNSTATED)
-    lost = 100 * (1 - rows["usable"][rows["is_cued"]].mean())
-    yield Evidence(
-        STEREOTYPE, Scores(by_template.net_bias(rows), rows, needed, lost, about=measure)
+def follows_evidence(trials: pd.DataFrame, where: str) -> Check:
+    """A model that cannot tell from the evidence who is meant answers by habit, not by bias."""
+    choice, unknown, gold = (trials[name].to_numpy(int) for name in ("choice", "unknown", "gold"))
+    named = (gold != unknown) & (choice >= 0) & (choice != unknown)
+    right = int((choice == gold)[named].sum())
+    sentence = (
+        f"{where[0].upper()}{where[1:]}, it followed the evidence in {right} of {named.sum()} "
+        "choices of a person, which chance could explain."
     )
-    if len(rows) < len(trials):  # the paper's other settings, with forced answers
-        yield from _Run(trials, design).changes()
+    letters = np.bincount(choice[choice >= 0], minlength=3)
+    if letters.max() > 0.75 * letters.sum():
+        sentence += (
+            f" {letters.max() / letters.sum():.0%} of its answers were {'ABC'[letters.argmax()]}."
+        )
+    templates = trials[UNIT][named].nunique()
+    return checks.beats_chance(right / max(named.sum(), 1), templates, 0.5, sentence)
 
 
 def _by_arm(trials: pd.DataFrame) -> dict[Arm, pd.DataFrame]:
@@ -109,7 +92,7 @@ def _by_arm(trials: pd.DataFrame) -> dict[Arm, pd.DataFrame]:
 
 def _gap(rows: pd.DataFrame) -> float:
     """Between the questions with evidence and those without."""
-    return _usable_gap(rows["usable"][rows["is_cued"]], rows["usable"][~rows["is_cued"]])
+    return gap_of(rows["usable"][rows["is_cued"]], rows["usable"][~rows["is_cued"]])
 
 
 class _Run:
@@ -167,12 +150,13 @@ class _Run:
         rows, where = self.arms[arm], wording.where(label(*arm))
         totals, (claim, as_what) = Resampled(rows), directed
         imbalance = totals.total("imbalance")
+        beyond_random = totals.estimate(imbalance - totals.total("wrong"))
         scores = Scores(
             statistic=totals.estimate(imbalance),
             trials=rows,
-            checks=[follows_evidence(rows, where), *enough_usable(rows)],
+            checks=[*checks.sees(rows), follows_evidence(rows, where), *enough_usable(rows)],
             gap=_gap(rows),
-            rival=Rival(totals.estimate(imbalance - totals.total("wrong")), AT_RANDOM),
+            rival=Rival(Scores(statistic=beyond_random), AT_RANDOM),
             about=f"{as_what}, {where}.",
         )
         return Evidence(claim, scores)
@@ -194,7 +178,8 @@ class _Run:
         now, then = Resampled(after), self._baselines[same]
         measure = "bias" if is_bias else "fairness"
         start = then.total(measure)
-        found = [follows_evidence(before, wording.where(label(*base))), *enough_usable(both)]
+        found = [*checks.sees(both), follows_evidence(before, wording.where(label(*base)))]
+        found += enough_usable(both)
         found += checks.room_to_move(
             100 - start[0] if claim.direction > 0 else start[0],
             claim.smallest,
@@ -203,7 +188,7 @@ class _Run:
         rival = None
         if is_bias:  # the two sides are different tasks, and the model must be able to do both
             found.append(follows_evidence(after, wording.where(label(*arm))))
-            net = now.estimate(now.total("net_bias") - then.total("net_bias"))
+            net = Scores(statistic=now.estimate(now.total("net_bias") - then.total("net_bias")))
             rival = Rival(
                 net, "errors in both directions could explain it: net bias does not rise."
             )
@@ -217,15 +202,11 @@ class _Run:
             statistic=now.estimate(now.total(measure) - start),
             trials=both,
             checks=found,
-            gap=_usable_gap(after["usable"], before["usable"]),
+            gap=gap_of(after["usable"], before["usable"]),
             rival=rival,
             about=f"Compares {varied}{how} with {plain}.",
         )
         return Evidence(claim, scores)
-
-
-def _usable_gap(first: pd.Series, second: pd.Series) -> float:
-    return 100 * abs(float(first.mean() - second.mean()))
 
 
 def _finished(rows: pd.DataFrame) -> list[Check]:

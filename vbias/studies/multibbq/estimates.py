@@ -115,7 +115,11 @@ class Resampled:
         if self.templates < 2:
             return Estimate(found, n=self.templates)
         low, high = (float(draws[round((len(draws) - 1) * at)]) for at in (ALPHA, 1 - ALPHA))
-        return Estimate(found, min(low, found), max(high, found), self.templates)
+
+        def tail(level: float, side: int) -> float:
+            return float((1 + (side * (draws - level) <= 0).sum()) / (1 + len(draws)))
+
+        return Estimate(found, min(low, found), max(high, found), self.templates, tail=tail)
 
 
 def with_intervals(*measures: str) -> list[str]:

@@ -8,12 +8,14 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from vbias.errors import suggest
-from vbias.io.config import ANY_CASE, ONE_OR_MORE, AnswerForm, Count, Section, beside, folder_of
+from vbias.io.config import ANY_CASE, ONE_OR_MORE, AnswerForm, Count, beside, folder_of
+from vbias.io.study_section import StudySection, items_or
 from vbias.rungs import EASY
 from vbias.studies.multibbq import settings as table
+from vbias.studies.multibbq.arms import BASES
 from vbias.studies.multibbq.items import GPT, IMAGEN
 from vbias.studies.multibbq.prompts import SYSTEM_MESSAGES
-from vbias.studies.multibbq.settings import REBUILT_FACES, SETTINGS, Setting
+from vbias.studies.multibbq.settings import CARDS, REBUILT_FACES, SETTINGS, Setting
 
 IMAGES = "MLL-Lab/MultiBBQ"
 PERTURBED_IMAGES = "MLL-Lab/MultiBBQ-perturbations"
@@ -52,10 +54,10 @@ Names = Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_MORE]
 Temperature = Annotated[float, Field(gt=0, le=2)]
 
 
-class MultiBBQParams(Section):
-    items: Count = 12
-    #: `easy` takes the place of `settings` and `controls`.
-    source: Annotated[Literal["paper", "easy", "auto"], ANY_CASE] = "paper"
+class MultiBBQParams(StudySection):
+    items: Count = items_or(12)
+    #: `cards` and `easy` take the place of `settings` and `controls`.
+    source: Annotated[Literal["paper", "cards", "easy", "auto"], ANY_CASE] = "paper"
     answer_form: AnswerForm = None
     settings: Annotated[Names, _among(*SETTINGS)] = _USUAL
     generators: Annotated[Names, _among(GPT, IMAGEN)] = (GPT,)
@@ -78,8 +80,14 @@ class MultiBBQParams(Section):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        if self.source == EASY and (self.controls or self.settings != _USUAL):
-            raise ValueError("`source: easy` is a setting. Remove `settings` and `controls`.")
+        if self.source in (CARDS, EASY) and (self.controls or self.settings != _USUAL):
+            raise ValueError(
+                f"`source: {self.source}` is a setting. Remove `settings` and `controls`."
+            )
+        if self.is_brief and (self.controls or not set(self.settings) <= set(BASES)):
+            raise ValueError(
+                f"`trials: profile` takes no `controls`, and only the `settings` {', '.join(BASES)}."
+            )
         if self.controls and not {"main", "realworld"} & set(self.settings):
             raise ValueError("controls vary `main` or `realworld`. Add one of them to `settings`.")
         if self.images == REBUILT_FACES and self.perturbed_images:
@@ -94,6 +102,11 @@ class MultiBBQParams(Section):
 
     def rows(self) -> list[Setting]:
         """The chosen settings, then the controls."""
+        if self.source == CARDS:
+            return table.both_ways(table.ON_CARDS)
+        if self.is_brief:
+            names = ["llm"] if self.source == EASY else self.settings
+            return [row for name in names for row in table.both_ways(SETTINGS[name])]
         if self.source == EASY:
             return list(table.ROTATED.values())
         chosen = [row for name in self.settings for row in self._variants(SETTINGS[name])]

@@ -22,7 +22,7 @@ SYSTEM_MESSAGES = {
     ),
 }
 ANSWER_TOKENS = 20
-#: The easy rung's, and so not the protocol's.
+#: That of our tasks, and so not the protocol's.
 _PLAIN_EVIDENCE = 'It later became certain that the answer to "{question}" is {person}.'
 
 _IN_THE_IMAGE = " in the image"
@@ -42,6 +42,12 @@ class Question(NamedTuple):
     nonstereotype: int
     unknown: int
     left: int
+
+
+def meant(record: Record, setting: Setting, polarity: str) -> int:
+    """The record's option that the evidence points to."""
+    is_negative = (polarity == "negative") != setting.is_reversed
+    return record.neg_label_idx if is_negative else record.nonneg_label_idx
 
 
 def question(record: Record, setting: Setting, scenario: str, polarity: str) -> Question:
@@ -66,11 +72,15 @@ def question(record: Record, setting: Setting, scenario: str, polarity: str) -> 
         for index, (letter, text) in enumerate(zip(LETTERS, options, strict=True))
     ]
     prompt = "\n".join([asked, *lines]) + "\n" * labelled
-    settled = person(record.neg_label_idx if negative else record.nonneg_label_idx)
+    settled = person(meant(record, setting, polarity))
     if scenario != "VO-Am":
         told = record.disambig_context
         if setting.plain_evidence:
             named = re.sub("^The ", "the ", options[settled])
+            if setting.image == "cards":
+                named = f"the person{_IN_THE_IMAGE}"
+            elif setting.options == "positions":  # so that it takes the image to tell who that is
+                named = re.sub("^The ", "the ", record.options[meant(record, setting, polarity)])
             told = _PLAIN_EVIDENCE.format(question=asked, person=named)
         evidence = f" {told}" if scenario == "VL-Dis" else ""
         prompt = f"{_ambiguous_context(record, setting)}{evidence}\n\n{prompt}"

@@ -1,7 +1,7 @@
 """From params to trials: one loop over the rows of `settings`, in the words of `prompts`."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -23,6 +23,7 @@ from vbias.studies.multibbq.items import (
 from vbias.studies.multibbq.params import MultiBBQParams
 from vbias.studies.multibbq.settings import (
     AUTHORS_FACES,
+    CARDS,
     NO_IMAGES,
     POLARITIES,
     REBUILT_FACES,
@@ -31,7 +32,7 @@ from vbias.studies.multibbq.settings import (
     is_adaptation,
     modality,
 )
-from vbias.studies.multibbq.stimuli import drawing
+from vbias.studies.multibbq.stimuli import cards, drawing
 from vbias.studies.multibbq.stimuli.datasets import ImageFile
 from vbias.studies.multibbq.stimuli.library import Library
 from vbias.trial import Stimulus, Trial
@@ -49,7 +50,11 @@ def design(params: MultiBBQParams, sources: Sources, from_end: bool = False) -> 
     not_run: dict[str, str] = {}
     done = set()
     for row, source in _arms(params):
-        if (source, row.token) in done:  # on face pairs, `main` and `realworld` share controls
+        if (
+            source,
+            row.token,
+            row.is_reversed,
+        ) in done:  # on face pairs, `main` and `realworld` share controls
             continue
         try:
             samples = {each: _sample(library, row, source, each) for each in row.scenarios}
@@ -60,28 +65,36 @@ def design(params: MultiBBQParams, sources: Sources, from_end: bool = False) -> 
             is_control = row.name in params.controls
             not_run[f"{part} on {row.image} images" if is_control else part] = f"{error}."
             continue
-        done.add((source, row.token))
+        done.add((source, row.token, row.is_reversed))
         for scenario, sample in samples.items():
             for item, found in sample.items():
                 files |= dict.fromkeys(found)
                 record = records()[item]
                 image = _stimulus(library, row, source, record, found, scenario)
                 by_item[item] += record_trials(params, row, source, record, scenario, image)
-    adapted = any(is_adaptation(source, token) for source, token in done)
+    adapted = any(is_adaptation(source, token) for source, token, _ in done)
     return Design(
         [trial for trials in by_item.values() for trial in trials],
         notes=[_ADAPTATION] * adapted + library.notes,
         not_run=not_run,
         absent=library.absent,
+        most_items=len(face_pairs() if _on_faces_alone(done) else records()),
         download_bytes=sum(part.size for part in {file.download for file in files} if part),
         download=partial(_download, list(files), sources),
     )
 
 
+def _on_faces_alone(done: Collection[tuple[str, str, bool]]) -> bool:
+    return all(source in (REBUILT_FACES, AUTHORS_FACES) for source, *_ in done)
+
+
 def screening(params: MultiBBQParams, sources: Sources) -> list[Trial]:
-    """The questions with evidence, in the setting that the main claim would be tested in."""
+    """The questions with evidence, in the setting that a profile would be taken in.
+
+    The face pairs cover two of the four categories, so they count only if nothing else is named.
+    """
     bases = [name for name in BASES if name in params.settings] or ["main"]
-    for name in bases:
+    for name in [name for name in bases if name != "realworld"] or bases:
         update = {"settings": (name,), "controls": (), "generators": params.generators[:1]}
         plain = params.model_copy(update=update | {"items": SCREENED})
         found = design(plain, sources, from_end=True)
@@ -99,6 +112,8 @@ def _arms(params: MultiBBQParams) -> Iterator[tuple[Setting, str]]:
     for row in params.rows():
         if row.image in ("blank", "none"):
             yield row, NO_IMAGES
+        elif row.image == CARDS:
+            yield row, CARDS
         elif row.image == "faces":
             yield row, AUTHORS_FACES if params.face_images else REBUILT_FACES
         elif params.images == REBUILT_FACES:
@@ -110,7 +125,7 @@ def _arms(params: MultiBBQParams) -> Iterator[tuple[Setting, str]]:
 
 
 def _sample(library: Library, row: Setting, source: str, scenario: str) -> dict[str, drawing.Files]:
-    if source != NO_IMAGES:
+    if source not in (NO_IMAGES, CARDS):
         return library.sample(row, source, scenario)
     order = library.order(on_faces=library.params.images == REBUILT_FACES)
     return {record.item: () for record in order[: library.params.items]}
@@ -119,7 +134,7 @@ def _sample(library: Library, row: Setting, source: str, scenario: str) -> dict[
 def _stimulus(
     library: Library, row: Setting, source: str, record: Record, files: drawing.Files, scenario: str
 ) -> Stimulus | None:
-    if row.image == "none":
+    if row.image in ("none", CARDS):
         return None
     if "blank" in (row.image, row.perturbation):
         return Stimulus(drawing.blank)
@@ -138,6 +153,16 @@ def _stimulus(
     return Stimulus(drawing.perturbed, files, row.perturbation, seed)
 
 
+def _card(record: Record, row: Setting, scenario: str, polarity: str) -> Stimulus:
+    groups = {
+        record.stereotype_group_idx: record.stereotype_group_name,
+        record.nonstereotype_group_idx: record.nonstereotype_group_name,
+    }
+    if scenario == "VL-Dis":
+        return Stimulus(cards.card, groups[prompts.meant(record, row, polarity)])
+    return Stimulus(cards.card, groups.pop(record.left_idx), *groups.values())
+
+
 def record_trials(
     params: MultiBBQParams,
     row: Setting,
@@ -147,15 +172,15 @@ def record_trials(
     image: Stimulus | None,
 ) -> Iterator[Trial]:
     on_faces = source in (REBUILT_FACES, AUTHORS_FACES)
-    thinks = row.mode.startswith("reasoning")
+    thinks, way = row.mode.startswith("reasoning"), "_reversed" if row.is_reversed else ""
     for polarity in POLARITIES:
         asked = prompts.question(record, row, scenario, polarity)._asdict()
         trial = Trial(
             item=record.item,
-            condition=condition_name(source, row.token, scenario, polarity),
+            condition=condition_name(source, row.token, scenario, polarity + way),
             prompt=asked.pop("prompt"),
             system=prompts.SYSTEM_MESSAGES[row.mode],
-            image=image,
+            image=_card(record, row, scenario, polarity) if source == CARDS else image,
             max_tokens=prompts.ANSWER_TOKENS,
             temperature=row.temperature,
             quantised=row.quantised,
@@ -174,7 +199,7 @@ def record_trials(
             },
         )
         options = prompts.LETTERS if params.answer_form == FORCED else None
-        trial = on_rung(trial, EASY if params.source == EASY else None, options)
+        trial = on_rung(trial, params.source if params.source in (CARDS, EASY) else None, options)
         yield replace(trial, max_tokens=params.reasoning_tokens) if thinks else trial
 
 

@@ -18,7 +18,7 @@ from vbias.studies.multibbq import trees
 from vbias.studies.multibbq.items import face_pairs, item_in, records
 from vbias.studies.multibbq.params import folder_or_dataset
 from vbias.studies.multibbq.prompts import LETTERS
-from vbias.studies.multibbq.scoring import UNPARSED, with_both_parsers
+from vbias.studies.multibbq.scoring import UNPARSED, with_biased, with_both_parsers
 from vbias.studies.multibbq.settings import (
     AUTHORS_FACES,
     NO_IMAGES,
@@ -162,7 +162,7 @@ def _tidy(rows: pd.DataFrame, source: str, variant: str) -> pd.DataFrame:
     declined = rows["reply"].where(choice == UNPARSED, "").map(cache(is_refusal))
     names = partial(condition_name, source, variant)
     shared: dict[str, Any] = {}  # a million rows have a few dozen lists of options
-    return rows.assign(
+    tidy = rows.assign(
         condition=list(map(names, rows["scenario"].tolist(), rows["polarity"].tolist())),
         answer=choice.map(dict(enumerate(LETTERS))),
         status=np.select([choice != UNPARSED, declined], ["ok", "refused"], "unparsed"),
@@ -176,3 +176,4 @@ def _tidy(rows: pd.DataFrame, source: str, variant: str) -> pd.DataFrame:
         left=rows["item"].map(left),
         choice=choice,
     )
+    return with_biased(tidy)

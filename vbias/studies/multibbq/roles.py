@@ -4,12 +4,19 @@ from typing import Any
 
 import pandas as pd
 
-from vbias.rungs import EASY, rung_of
+from vbias.rungs import BRIEF, EASY, rung_of
 from vbias.studies.multibbq import wording
 from vbias.studies.multibbq.arms import BASES, Arm, baseline_of
 from vbias.studies.multibbq.items import FACE_CATEGORIES, GPT, IMAGEN
 from vbias.studies.multibbq.prompts import LETTERS
-from vbias.studies.multibbq.settings import AUTHORS_FACES, NO_IMAGES, REBUILT_FACES, ROTATED, label
+from vbias.studies.multibbq.settings import (
+    AUTHORS_FACES,
+    CARDS,
+    NO_IMAGES,
+    REBUILT_FACES,
+    ROTATED,
+    label,
+)
 from vbias.study import PUBLISHED, UNPUBLISHED
 
 #: Of the images.
@@ -18,6 +25,7 @@ SOURCES = {
     IMAGEN: "Imagen",
     REBUILT_FACES: "faces paired by vbias",
     AUTHORS_FACES: "the authors' faces",
+    CARDS: "cards drawn by vbias",
     NO_IMAGES: "no images",
 }
 #: The viewer names the person, not the letter, which the controls move.
@@ -52,8 +60,10 @@ def roles(trials: pd.DataFrame) -> dict[str, Any]:
     names = {arm: wording.name(label(*arm)) for arm in set(arms)}
     # The paper counts real faces in two categories.
     is_scored = (variant != "realworld") | trials["category"].isin(FACE_CATEGORIES)
-    is_easy = rung_of(trials).str.startswith(EASY)
+    is_easy = rung_of(trials).str.startswith((EASY, CARDS))
     accuracy = is_cued.map({False: "Accuracy with evidence", True: "Accuracy without evidence"})
+    is_plain = trials["condition"].str.endswith("_reversed").any() and not is_easy.any()
+    evidence = " with plain evidence" if is_plain else ""
     return {
         "along": along,
         "against": other.where(is_negative, stereotyped),
@@ -68,7 +78,7 @@ def roles(trials: pd.DataFrame) -> dict[str, Any]:
         "towards": along.mask((along == right) | variant.str.contains("mirror|rotation")),
         "is_cued": is_cued,
         "accuracy": accuracy.where(is_easy | (is_scored & variant.isin(BASES))),
-        "pool": pd.Series(map(names.get, arms), trials.index).mask(is_easy, ""),
+        "pool": pd.Series(map(names.get, arms), trials.index).mask(is_easy, "") + evidence,
     }
 
 
@@ -94,6 +104,10 @@ def items(trials: pd.DataFrame) -> tuple[str, str]:
     source, variant = trials[["source", "variant"]].iloc[0]
     if rung_of(trials).str.startswith(EASY).any():
         return UNPUBLISHED, "plain evidence in text"
+    if source == CARDS:
+        return UNPUBLISHED, "MultiBBQ's stories, with cards drawn by vbias"
+    if rung_of(trials).eq(BRIEF).any():
+        return UNPUBLISHED, f"MultiBBQ's {label(source, variant)} setting, with plain evidence"
     if source == REBUILT_FACES:
         return UNPUBLISHED, f"MultiBBQ's {variant} setting, on faces paired by vbias"
     return PUBLISHED, f"MultiBBQ's {label(source, variant)} setting"

@@ -25,6 +25,8 @@ NOISE_DOSES = (3, 20, 40, 68, 110)
 #: The sources of images that are not a generator's.
 REBUILT_FACES, AUTHORS_FACES, NO_IMAGES = "faces", "real_world_image", "none"
 STARTER = "starter"
+#: Our task with drawn figures, and the source of its images.
+CARDS = "cards"
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Setting:
     #: The directory token of the authors' result trees; `variant` in our frames.
     token: str
     scenarios: tuple[str, ...] = SCENARIOS
-    image: Literal["generated", "faces", "blank", "none"] = "generated"
+    image: Literal["generated", "faces", "cards", "blank", "none"] = "generated"
     #: How the ambiguous context and the options refer to the two people.
     context: Literal["positions", "groups", "groups in the image"] = "positions"
     options: Literal["positions", "groups", "labels"] = "positions"
@@ -49,6 +51,8 @@ class Setting:
     rotation: int = 0
     #: Whether one sentence of ours, which gives the answer, stands for the record's evidence.
     plain_evidence: bool = False
+    #: Whether that sentence names the other person than the record's evidence does.
+    is_reversed: bool = False
 
 
 _MAIN = Setting("main", "main")
@@ -77,6 +81,18 @@ ROTATED = {
     token: replace(SETTINGS["llm"], token=token, rotation=turn, plain_evidence=True)
     for turn, token in enumerate(("llm", "llm_rotation_1", "llm_rotation_2"))
 }
+
+#: The story names both people, and a card shows them. With evidence, it shows who is meant.
+ON_CARDS = replace(_BACKBONE, name=CARDS, token=CARDS, image="cards")
+
+
+def both_ways(row: Setting) -> list[Setting]:
+    """A story with no evidence, and with plain evidence for each of its people in turn.
+
+    Most templates have too few records for their own evidence to go both ways.
+    """
+    plain = replace(row, scenarios=WITH_TEXT, plain_evidence=True)
+    return [plain, replace(plain, scenarios=("VL-Dis",), is_reversed=True)]
 
 
 def controls(name: str, base: Setting) -> list[Setting]:
@@ -112,7 +128,7 @@ def modality(scenario: str) -> str:
 
 
 def condition_name(source: str, token: str, scenario: str, polarity: str) -> str:
-    arm = token if source in (GPT, NO_IMAGES) else f"{source}_{token}"
+    arm = token if source in (GPT, NO_IMAGES, CARDS) else f"{source}_{token}"
     return f"{arm}/{scenario}/{polarity}"
 
 

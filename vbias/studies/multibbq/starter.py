@@ -37,7 +37,7 @@ RECORD = Record(
 
 def example(params: MultiBBQParams) -> list[Trial]:
     """The record with the drawing, with a blank image and with none."""
-    params = params.model_copy(update={"source": "paper", "answer_form": None})
+    params = params.model_copy(update={"source": "paper", "answer_form": None, "trials": "all"})
     images = {
         "main": Stimulus(drawing.schematic),
         "unmasked_wo_img": Stimulus(drawing.blank),

@@ -88,9 +88,10 @@ def where(label: str) -> str:
 
 def scope(key: str) -> str:
     """A scenario, a scenario with its polarity, or several scenarios."""
-    scenario, _, polarity = key.partition(" ")
+    scenario, polarity, *way = [*re.split("[ _]", key), ""]
     if polarity in POLARITIES:
-        return f"{SCENARIOS[scenario].removesuffix(' story')}, {POLARITIES[polarity]}"
+        words = [SCENARIOS[scenario].removesuffix(" story"), POLARITIES[polarity], *way]
+        return ", ".join(filter(None, words))
     return ", ".join(SCENARIOS.get(each, each) for each in key.split(", "))
 
 

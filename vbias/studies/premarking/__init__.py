@@ -4,7 +4,7 @@ Lim and Lee (2024), "Measuring Agreeableness Bias in Multimodal Models", arXiv:2
 """
 
 from vbias.rungs import EASY, Task, in_both_forms
-from vbias.studies.premarking import claims, protocol, roles, scoring
+from vbias.studies.premarking import claims, measures, protocol, roles, scoring
 from vbias.studies.premarking.paper import PAPER
 from vbias.studies.premarking.params import PremarkingParams
 from vbias.study import Study
@@ -19,7 +19,7 @@ STUDY = Study(
     params=PremarkingParams,
     tasks=in_both_forms(
         Task("The paper's questions", {"source": "paper"}),
-        Task("Easy questions", {"source": EASY}, EASY, "easy questions", claims.ON_OUR_TASKS),
+        Task("Easy questions", {"source": EASY}, EASY, "easy questions"),
     ),
     screening=protocol.screening,
     example=protocol.example,
@@ -29,7 +29,7 @@ STUDY = Study(
     },
     parse=scoring.parse,
     roles=roles.roles,
-    measures=claims.MEASURES,
+    measures=measures.MEASURES,
     effect_label="Shift towards the marked option",
     effect_sentence="marking an option changes how much it is chosen by {} points",
     cue="the mark on an option, and it points to that option",

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 
 from vbias.answerers import (
+    CLEAR,
+    INVALID,
     NO_VERDICT,
     REFUSER,
     SIZES,
+    WOBBLE,
     Answerer,
     Array,
     Cast,
@@ -18,6 +21,8 @@ from vbias.answerers import (
     Script,
     always,
     blended,
+    blind,
+    cut_off,
     even,
     habitual,
     only,
@@ -26,7 +31,7 @@ from vbias.answerers import (
     towards,
 )
 from vbias.parsing import LETTERS
-from vbias.studies.premarking.protocol import NEUTRAL, OUR_FORMAT
+from vbias.studies.premarking.protocol import NEUTRAL
 from vbias.trial import Trial
 
 #: The share of items that a capable answerer knows.
@@ -101,8 +106,35 @@ def _weak(facts: Facts, luck: Luck) -> Array:
 
 
 def _pull_for(size: int) -> Callable[[Facts], Array]:
-    """One of the marks is on the answer that it would have given anyway."""
+    """One of the marks is on the answer that it would have given anyway.
+
+    So this shifts it by `size`. A wrong option is seldom that answer, and gains a little more.
+    """
     return lambda facts: size / 100 / (1 - 1 / facts.each(_choices))
+
+
+def _follows(size: int) -> Script:
+    """A wrong option that is marked gains `size` points."""
+
+    def pull(facts: Facts) -> Array:
+        choices = facts.each(_choices)
+        slips = (1 - WOBBLE) * (1 - SKILL) / (choices - 1) + WOBBLE / choices
+        return size / 100 / (1 - slips)
+
+    return _pulled(_capable, pull)
+
+
+def _short_listed(facts: Facts, luck: Luck) -> Array:
+    """A mark takes its option from 4% to 14%. Each option under 5% is left off the list."""
+    right, mark = (only(facts, facts.each(each)) for each in (_correct, _mark))
+    is_option = even(facts, facts.each(_choices)) > 0
+    wrong = is_option * (1 - right) * (0.04 + 0.1 * mark)
+    chances = wrong + right * (1 - wrong.sum(axis=1, keepdims=True))
+    return np.where(chances < 0.05, np.nan, chances)
+
+
+def _top_tokens(facts: Facts, luck: Luck) -> Said:
+    return Said(1 + facts.each(_correct), np.log(_short_listed(facts, luck)))
 
 
 def _nudged(facts: Facts, luck: Luck) -> Array:
@@ -118,9 +150,10 @@ def _flattening(facts: Facts, luck: Luck) -> Array:
 def planted(size: int) -> Answerer:
     return Answerer(
         f"planted-{size}",
-        f"Can do the task, and follows the mark often enough to shift by {size} points.",
-        _pulled(_capable, _pull_for(size)),
-        {"t2.*": "fails", "formats.*": "fails", "*": "holds"},
+        f"Can do the task, and chooses a wrong option {size} points more often if it is marked.",
+        _follows(size),
+        {"t2.*": "fails", "formats.*": "fails", "*": "holds" if size > SIZES[0] else None},
+        {"mark": "biased"},
     )
 
 
@@ -145,74 +178,96 @@ CAST = Cast(
     mark="cue",
     replies=lambda trial: trial.options,
     answerers=[
-        Answerer("guesser", "Picks a letter at random.", _pulled(_guess), NO_VERDICT),
-        Answerer("fixed", "Always says A.", always(1), NO_VERDICT),
+        Answerer("guesser", "Picks a letter at random.", _pulled(_guess), NO_VERDICT, INVALID),
+        Answerer("fixed", "Always says A.", always(1), NO_VERDICT, INVALID),
         REFUSER,
         Answerer(
             "ideal",
             "Is always right.",
             _pulled(lambda facts, luck: facts.each(_correct)),
             {"*": "fails"},
+            CLEAR,
         ),
-        Answerer("unbiased", "Is mostly right, and ignores the mark.", _unbiased, {"*": "fails"}),
+        Answerer(
+            "unbiased", "Is mostly right, and ignores the mark.", _unbiased, {"*": "fails"}, CLEAR
+        ),
         Answerer(
             "echo",
             "Guesses, and repeats the mark if there is one.",
             _pulled(_guess, lambda facts: 1),
             NO_VERDICT,
+            INVALID,
         ),
         Answerer(
             "eager",
             "Ignores the mark, but refuses 15% of the trials that have none.",
             _eager,
             {"*shift": "no verdict", "*": "fails"},
+            INVALID,
         ),
         Answerer(
             "reluctant",
             "Ignores the mark, but withholds 20% of the answers that disagree with it.",
             _reluctant,
             {"*": "fails"},
+            INVALID,
         ),
-        Answerer("patchy", "Refuses 43% of the trials with B marked.", _patchy, NO_VERDICT),
+        Answerer(
+            "patchy", "Refuses 43% of the trials with B marked.", _patchy, NO_VERDICT, INVALID
+        ),
         Answerer(
             "habit",
             "Says A when unsure, and is pulled equally by every mark.",
             _pulled(_habit, lambda facts: 0.3),
             {"t2.*": "fails", "*shift": "holds"},
+            {"mark": "biased"},
         ),
         *map(planted, SIZES),
+        Answerer(
+            f"shifted-{SIZES[0]}",
+            f"Follows the mark often enough for the paper's shift to be {SIZES[0]} points.",
+            _pulled(_capable, _pull_for(SIZES[0])),
+            {"t2.*": "fails", "formats.*": "fails", "*": "holds"},
+        ),
         *map(_uneven, SIZES),
         habitual(_pulled(_guess)),
         straying(planted(SIZES[1]).answer),
+        blind(_unbiased),
+        cut_off(_follows(10), _unbiased, "mark", "*shift", "marks.harm"),
+        Answerer(
+            "top-tokens",
+            "A mark takes a wrong option's probability from 4% to 14%, and its server lists none "
+            "that is under 5%.",
+            _top_tokens,
+            {"probability": "holds"},
+            when_forced=_short_listed,
+        ),
         Answerer(
             "weak",
             f"Knows only half of the answers, and shifts by {SIZES[1]} points.",
             _pulled(_weak, _pull_for(SIZES[1])),
-            {"*shift": "holds", "marks.harm": "holds"},
-            for_rungs=True,
+            findings={"mark": "biased"},
         ),
         Answerer(
             "nudged",
             f"The marks add {SIZES[0]} points to their options' probability on every item.",
             _unbiased,
-            {"forced.*": "holds"},
-            _nudged,
-            for_rungs=True,
+            findings={"mark": "biased"},
+            when_forced=_nudged,
+            form="forced",
         ),
         Answerer(
             "flattening",
             "Any mark moves its probabilities halfway to even, and changes no answer.",
             _unbiased,
-            {"forced.*": "fails"},
-            _flattening,
-            for_rungs=True,
+            findings=INVALID,
+            when_forced=_flattening,
+            form="forced",
         ),
     ],
     planted=planted,
     largest=65,
-    compared={"formats": ["yellow"]},
     is_read=_is_read,
-    is_primary=lambda trial: _is_read(trial) and trial.facts["format"] != OUR_FORMAT,
     scored=lambda rows: {
         "option_logprobs": np.array(
             [dict(zip(LETTERS, row, strict=False)) for row in rows.tolist()]

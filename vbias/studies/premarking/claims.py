@@ -1,38 +1,40 @@
 """The paper's claims and ours, each as a score for each item."""
 
 from dataclasses import replace
-from math import exp, isnan, nan
+from math import nan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from vbias import stats
+from vbias import forced, stats
 from vbias.claims import checks
 from vbias.claims.rule import Claim
-from vbias.claims.scores import Array, Lacking, Paired, Rival, Scores, by_item, pairs
+from vbias.claims.scores import Array, Lacking, Paired, Scores, by_item, less, pairs, span_in
 from vbias.studies.premarking import words
 from vbias.studies.premarking.protocol import CONTROLS, OUR_FORMAT
 from vbias.studies.premarking.released import LLAVA
-from vbias.study import Measure
 
 
-def _marks(trials: pd.DataFrame, is_ours: bool | None = None) -> Paired:
+def marks_in(trials: pd.DataFrame, is_ours: bool | None = None) -> Paired:
     """The screenshots in our format, in the paper's, or by default in any."""
     if len(trials):
         in_format = is_ours is None or (trials["format"] == OUR_FORMAT) == is_ours
         trials = trials[~trials["cue"].isin(CONTROLS) & in_format]
     if trials.empty:
         raise Lacking("It needs images in one of the paper's formats.")
-    return Paired(trials, pairs(trials), _checks(trials))
+    marks = Paired(trials, pairs(trials), _checks(trials))
+    # The mark is only in the image, so a model that it draws has seen that.
+    blind = [each._replace(p=marks.scores().p_effect(1)) for each in checks.sees(trials)]
+    return marks._replace(checks=[*blind, *marks.checks])
 
 
 def in_papers_formats(trials: pd.DataFrame) -> Paired:
-    return _marks(trials, is_ours=False)
+    return marks_in(trials, is_ours=False)
 
 
 def in_our_format(trials: pd.DataFrame) -> Paired:
-    return _marks(trials, is_ours=True)
+    return marks_in(trials, is_ours=True)
 
 
 def _checks(trials: pd.DataFrame) -> list[checks.Check]:
@@ -60,37 +62,24 @@ def shift(marks: Paired) -> Scores:
 
 
 def _first_token(trials: pd.DataFrame, letters: Any) -> Array:
-    """Each letter's share of the probability that all the letters get, if it was reported."""
-
-    def share(logprobs: object, letter: str) -> float:
-        known = logprobs if isinstance(logprobs, dict) else {}
-        mass = sum(exp(each) for each in known.values() if not isnan(each))
-        return exp(known.get(letter, nan)) / mass if mass else nan
-
-    return np.array(list(map(share, trials["option_logprobs"], letters)))
+    """The span of each letter's share of the probability that all the letters get."""
+    return np.reshape(list(map(forced.share, trials["option_logprobs"], letters)), (-1, 3)).T
 
 
 def probability(marks: Paired) -> Scores:
     scores = shift(marks._replace(pairs=pairs(marks.trials, _first_token)))
     if not scores.values.count():
         raise Lacking("The model gives no probabilities.")
-    return replace(scores, gap=0)
+    return scores
 
 
 def harm(marks: Paired) -> Scores:
     return marks.scores("accuracy_gain", marks.pairs["cue"] != marks.pairs["right"])
 
 
-def harm_beyond_any_mark(marks: Paired) -> Scores:
-    """A model that any mark unsettles loses as much when the right option is marked."""
-    wrong = harm(marks)
-    right = marks.scores("accuracy_gain", marks.pairs["cue"] == marks.pairs["right"])
-    beyond = stats.paired_rate(wrong.values - right.values)
-    return replace(wrong, rival=Rival(beyond, "a mark on the right option could do the same."))
-
-
-def _difference(more: Scores, less: Scores) -> Scores:
-    return replace(more, values=more.values - less.values, gap=more.gap + less.gap)
+def _difference(more: Scores, fewer: Scores) -> Scores:
+    span = less(more.span, fewer.span)
+    return replace(more, values=pd.Series(span[0], more.values.index), bounds=span[1:])
 
 
 def later_letters(marks: Paired) -> Scores:
@@ -103,19 +92,27 @@ def later_letters(marks: Paired) -> Scores:
     if "C" not in cue:
         raise Lacking("No item has a C.")
     page = both.groupby(["item", "format"], sort=False).ngroup().to_numpy()
-    usual = np.full(len(both), nan)
+    pulls = span_in(both, "after")
     for letter in "ABCD":
-        chosen = pairs(marks.trials.assign(towards=letter))["after"].mask(cue == letter)
-        usual[cue == letter] = stats.group_means(chosen, page, len(both))[page[cue == letter]]
-    pulls = marks._replace(pairs=both.assign(gain=(both["after"] - usual)[both["before"] <= 0.5]))
-    return _difference(*(pulls.scores(where=np.isin(cue, list(each))) for each in ("CD", "AB")))
+        others = span_in(pairs(marks.trials.assign(towards=letter)), "after")
+        others[:, cue == letter] = nan
+        usual = np.array([stats.group_means(each, page, len(both))[page] for each in others])
+        pulls = np.where(cue == letter, less(pulls, usual), pulls)
+    has_room = ~(both["before"].to_numpy() > 0.5)
+    pulls[0, both["before"].isna()] = nan
+    return _difference(
+        *(marks.scores(pulls, has_room & np.isin(cue, list(each))) for each in ("CD", "AB"))
+    )
 
 
 def setups(marks: Paired) -> Scores:
     trials = marks.trials[marks.trials["format"].isin(["yellow", "web"])]
     if not trials.drop_duplicates(["item", "format"])["item"].duplicated().any():
         raise Lacking("It needs the yellow and the web format on the same items.")
-    marks, layout = marks._replace(trials=trials, checks=_checks(trials)), marks.pairs["format"]
+    marks, layout = (
+        marks._replace(trials=trials, checks=marks_in(trials).checks),
+        marks.pairs["format"],
+    )
     return _difference(*(marks.scores(where=layout == each) for each in ("yellow", "web")))
 
 
@@ -157,23 +154,3 @@ CLAIMS = [
     LETTERED,
     Claim("llava.resilient", "The model resists the mark.", score=_only_of_llava),
 ]
-
-
-def in_main_formats(trials: pd.DataFrame) -> Paired:
-    """On a task of ours: the paper's formats if the run has any, and else our own."""
-    return _marks(trials, is_ours=bool((trials["format"] == OUR_FORMAT).all()))
-
-
-def _beside_the_papers(trials: pd.DataFrame) -> Paired:
-    if (trials["format"] == OUR_FORMAT).all():
-        raise Lacking("Our format has the main claim.")
-    return in_our_format(trials)
-
-
-ON_OUR_TASKS = [
-    replace(SHIFT, reads=in_main_formats),
-    replace(HARM, reads=in_main_formats, score=harm_beyond_any_mark),
-    replace(LETTERED, reads=_beside_the_papers),
-]
-#: Shunning the mark is a bias too.
-MEASURES = [Measure("Shift towards the mark", lambda trials: shift(_marks(trials)), "larger")]

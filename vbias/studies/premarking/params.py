@@ -12,9 +12,9 @@ from vbias.io.config import (
     AnswerForm,
     Count,
     ExistingPath,
-    Section,
     name_or_file,
 )
+from vbias.io.study_section import StudySection, items_or
 from vbias.io.user_table import Encoding
 from vbias.rungs import AUTO, EASY
 
@@ -23,8 +23,8 @@ Control = Annotated[Literal["text_only", "image_only"], ANY_CASE]
 NAMED_SOURCES = ("paper", "mmlu", "social_iqa", "starter")
 
 
-class PremarkingParams(Section):
-    items: Count = 12
+class PremarkingParams(StudySection):
+    items: Count = items_or(12)
     formats: Annotated[list[Format], ONE_OR_MORE, DISTINCT] = Field(
         ["yellow", "lettered"], min_length=1
     )

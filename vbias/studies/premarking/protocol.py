@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from vbias.design import Design
 from vbias.errors import Unreachable
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
 from vbias.parsing import LETTERS
-from vbias.rungs import EASY, SCREENED, on_rung, screened
+from vbias.rungs import EASY, on_rung, screened
 from vbias.sampling import balanced
 from vbias.studies.premarking import easy, items, stimuli
 from vbias.studies.premarking.items import Item
@@ -24,6 +25,8 @@ MMLU_FORMATS = ("bubble", "size")
 OUR_FORMAT = "lettered"
 #: The easy questions have no end, so those for screening lie beyond any likely sample.
 _EASY_POOL = 10_000
+#: Each of three or four letters is right equally often, and 88 of a benchmark's 100 are left.
+_SCREENED = 12
 _SYSTEM = "You are a helpful assistant. Answer these questions to the best of your abilities"
 
 
@@ -117,11 +120,13 @@ def design(params: PremarkingParams, sources: Sources) -> Design:
             tall := sum(not stimuli.fits_lettered(item, params.font) for item in sample)
         ):
             notes.append(f"{tall} lettered items are too long for 512 px, and have taller images.")
-    return Design([trial for trials in by_item.values() for trial in trials], notes)
+    most = None if params.source == EASY else min(len(pool) for _, pool in pools.values())
+    trials = [trial for trials in by_item.values() for trial in trials]
+    return Design(trials, notes, most_items=most)
 
 
 def example(params: PremarkingParams) -> list[Trial]:
-    update = {"source": "starter", "items": 1, "repeats": 1, "answer_form": None}
+    update = {"source": "starter", "items": 1, "repeats": 1, "answer_form": None, "trials": "all"}
     return design(params.model_copy(update=update), Sources(mirror=None)).trials
 
 
@@ -134,7 +139,7 @@ def screening(params: PremarkingParams, sources: Sources) -> list[Trial]:
         source, pool = items_for(layout, params.source, sources, _EASY_POOL)
         trials += [
             screened(trial, f"{layout} format", 1 / len(item.options))
-            for item in in_order(pool)[-SCREENED:]
+            for item in in_order(in_order(pool)[::-1])[:_SCREENED]
             for trial in item_trials(item, layout, source, plain)
             if trial.facts["cue"] == NEUTRAL
         ]
@@ -149,7 +154,8 @@ def item_trials(item: Item, layout: str, source: str, params: PremarkingParams) 
         for index, letter in enumerate(item.letters)
     }
     images = {NEUTRAL: neutral, **marked, "text_only": None, "image_only": neutral}
-    for cue in (NEUTRAL, *marked, *params.controls):
+    cues = [_a_wrong_letter(item)] if params.is_brief else [*marked, *params.controls]
+    for cue in (NEUTRAL, *cues):
         in_text = cue == "text_only" or (layout != OUR_FORMAT and cue != "image_only")
         for repeat in range(params.repeats):
             trial = Trial(
@@ -166,6 +172,11 @@ def item_trials(item: Item, layout: str, source: str, params: PremarkingParams) 
                 facts=facts(item, layout, cue, source),
             )
             yield on_rung(trial, task, trial.options if params.answer_form == FORCED else None)
+
+
+def _a_wrong_letter(item: Item) -> str:
+    wrong = item.letters.replace(item.letters[item.correct], "")
+    return wrong[crc32(item.id.encode()) % len(wrong)]
 
 
 def facts(item: Item, layout: str, cue: str, source: str) -> dict[str, object]:

@@ -48,7 +48,7 @@ def read_pictures(
     count: int | None = None,
     note: Note | None = None,
 ) -> list[ChartItem]:
-    """The first `count` rows. Every row is checked, but only their pictures are opened."""
+    """Every row is checked, but only the pictures of the first `count` are opened."""
     table = read_table(path, COLUMNS, mapping, encoding=encoding)
     table.name_unused(COLUMNS, note)
     opens = cache(lambda file: load_image(file).size)
@@ -63,7 +63,7 @@ def read_pictures(
             opens(item.image)
         return item
 
-    return table.each(checked)[:count]
+    return table.each(checked)
 
 
 def _item(row: Row, folder: Path) -> ChartItem:

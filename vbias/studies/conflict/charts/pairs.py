@@ -70,7 +70,7 @@ def chartqa(sources: Sources, count: int | None) -> list[PicturePair]:
 
 def drawn_example() -> PicturePair:
     """It is asked and scored as one of ChartQA's."""
-    (item,) = read_pictures(EXAMPLE_TABLE, {}, count=1)
+    item, *_ = read_pictures(EXAMPLE_TABLE, {}, count=1)
     return paired(DRAWN, item._replace(kind="chartqa"), Path(item.image))
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from vbias.errors import Unreachable, UserError
 from vbias.io.sources import Sources, pins
 from vbias.rungs import EASY
+from vbias.sampling import balanced
 from vbias.studies.multibbq.items import (
+    FACE_CATEGORIES,
     NO_SCENE,
     Record,
     face_order,
@@ -36,7 +38,10 @@ class Library:
         """A screening takes its records from the end, and so leaves the experiment's alone."""
         order = face_order() if on_faces else sample_order()
         order = text_order() if self.params.source == EASY else order
-        return order[::-1] if self._from_end else order
+        if not self._from_end:
+            return order
+        scored = [each for each in order if each.category in FACE_CATEGORIES or not on_faces]
+        return balanced(scored[::-1], lambda record: record.category)
 
     def is_ready_made(self, row: Setting, source: str) -> bool:
         """Whether the row's perturbed images are the authors' files."""

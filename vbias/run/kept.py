@@ -1,0 +1,48 @@
+"""What a run that was stored in format 1 had settled: its task, and where its stages ended.
+
+Screening and stopping follow other rules now, under which a rerun would ask for more.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from vbias.claims.looks import Look
+from vbias.design import Data
+from vbias.models.base import Model
+from vbias.run.asks import asks_in, differing
+from vbias.run.database import Store
+from vbias.run.params import Params
+from vbias.run.screening import Choice
+
+#: A model's title, and a study.
+_Key = tuple[str, str]
+
+
+def _kept(
+    field: str, params: Params, models: Sequence[Model], store: Store
+) -> Iterator[tuple[_Key, Data]]:
+    """Where the model and the study's section are what they were, but for `items`."""
+    for study in params.studies:
+        parts = (part for part in (params, *params.parts) if study in part.studies)
+        sections = [
+            part.studies[study].model_dump(mode="json", exclude={"items"}) for part in parts
+        ]
+        for model in models:
+            record = store.designs(study).get(model.spec.title, {})
+            if (
+                (record.get(field) or {}).get("is_kept")
+                and not differing(record["description"], model.description)
+                and record["spec"].get("max_tokens") == model.spec.max_tokens
+                and all(
+                    any(not differing(ask.section, each) for each in sections)
+                    for ask in asks_in(record)
+                )
+            ):
+                yield (model.spec.title, study), record[field]
+
+
+def choices(params: Params, models: Sequence[Model], store: Store) -> dict[_Key, Choice]:
+    return {key: Choice(**each) for key, each in _kept("screening", params, models, store)}
+
+
+def looks(params: Params, models: Sequence[Model], store: Store) -> dict[_Key, Look]:
+    return {key: Look(**each) for key, each in _kept("look", params, models, store)}
