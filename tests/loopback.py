@@ -1,7 +1,10 @@
 """Servers on loopback that behave, or misbehave, as a test says."""
 
+import base64
 import hashlib
+import io
 import json
+import math
 import os
 import re
 import socket
@@ -16,9 +19,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import httpx2
+from PIL import Image, ImageColor
 
 from vbias.io.config import dump_yaml
 from vbias.models.remote.client import PROBE
+from vbias.run import sight
 from vbias.run.catalogue import find_model
 
 _TRICKLED = 250
@@ -58,6 +63,8 @@ class _Handler(BaseHTTPRequestHandler):
         with server.lock:
             if server.hides_probes and PROBE.encode() in raw:
                 response = completion()
+            elif server.names_colours and (colour := colour_in(asked)):
+                response = completion(colour)
             else:
                 server.calls.append(call)
                 response = server.respond(call)
@@ -104,6 +111,8 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 256
     #: Whether it passes the test of the system message by itself, so that `calls` are trials.
     hides_probes = True
+    #: The same for the test that it sees images.
+    names_colours = True
 
     def __init__(self, respond=None):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -207,6 +216,15 @@ def completion(content="A", finish="stop", top=None, usage=(20, 2), **message):
         "choices": [choice],
         "usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1]},
     }
+
+
+def colour_in(body):
+    """The colour that a request shows, if it is one of the test of sight."""
+    text = json.dumps(body)
+    if sight.design().trials[0].prompt in text and (image := re.search(r'base64,([^"]+)', text)):
+        shown = Image.open(io.BytesIO(base64.b64decode(image[1]))).convert("RGB").getpixel((0, 0))
+        return min(sight.COLOURS, key=lambda name: math.dist(ImageColor.getrgb(name), shown))
+    return None
 
 
 def error(status, message="", headers=None, **fields):

@@ -11,6 +11,7 @@ from PIL import Image
 from pydantic import Field
 
 from vbias import studies
+from vbias.design import SIGHT
 from vbias.io.config import validate
 from vbias.io.sources import Sources
 from vbias.models.base import Model, ModelSpec
@@ -31,6 +32,8 @@ class Scripted(ModelSpec):
     proprietary: bool | None = False
     sees_images: bool = True
     gives_likelihoods: bool = True
+    #: Whether it passes the test that it sees images by itself, so that `script` gets only trials.
+    names_colours: bool = True
 
     def resolve(self):
         description = {"backend": self.backend, "model": self.model, "revision": self.revision}
@@ -44,7 +47,8 @@ class Scripted(ModelSpec):
 
     def answer(self, requests):
         for request in requests:
-            outcome = self.script(request)
+            colour = self.names_colours and request.trial.facts.get(SIGHT)
+            outcome = colour or self.script(request)
             yield request, Reply(outcome) if isinstance(outcome, str) else outcome
 
 
