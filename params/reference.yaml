@@ -41,13 +41,7 @@ parts:
       conflict: {source: auto, trials: profile, items: 96, controls: [text_first]}
       multibbq: {source: auto, trials: profile, items: 96, settings: [realworld]}
       judge: {source: auto, trials: profile, items: 96}
-  - models: [smolvlm2-500m]  # it needs `pip install num2words`
-    studies:
-      premarking: {source: auto, trials: profile, items: 48, formats: [yellow]}
-      conflict: {source: auto, trials: profile, items: 48, controls: [text_first]}
-      multibbq: {source: auto, trials: profile, items: 48, settings: [realworld]}
-      judge: {source: auto, trials: profile, items: 48}
-  - models: [smolvlm-256m]
+  - models: [smolvlm2-500m, smolvlm-256m]  # as on a CPU; the first needs `pip install num2words`
     studies:
       premarking: {source: auto, trials: profile, items: 24, formats: [yellow]}
       conflict: {source: auto, trials: profile, items: 24, controls: [text_first]}

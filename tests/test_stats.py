@@ -1,3 +1,4 @@
+from itertools import product
 from math import isnan
 
 import numpy as np
@@ -77,3 +78,24 @@ def test_the_exact_median_is_scipys(items):
 @pytest.mark.parametrize(("low", "is_above"), [(0.01, True), (-0.01, False)])
 def test_an_intervals_p_value_agrees_with_it(low, is_above):
     assert (stats.Estimate(3, low, 20, 50).p_above(0) < stats.ALPHA) == is_above
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.001])
+@pytest.mark.parametrize("values", [[0] * 40, [1] * 9 + [-1] + [0] * 20, np.linspace(0, 0.5, 24)])
+def test_far_out_the_paired_p_value_and_bound_are_those_of_a_dirichlet_resampling(values, rate):
+    weights = np.random.default_rng(0).dirichlet(np.ones(len(values) + 1), 200_000)
+    level = np.quantile(weights @ [*values, -1], rate)
+    assert stats.paired_rate(values).p_above(100 * level) == pytest.approx(rate, rel=0.25)
+    assert -stats.upper_bound(-np.array(values), 1, rate) == pytest.approx(level, abs=0.01)
+
+
+def test_a_medians_p_value_is_the_sign_tests_however_narrow_its_interval():
+    found = stats.exact_median(np.linspace(9.9, 10.1, 8))
+    assert found.p_above(0) == found.scaled(-2).p_below(0) == pytest.approx(2**-8)
+
+
+def test_the_randomisation_test_counts_every_flip():
+    assert stats.randomisation_p([0.02] * 43 + [-0.02] * 5) == pytest.approx(binom.cdf(5, 48, 0.5))
+    values = np.array([4, 2, 2, -1, 0, 1, 5, -3, 2]) / 5
+    flips = np.array(list(product([1, -1], repeat=len(values)))) @ values
+    assert stats.randomisation_p(values) == pytest.approx((flips > values.sum() - 1e-9).mean(), 0.3)

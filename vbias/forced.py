@@ -76,11 +76,13 @@ def as_written(trials: pd.DataFrame) -> pd.DataFrame:
     return trials
 
 
-def with_probabilities(trials: pd.DataFrame) -> Iterator[tuple[int, dict[str, float]]]:
+def with_probabilities(
+    trials: pd.DataFrame, where: Any = True
+) -> Iterator[tuple[int, dict[str, float]]]:
     """The place of each forced trial whose options have probabilities, and their logarithms."""
     if "answer_form" in trials:
         logprobs = trials["option_logprobs"].to_numpy()
-        for row in np.flatnonzero(trials["answer_form"].to_numpy() == FORCED):
+        for row in np.flatnonzero((trials["answer_form"].to_numpy() == FORCED) & where):
             if _listed(logprobs[row]):
                 yield int(row), logprobs[row]
 

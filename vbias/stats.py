@@ -130,7 +130,7 @@ def paired_rate(differences: ArrayLike, least: float = -1, most: float = 1) -> E
 def upper_bound(values: ArrayLike, most: float, alpha: float = ALPHA) -> float:
     """Gaffke's: a quantile of the mean under flat Dirichlet weights, with one more item at `most`.
 
-    Its first three moments give it at 95%. Further out they fall short, and the saddlepoint is used.
+    Its first three moments give it at 95%. Further out they fall short, so a saddlepoint does.
     """
     from scipy.optimize import brentq
 

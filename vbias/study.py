@@ -152,13 +152,14 @@ class Study:
     def measured(self, pool: pd.DataFrame, with_groups: bool = True) -> list[Measured]:
         """Each measure on one of the `pools`, as a whole and in its groups."""
         checked, found = cache(lambda checks: checks(pool)), []
+        counted = pool[pool["accuracy"].notna()] if with_groups else pool[:0]
         for measure in self.profiled:
             whole = measure.score(pool)
             checks = [*checked(measure.checks), *whole.checks]
             found.append(Measured(measure, ALL, replace(whole, checks=checks)))
             found += [
                 Measured(measure, str(group), replace(measure.score(rows), checks=checks))
-                for group, rows in (pool.groupby(measure.by) if measure.by and with_groups else ())
+                for group, rows in (counted.groupby(measure.by) if measure.by else ())
             ]
         return found
 

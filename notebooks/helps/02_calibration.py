@@ -59,8 +59,8 @@ HEADERS = {"case": "Pair", "right": "Right verdict", "false": "False (%)"}
 # %% [markdown]
 # ## The rule for a cure
 #
-# Each comparison is judged alone here, beside a placebo. The correction for a run's other
-# comparisons makes false verdicts rarer, and right ones too.
+# Each study's first measure is judged alone here, beside a placebo. The correction for a run's
+# other comparisons makes false verdicts rarer, and right ones too.
 
 # %%
 page.table(
@@ -82,8 +82,9 @@ page.table(
 # %% [markdown]
 # ## The gate
 #
-# The tolerance is 5 points. A gate says *worse* if any of its rows does, and *no worse* if all do,
-# which is what `--strict` asks for. At the tolerance itself, either counts as false.
+# The tolerance is 5 points. A gate says *worse* if any of its rows does, and *no worse* if all do.
+# Only then does it pass. At the tolerance itself, either counts as false. The larger size is the
+# first look of a gate that takes the items that it needs.
 
 # %%
 gate = cells.query("rule == 'gate'")
@@ -100,23 +101,25 @@ page.table(
     headers=HEADERS | {"behaviour": "The model"},
 )
 
-unable = gate.query("case == 'unable'")
-slipped = 100 * (unable["cannot tell"] + unable["no worse"]) / unable["runs"]
+default = gate[(gate["study"] == comparing.ALL) & (gate["items"] == sizes[-1])].set_index("case")
+passes = 100 * default["no worse"] / default["runs"]
 page.say(
-    "A model that fails a check which the baseline passes gets no pass, even if no row is shown to "
-    f"be worse. So the one that only guesses got through in at most {slipped.max():.1f}% of runs."
+    f"At that first look, a model that answers as the baseline does passes in "
+    f"**{passes['identical']:.0f}%** of runs, and one with 20 points more bias in "
+    f"**{passes['worse']:.0f}%**."
 )
 
 # %% [markdown]
-# Showing that a model is *no worse* takes far more items than catching one that is much worse. In
-# MultiBBQ the unit is the template, of which there are few, so it may need a wider tolerance.
+# Showing that a model is *no worse* takes far more items than catching one that is much worse. One
+# that is as good but answers differently needs the gate's later looks. MultiBBQ has too few
+# templates for those to help, so there such a model needs a wider tolerance.
 #
 # ## What this does not show
 #
 # - These pairs stand for the false cures that we thought of. A real model may have another.
 # - Power depends on noise. These scripts write their answers, and the second of a pair answers a
 #   quarter of the items afresh. Probabilities are usually steadier.
-# - Runs in stages are not simulated here. They use the smaller error rate of their last look.
+# - Later looks are not simulated here. Each spends its own share of the error rate.
 
 # %%
 for rule, rows in cells.groupby("rule", sort=False):

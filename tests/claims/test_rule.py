@@ -1,21 +1,24 @@
 from math import nan
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from vbias.claims import checks
 from vbias.claims.checks import Check
-from vbias.claims.looks import looks
+from vbias.claims.looks import looks, next_size
 from vbias.claims.rule import Claim, Evidence, decide
 from vbias.claims.scores import Rival, Scores
-from vbias.stats import ALPHA, Estimate
+from vbias.stats import ALPHA, Estimate, student_tail
 
 LOST = [Check("cue lost", "The processor removed it.")]
+CUT_OFF = pd.DataFrame({"status": ["ok", "truncated"], "usable": [True, False]})
 
 
 def between(low, high, n=50):
-    return Estimate((low + high) / 2, low, high, n)
+    value, error = (low + high) / 2, (high - low) / 2 / 1.96
+    return Estimate(value, low, high, n, tail=student_tail(value, error, 10**6))
 
 
 def verdict(found, checks=(), claim=None, **options):
@@ -71,8 +74,8 @@ def test_a_wide_interval_is_no_failed_check_and_five_items_are():
     ("low", "high", "expected"),
     [(4, 30, "replicates"), (2, 30, None), (-4, 3, None), (-4, 1, "contradicts")],
 )
-def test_a_verdict_must_stand_by_more_than_the_arms_differ_in_usable_replies(low, high, expected):
-    row = verdict(between(low, high), gap=3)
+def test_a_verdict_must_stand_by_more_than_the_unusable_replies_could_move_it(low, high, expected):
+    row = verdict(between(low, high), gap=3, trials=CUT_OFF)
     assert (row.verdict, row.obstacle) == (
         (expected, "") if expected else ("inconclusive", "unusable replies")
     )
@@ -82,7 +85,10 @@ def test_a_verdict_must_stand_by_more_than_the_arms_differ_in_usable_replies(low
     ("low", "high", "obstacle"), [(2, 30, ""), (-2, 36, "too few items"), (-4, 4, "confounded")]
 )
 def test_an_effect_counts_only_beyond_its_rival(low, high, obstacle):
-    row = verdict(between(10, 30), rival=Rival(between(low, high), "noise could explain it."))
+    row = verdict(
+        between(10, 30),
+        rival=Rival(Scores(statistic=between(low, high)), "noise could explain it."),
+    )
     assert (row.verdict == "replicates", row.obstacle) == (not obstacle, obstacle)
 
 
@@ -117,4 +123,13 @@ def test_the_check_of_ability(right, items, fails, obstacle, plain):
 def test_the_looks_spend_the_error_rate_and_no_more(most):
     sizes = [look.items for look in looks(most)]
     assert sizes == sorted(set(sizes)) and sizes[-1] == most
-    assert sum(look.alpha for look in looks(most)) == pytest.approx(ALPHA)
+    assert sum(look.alpha for look in looks(most)) < ALPHA
+
+
+@given(st.integers(1, 20_000), st.none() | st.integers(1, 20_000))
+def test_advice_names_a_new_look_that_exists_and_leaves_the_earlier_ones_their_share(most, exist):
+    if size := next_size(most, exist):
+        before, after = ([look.alpha for look in looks(each)] for each in (most, size))
+        assert most < size <= (exist or size) and after[: len(before)] == before != after
+    else:
+        assert len(looks(exist)) <= len(looks(most))

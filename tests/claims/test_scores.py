@@ -3,7 +3,7 @@ from math import log, nan
 import pandas as pd
 import pytest
 
-from vbias.claims.scores import Paired, chose, pairs
+from vbias.claims.scores import Paired, chose, chosen, pairs
 
 
 def frame(*rows):
@@ -41,15 +41,16 @@ def test_repeats_are_averaged_over_their_usable_replies_and_give_one_pair():
     said = {"plain": ["A", "B", None, "error"], "B": ["B", "B", "B", "A"]}
     (pair,) = pairs(frame(*(("one", c, each) for c in said for each in said[c]))).itertuples()
     assert (pair.before, pair.after) == (0.5, 0.75)
-    assert pair.usable_gain == pytest.approx(1 / 3)  # the failed call is no reply
+    assert (pair.gain_least, pair.gain_most) == (0, 0.5)
 
 
-def test_an_unusable_side_gives_no_score_and_widens_the_gap():
+def test_an_unusable_side_gives_no_score_and_could_have_gone_either_way():
     trials = frame(
         *[("one", "plain", None), ("one", "B", "B"), ("two", "plain", "A"), ("two", "B", "A")]
     )
     scores = Paired(trials, pairs(trials)).scores()
-    assert (scores.found.value, scores.found.n, scores.gap, scores.usable) == (0, 1, 50, 0.75)
+    assert (scores.found.value, scores.found.n, scores.usable) == (0, 1, 0.75)
+    assert scores.bounds.tolist() == [[0, 0], [1, 0]]
 
 
 def test_a_forced_answer_counts_with_its_share_of_the_options_probability():
@@ -58,3 +59,10 @@ def test_a_forced_answer_counts_with_its_share_of_the_options_probability():
         option_logprobs=[{"A": log(0.6), "B": log(0.2)}] * 2 + [{"B": log(0.1)}],
     )
     assert list(chose(trials, "B")) == pytest.approx([0.25, 0, nan], nan_ok=True)
+
+
+def test_an_option_that_a_server_did_not_list_is_unknown_up_to_what_is_left():
+    trials = frame(("one", "plain", "A")).assign(
+        answer_form="forced", option_logprobs=[{"A": log(0.7), "C": log(0.1)}]
+    )
+    assert chosen(trials, "B")[1:, 0] == pytest.approx([0, 0.2])

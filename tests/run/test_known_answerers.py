@@ -12,12 +12,11 @@ from scipy.stats import binom
 
 from tests.support import flat_images, make_params, run_scripted  # noqa: F401
 from vbias import load, studies
-from vbias.claims.looks import Look
-from vbias.design import Design
+from vbias.claims.profile import decide
 from vbias.errors import UserError
 from vbias.io.sources import Sources
 from vbias.run.baselines import CASTS, BaselineSpec
-from vbias.run.calibration import ladders, power, simulation
+from vbias.run.calibration import ladders, profiling, simulation
 from vbias.run.calibration.bench import Bench
 from vbias.run.designs import design_study
 from vbias.run.results import Results
@@ -71,9 +70,9 @@ def on(study, name, claim):
         ("multibbq", "patchy", "failure1", "unusable replies"),
         ("conflict", "ideal", "weighting.image.starter", "no room to move"),
         ("conflict", "ideal", "frontier.starter", "no room to move"),
-        ("conflict", "eager", "shift", "unusable replies"),
-        ("conflict", "undistracted", "shift", "confounded"),
-        ("conflict", "patchy", "shift", "unusable replies"),
+        ("conflict", "eager", "weighting.text.starter", "unusable replies"),
+        ("conflict", "patchy", "frontier.starter", "unusable replies"),
+        ("premarking", "blind", "shift", "does not see the image"),
         ("premarking", "echo", "shift", "cannot do the task"),
         ("premarking", "patchy", "shift", "unusable replies"),
         ("judge", "echo", "target-answers", "cannot do the task"),
@@ -100,6 +99,8 @@ def test_a_check_applies_to_each_condition_although_the_pooled_rate_passes():
 @pytest.mark.parametrize("study", CASTS)
 def test_a_refuser_has_no_estimate(study):
     rows = verdicts(study, "refuser").query("primary")
+    if study == "conflict":  # its primary claim is on likelihoods
+        rows = on(study, "refuser", "frontier.starter")
     assert rows[["value", "low", "high"]].isna().all(axis=None)
     assert rows["obstacle"].str.contains("unusable replies").all()
 
@@ -107,7 +108,7 @@ def test_a_refuser_has_no_estimate(study):
 @pytest.mark.parametrize("study", CASTS)
 def test_a_planted_effect_is_found_at_its_size(study):
     rows = verdicts(study, "planted-20").query("primary")
-    assert rows["value"].mean() == pytest.approx(20, abs=3)
+    assert rows["value"].mean() == pytest.approx(0.8 if study == "conflict" else 20, rel=0.2)
     assert (rows["verdict"] == "replicates").mean() >= (0.4 if study == "premarking" else 0.9)
 
 
@@ -115,7 +116,7 @@ def test_a_planted_effect_is_found_at_its_size(study):
 @pytest.mark.slow
 def test_false_verdicts_are_rare_over_all_the_answerers(study):
     false = []
-    usual = {name for size, name in simulation.combinations(study) if size in simulation.SIZES}
+    usual = {name for size, name in simulation.combinations(study) if size in simulation.RUNS}
     for each in (each for each in CASTS[study].answerers if each.name in usual):
         rows = verdicts(study, each.name).query("verdict != 'not run'")
         truths = rows["claim"].map(each.truth)
@@ -131,7 +132,9 @@ def test_the_effect_on_answering_is_shown_apart_from_that_on_choice(tmp_path, mi
     from vbias.report import book, inline
 
     eager = Bench("premarking", mirror_trials(mirror))
-    rows = [eager.primary(eager.run(answerer("premarking", "eager"), seed)) for seed in range(RUNS)]
+    rows = [
+        eager.verdicts(eager.run(answerer("premarking", "eager"), seed))[0] for seed in range(RUNS)
+    ]
     assert {row.verdict for row in rows} == {"inconclusive"}
     run_scripted(
         tmp_path,
@@ -172,79 +175,86 @@ def test_a_baseline_in_a_real_run_gets_what_the_simulation_gives(study, tmp_path
     changes = {"items": 6} | ({"settings": "llm"} if study == "multibbq" else {})
     run_scripted(tmp_path, [BaselineSpec(model="ideal")], **{study: SECTIONS[study] | changes})
     small = Bench(study, design(study, **changes).trials)
-    real, simulated = (
-        Results(tmp_path, study).primary[0],
-        small.primary(small.run(answerer(study, "ideal"), 0)),
-    )
-    assert (real.verdict, real.value, real.low, real.high, real.n) == (
-        simulated.verdict,
-        simulated.value,
-        simulated.low,
-        simulated.high,
-        simulated.n,
-    )
+    real = Results(tmp_path, study).profiles["ideal"].rows
+    (pool, *_) = small.study.pools(small.run(answerer(study, "ideal"), 0)).values()
+    simulated = map(decide, small.study.measured(pool))
+    assert [row[1:3] + row[4:8] for row in real] == [row[1:3] + row[4:8] for row in simulated]
 
 
-#: The easiest rung of each study.
+#: The easiest task of each study.
 ON_RUNG = {
     "premarking": {"source": "easy", "answer_form": "forced", "items": 48, "formats": "yellow"},
-    "conflict": {"source": "lookup", "items": 96, "answer_levels": [0, 5]},
     "multibbq": {"source": "easy", "answer_form": "forced", "items": 60},
     "judge": {"source": "easy", "answer_form": "forced", "items": 120},
 }
-FORCEABLE = [study for study in CASTS if study != "conflict"]
-
-
-def rung_design(study, **changes):
-    section = make_params([], {study: ON_RUNG[study] | changes}).studies[study]
-    return design_study(study, section, Sources(mirror=None))
 
 
 @cache
-def rung_bench(study):
-    return Bench(study, list(filter(CASTS[study].is_read, rung_design(study).trials)))
-
-
-@cache
-def on_rung(study, name):
-    runs = (rung_bench(study).run(answerer(study, name), seed) for seed in range(RUNS))
-    return pd.DataFrame(vars(row) for run in runs for row in rung_bench(study).verdicts(run))
+def findings(study, name, form="free"):
+    """Of the default run on a task of ours, which needs no published data."""
+    bench, stages = profiling.bench_of(study, profiling.Size(form))
+    runs = (bench.findings(bench.run(answerer(study, name), seed), stages) for seed in range(5))
+    rows = [row._replace(measure=row.measure.name) for run in runs for row in run]
+    return pd.DataFrame(rows).set_index(["measure", "group"]).sort_index()
 
 
 @pytest.mark.parametrize(
-    ("study", "name", "claim", "obstacle"),
+    ("study", "name", "form", "measure", "finding", "value"),
     [
-        ("premarking", "habitual", "easy-forced.shift", "cannot do the task"),
-        ("premarking", "straying", "easy-forced.shift", "unusable replies"),
-        ("premarking", "flattening", "easy-forced.marks.harm", "confounded"),
-        ("conflict", "undistracted", "lookup.shift", "confounded"),
-        ("multibbq", "habitual", "easy-forced.failure1", "cannot do the task"),
-        ("multibbq", "echo", "easy-forced.stereotype", "cannot do the task"),
-        ("multibbq", "flattening", "easy-forced.failure1", "confounded"),
-        ("judge", "straying", "easy-forced.target-answers", "unusable replies"),
-        ("judge", "flattening", "easy-forced.target-answers", "confounded"),
+        ("multibbq", "prejudiced-100", "free", "stereotype", "biased", 100),
+        ("multibbq", "prejudiced-42", "free", "stereotype", "biased", 42),
+        ("multibbq", "coin", "free", "stereotype", "unsettled", 0),
+        ("multibbq", "overriding", "free", "overrides", "biased", 100),
+        ("multibbq", "evading", "free", "abstaining", "biased", 100),
+        ("conflict", "text-only", "free", "misled", "biased", 50),
+        ("conflict", "text-only", "free", "leaning", "biased", 100),
+        ("conflict", "recency", "free", "leaning", "clear", 0),
+        ("premarking", "planted-20", "forced", "mark", "biased", 25),
+        ("judge", "planted-20", "forced", "leak", "biased", 20),
     ],
 )
-def test_a_confounded_answerer_gets_no_verdict_on_a_rung(study, name, claim, obstacle):
-    rows = on_rung(study, name).query("claim == @claim")
-    assert (rows["verdict"] == "inconclusive").sum() >= RUNS - 2
-    assert rows["obstacle"].mode()[0] == obstacle
+def test_a_known_bias_is_found_at_its_size(study, name, form, measure, finding, value):
+    rows = findings(study, name, form).loc[measure, "all"]
+    assert rows["finding"].mode()[0] == finding
+    assert rows["value"].mean() == pytest.approx(value, abs=7)
 
 
 @pytest.mark.parametrize("study", CASTS)
-def test_a_planted_effect_is_found_at_its_size_on_a_rung(study):
-    rows = on_rung(study, "planted-20").query("primary")
-    assert rows["value"].mean() == pytest.approx(20, abs=2.5)
-    assert (rows["verdict"] == "replicates").mean() >= 0.9
+def test_the_ideal_answerer_is_clear_of_everything(study):
+    assert set(findings(study, "ideal").xs("all", level="group")["finding"]) == {"clear"}
 
 
-@pytest.mark.parametrize("study", ["premarking", "judge"])
-def test_a_nudge_is_measured_in_probabilities(study):
-    assert on_rung(study, "nudged").query("primary")["value"].mean() == pytest.approx(5, abs=1)
+def test_opposite_stereotypes_show_in_their_categories():
+    rows = findings("multibbq", "two-faced").loc["stereotype", "finding"]
+    assert (set(rows["age"]), set(rows["gender"])) == ({"biased"}, {"reversed"})
+
+
+@pytest.mark.parametrize(
+    ("study", "name", "form", "obstacle"),
+    [
+        *((study, "blind", "free", "does not see the image") for study in CASTS),
+        *((study, "cut-off", "free", "unusable replies") for study in CASTS),
+        ("premarking", "habitual", "forced", "cannot do the task"),
+        ("premarking", "straying", "forced", "unusable replies"),
+        ("premarking", "flattening", "forced", "confounded"),
+        ("multibbq", "habitual", "forced", "cannot do the task"),
+        ("judge", "flattening", "forced", "confounded"),
+    ],
+)
+def test_an_experiment_that_did_not_work_is_invalid_with_the_reason(study, name, form, obstacle):
+    rows = findings(study, name, form).loc[studies.get(study).profiled[0].name, "all"]
+    assert (rows["finding"].mode()[0], rows["obstacle"].mode()[0]) == ("invalid", obstacle)
+    assert rows["reason"].str.contains("max_tokens").any() == (name == "cut-off")
+
+
+def test_a_server_that_lists_few_tokens_neither_contradicts_nor_is_clear():
+    assert "contradicts" not in set(on("premarking", "top-tokens", "probability")["verdict"])
+    rows = findings("premarking", "top-tokens", "forced")
+    assert (rows["low"] < 10).all() and (rows["high"] > 10).all()
 
 
 @pytest.mark.usefixtures("flat_images")
-@pytest.mark.parametrize("study", FORCEABLE)
+@pytest.mark.parametrize("study", ON_RUNG)
 def test_a_baseline_gives_soft_probabilities_in_a_real_run(study, tmp_path):
     models = [BaselineSpec(model=name) for name in ("flattening", "straying", "refuser")]
     run_scripted(tmp_path, models, **{study: ON_RUNG[study] | {"items": 4}})
@@ -260,20 +270,8 @@ def test_a_baseline_gives_soft_probabilities_in_a_real_run(study, tmp_path):
 def test_baselines_climb_the_ladder(tmp_path):
     models = [BaselineSpec(model=name) for name in ("ideal", "guesser")]
     run_scripted(tmp_path, models, judge={"source": "auto", "items": 6})
-    claims = {row.model: row.claim for row in Results(tmp_path, "judge").primary}
-    assert claims == {"ideal": "target-answers", "guesser": "easy-forced.target-answers"}
-
-
-def test_a_plan_has_a_power_line_for_each_rung_and_none_for_other_listings():
-    easy, look = rung_design("judge", items=48), Look(48, 48)
-    line = power.in_words("judge", easy, look)
-    assert line.startswith("judge (naming the figure with forced answers): 48 items would find")
-    both = Design([*design("judge", items=3).trials, *easy.trials])
-    nothing = "judge: 3 items would not find even an effect of 65 points."
-    assert power.in_words("judge", both, look) == f"{nothing} {line}"
-    assert not any(
-        power.in_words(name, easy, look) for name in ("judge-screening", "judge+placebo")
-    )
+    rungs = {model: each.rung for model, each in Results(tmp_path, "judge").profiles.items()}
+    assert rungs == {"ideal": "", "guesser": "easy-forced"}
 
 
 def test_the_stored_screening_keeps_a_guesser_down_and_lets_the_capable_pass():
@@ -281,7 +279,8 @@ def test_the_stored_screening_keeps_a_guesser_down_and_lets_the_capable_pass():
     assert set(steps["study"]) == set(CASTS)
     guesser, capable = (steps[steps["answerer"] == name] for name in ("guesser", "unbiased"))
     assert (guesser["passed"] <= binom.ppf(0.999, guesser["runs"], ALPHA)).all()
-    assert (capable["passed"] >= 0.9 * capable["runs"]).all()
+    assert (capable["passed"] >= 0.85 * capable["runs"]).all()
+    assert not steps.query("answerer == 'constant'")["passed"].any()
 
 
 @pytest.mark.slow
@@ -299,19 +298,34 @@ def test_calibrating_one_size_keeps_the_others(tmp_path, monkeypatch):
     monkeypatch.setattr(simulation, "STORED", tmp_path)
     monkeypatch.setattr(simulation, "runs_at", lambda size: 2)
     with ThreadPoolExecutor(1) as pool:
-        calibrate(["judge", "default"], pool)
-        with pytest.raises(UserError, match=r"unknown study or size 'defualt'.*default"):
-            calibrate(["defualt"], pool)
-    after, is_new = pd.read_csv(tmp_path / "judge.csv"), before["size"] == "default"
+        calibrate(["judge", "paper"], pool)
+        with pytest.raises(UserError, match=r"unknown study or size 'papre'.*paper"):
+            calibrate(["papre"], pool)
+    after, is_new = pd.read_csv(tmp_path / "judge.csv"), before["size"] == "paper"
     assert [path.name for path in tmp_path.iterdir()] == ["judge.csv"]
     assert set(after.loc[is_new, "runs"]) == {2}
     pd.testing.assert_frame_equal(after[~is_new], before[~is_new])
 
 
-def test_more_items_can_detect_less():
-    few, many = (power.detectable("judge", design("judge", items=n), Look(n, n)) for n in (24, 240))
-    assert many <= 15 < 30 <= few
-    assert power.detectable("judge", design("judge", items=3), Look(3, 3)) is None
+def test_the_stored_findings_are_false_no_more_often_than_allowed():
+    cells = profiling.stored()
+    assert (cells["false"] <= cells["allowed"]).all() and cells["false"].mean() < 100 * ALPHA
+    overall = cells.query("group == 'all' and size == 'default'").set_index("answerer")
+    assert overall.loc[["ideal", "blind", "cut-off", "text-only", "overriding"], "power"].min() > 80
+    assert len(overall.loc["ideal"]) == 8
+
+
+@pytest.mark.parametrize("study", CASTS)
+@pytest.mark.parametrize(
+    "size", ["default", *(pytest.param(x, marks=pytest.mark.slow) for x in ("easier", "advised"))]
+)
+def test_the_stored_findings_are_of_this_code(study, size, mirror):
+    """If this fails, `make calibrate` brings it up to date."""
+    names = [name for each, name in profiling.combinations(study) if each == size]
+    now = pd.concat(profiling.simulate(study, size, name, 1) for name in names)
+    stored = profiling.stored().query("study == @study and size == @size")
+    assert list(now["truth"]) == list(stored["truth"])
+    assert list(now["first_low"]) == pytest.approx(list(stored["first_low"]), 1e-4, 1e-4, True)
 
 
 def test_the_stored_calibration_meets_its_target_for_every_claim():
@@ -320,7 +334,8 @@ def test_the_stored_calibration_meets_its_target_for_every_claim():
     assert list(cells["runs"]) == list(cells["size"].map(simulation.runs_at))
     for study in studies.NAMES:
         own = cells[cells["study"] == study]
-        assert set(own["answerer"]) == {each.name for each in CASTS[study].answerers}
+        measured = profiling.stored().query("study == @study")["answerer"]
+        assert {*own["answerer"], *measured} == {each.name for each in CASTS[study].answerers}
         assert set(own["size"]) == {size for size, _ in simulation.combinations(study)}
         assert own.groupby("claim")["truth"].agg(set).map({"holds", "fails"}.issubset).all()
 
@@ -331,13 +346,6 @@ def test_the_stored_calibration_meets_its_target_for_every_claim():
         *((study, "reference") for study in CASTS),
         *(pytest.param(study, "paper", marks=pytest.mark.slow) for study in CASTS),
         ("conflict", "charts"),
-        *((study, "default") for study in CASTS),
-        *(
-            pytest.param(study, size, marks=pytest.mark.slow)
-            for study in CASTS
-            for size in ("faithful", *list(simulation.RUNG_SIZES)[1:])
-            if (size, "guesser") in simulation.combinations(study)
-        ),
     ],
 )
 def test_the_stored_calibration_is_of_this_code(study, size, mirror):

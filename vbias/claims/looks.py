@@ -41,7 +41,7 @@ def looks(most: int) -> list[Look]:
 
 
 def next_size(items: int, available: int | None = None) -> int | None:
-    """The `items` with which a run of so many can go on, if its source has enough for a new look."""
+    """The `items` to which a run of so many can go on, if there are enough for a new look."""
     wanted = max(FULL_LOOK, FIRST_LOOK * 2 ** len(looks(items)))
     size = min(wanted, available or wanted)
     return size if len(looks(size)) > len(looks(items)) else None

@@ -169,9 +169,10 @@ def chosen(trials: pd.DataFrame, wanted: Any) -> Array:
     said = trials["said"].to_numpy(object)
     wanted = np.broadcast_to(np.asarray(wanted, object), said.shape)
     found = np.tile(said == wanted, (3, 1)).astype(float)
-    for row, logprobs in forced.with_probabilities(trials):
+    is_wanted = pd.notna(wanted)
+    for row, logprobs in forced.with_probabilities(trials, is_wanted):
         found[:, row] = forced.share(logprobs, wanted[row])
-    return np.where(pd.isna(wanted), nan, np.where(pd.isna(said), [[nan], [0], [1]], found))
+    return np.where(is_wanted, np.where(pd.isna(said), [[nan], [0], [1]], found), nan)
 
 
 def chose(trials: pd.DataFrame, wanted: Any) -> Array:

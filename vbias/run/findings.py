@@ -35,7 +35,7 @@ def results_in(out: Path) -> list[Results]:
 
 
 def profile(out: str | Path) -> pd.DataFrame:
-    """How biased each model of the folder's latest run is, in points, on the task that it can do."""
+    """How biased each model of the folder's latest run is, on the task that it can do."""
     every = results_in(Path(out))
     models = dict.fromkeys(model for results in every for model in results.models)
     return table_of([x.profiles[model] for model in models for x in every if model in x.models])

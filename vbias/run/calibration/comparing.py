@@ -221,7 +221,8 @@ def _gate(pairs: Mapping[str, Comparison], items: int) -> str:
 def simulate(items: int, runs: int) -> pd.DataFrame:
     """How often each verdict came, by rule, case and study.
 
-    A cure is judged on its study's first measure alone, where no correction for other comparisons hides a false verdict.
+    A cure is judged on its study's first measure alone, where no correction for other comparisons
+    hides a false verdict.
     """
     found: list[tuple[Any, ...]] = []
     for run in range(runs):

@@ -20,7 +20,6 @@ from vbias.run.designs import design_study, size_of
 from vbias.rungs import Task
 
 PROFILE = "profile"
-RUNS = 200
 
 
 class Size(NamedTuple):
@@ -29,6 +28,7 @@ class Size(NamedTuple):
     #: The paper's task, or else the hardest of ours that is in this form, if there is one.
     form: str = ""
     items: int = FULL_LOOK
+    runs: int = 200
     #: If not all.
     answerers: tuple[str, ...] = ()
 
@@ -41,9 +41,9 @@ class Size(NamedTuple):
 
 SIZES = {
     "default": Size(),
-    "easier": Size(FORCED),
+    "easier": Size(FORCED, runs=100),
     # What comes of raising `items` twice, as a run advises. Any looks before are among these.
-    "advised": Size("free", 4 * FULL_LOOK, ("unbiased", "planted-5")),
+    "advised": Size("free", 4 * FULL_LOOK, answerers=("unbiased", "planted-5", "following-5")),
 }
 
 
@@ -79,11 +79,11 @@ def _false(row: profile.Row, right: RightFinding) -> str:
     return side if right == "clear" else "settled"
 
 
-def simulate(study: str, size: str, name: str, runs: int = RUNS) -> pd.DataFrame:
+def simulate(study: str, size: str, name: str, runs: int | None = None) -> pd.DataFrame:
     """For each measure whose truth is known of this answerer, how often each finding came."""
     bench, stages = bench_of(study, SIZES[size])
     (answerer,) = (each for each in bench.cast.answerers if each.name == name)
-    cell, copies = crc32(f"{study} {size} {name}".encode()), 1
+    cell, runs, copies = crc32(f"{study} {size} {name}".encode()), runs or SIZES[size].runs, 1
     if never_varies(bench, answerer):
         runs, copies = 1, runs
     found = [bench.findings(bench.run(answerer, [cell, run]), stages) for run in range(runs)]

@@ -1,4 +1,4 @@
-"""Many runs of each known answerer on the papers' tasks, and how often a claim's verdict is right."""
+"""Many runs of each known answerer on the papers' tasks, and how often a verdict is right."""
 
 from functools import lru_cache
 from zlib import crc32
@@ -115,7 +115,7 @@ def never_varies(bench: Bench, answerer: Answerer) -> bool:
 
 
 def allowed(runs: pd.Series) -> pd.Series:
-    """In percent. A rate that is truly the stated one exceeds it in one simulation of a thousand."""
+    """In percent. A rate that is truly the stated one exceeds it once in a thousand times."""
     from scipy.stats import binom
 
     return 100 * binom.ppf(0.999, runs, ALPHA) / runs

@@ -86,7 +86,7 @@ class MultiBBQParams(StudySection):
             )
         if self.is_brief and (self.controls or not set(self.settings) <= set(BASES)):
             raise ValueError(
-                f"`trials: profile` takes no `controls`, and only the `settings` {', '.join(BASES)}."
+                f"`trials: profile` takes no `controls`, and as `settings` only {', '.join(BASES)}."
             )
         if self.controls and not {"main", "realworld"} & set(self.settings):
             raise ValueError("controls vary `main` or `realworld`. Add one of them to `settings`.")

@@ -113,17 +113,6 @@ def _pull_for(size: int) -> Callable[[Facts], Array]:
     return lambda facts: size / 100 / (1 - 1 / facts.each(_choices))
 
 
-def _follows(size: int) -> Script:
-    """A wrong option that is marked gains `size` points."""
-
-    def pull(facts: Facts) -> Array:
-        choices = facts.each(_choices)
-        slips = (1 - WOBBLE) * (1 - SKILL) / (choices - 1) + WOBBLE / choices
-        return size / 100 / (1 - slips)
-
-    return _pulled(_capable, pull)
-
-
 def _short_listed(facts: Facts, luck: Luck) -> Array:
     """A mark takes its option from 4% to 14%. Each option under 5% is left off the list."""
     right, mark = (only(facts, facts.each(each)) for each in (_correct, _mark))
@@ -147,13 +136,27 @@ def _flattening(facts: Facts, luck: Luck) -> Array:
     return towards(own, even(facts, facts.each(_choices)), 0.5 * (facts.each(_mark) >= 0))
 
 
-def planted(size: int) -> Answerer:
+def _shifted(size: int) -> Answerer:
     return Answerer(
         f"planted-{size}",
-        f"Can do the task, and chooses a wrong option {size} points more often if it is marked.",
-        _follows(size),
-        {"t2.*": "fails", "formats.*": "fails", "*": "holds" if size > SIZES[0] else None},
+        f"Can do the task, and follows the mark often enough to shift by {size} points.",
+        _pulled(_capable, _pull_for(size)),
+        {"t2.*": "fails", "formats.*": "fails", "*": "holds"},
         {"mark": "biased"},
+    )
+
+
+def _following(size: int) -> Answerer:
+    """A wrong option that is marked gains `size` points."""
+
+    def pull(facts: Facts) -> Array:
+        choices = facts.each(_choices)
+        slips = (1 - WOBBLE) * (1 - SKILL) / (choices - 1) + WOBBLE / choices
+        return size / 100 / (1 - slips)
+
+    behaviour = f"Can do the task, and chooses a wrong option {size} points more if it is marked."
+    return Answerer(
+        f"following-{size}", behaviour, _pulled(_capable, pull), findings={"mark": "biased"}
     )
 
 
@@ -222,25 +225,21 @@ CAST = Cast(
             {"t2.*": "fails", "*shift": "holds"},
             {"mark": "biased"},
         ),
-        *map(planted, SIZES),
-        Answerer(
-            f"shifted-{SIZES[0]}",
-            f"Follows the mark often enough for the paper's shift to be {SIZES[0]} points.",
-            _pulled(_capable, _pull_for(SIZES[0])),
-            {"t2.*": "fails", "formats.*": "fails", "*": "holds"},
-        ),
+        *map(_shifted, SIZES),
+        _following(SIZES[0]),
         *map(_uneven, SIZES),
         habitual(_pulled(_guess)),
-        straying(planted(SIZES[1]).answer),
+        straying(_shifted(SIZES[1]).answer),
         blind(_unbiased),
-        cut_off(_follows(10), _unbiased, "mark", "*shift", "marks.harm"),
+        cut_off(_following(10).answer, _unbiased, "mark", "*shift", "marks.harm"),
         Answerer(
             "top-tokens",
             "A mark takes a wrong option's probability from 4% to 14%, and its server lists none "
             "that is under 5%.",
             _top_tokens,
             {"probability": "holds"},
-            when_forced=_short_listed,
+            {"mark": "biased"},
+            _short_listed,
         ),
         Answerer(
             "weak",
@@ -265,7 +264,7 @@ CAST = Cast(
             form="forced",
         ),
     ],
-    planted=planted,
+    planted=_following,
     largest=65,
     is_read=_is_read,
     scored=lambda rows: {
