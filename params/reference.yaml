@@ -1,4 +1,4 @@
-# The run behind the published book: about four hours on two cores. `make reference` asks what is
+# The run behind the published book: about five hours on two cores. `make reference` asks what is
 # not published yet, and rewrites book/reference/. default.yaml and faithful.yaml are its start.
 models: [smolvlm-500m]
 if_unreachable: fail
