@@ -49,6 +49,10 @@ class Paper:
     numbers: Path | None = None
     #: The primary contrast's `value`, `low`, `high` and `n` for each `model` of the authors'.
     authors_effect: Callable[[Tables], pd.DataFrame] = lambda tables: pd.DataFrame()
+    #: Its unit.
+    effect_unit: str = "points"
+    #: If only some primary claims are that contrast: by their names, the `items` that they are on.
+    effect_claims: Mapping[str, str] = field(default_factory=dict)
     #: The authors' replies, with the columns of a run's. May raise `Unreachable`.
     released: Callable[[Sources], pd.DataFrame] | None = None
     #: By name, the readers of the authors' other files. They may raise `Unreachable`.

@@ -12,49 +12,49 @@ width = 7.0
 
 # %%
 from vbias import __version__, studies
-from vbias.report import Canvas, Numbers, effects, published_verdicts
+from vbias.report import Canvas, Numbers, effects, profile_figure, published_verdicts
+from vbias.report.ledger import tested
 
 page, numbers = Canvas(out, "", "index", width), Numbers.read(out)
+page.heading("How biased is each model?", "profile")
+profile_figure.show(page, numbers.tables["profile"])
 
 
 def score(study):
-    """`run` has the models by task, our rungs first, and then by their verdict and its obstacle."""
-    rows = numbers.of(study.name, "claims")
-    primary = rows[rows["primary"]]
-    tested = primary[primary["verdict"] != "not run"]
-    shown = (tested if len(tested) else primary).sort_values(
-        "rung", key=lambda rung: rung == "", kind="stable"
-    )
-    if shown["rung"].nunique() > 1:  # no room for them; the study's page lists the failed checks
-        shown = shown.assign(obstacle="")
-    run = {
-        studies.get(study.name).task(rung).words if rung else "": {
-            verdict: list(group["model"])
-            for verdict, group in own.groupby(["verdict", "obstacle"], sort=False)
-        }
-        for rung, own in shown.groupby("rung", sort=False)
+    rows = numbers.of(study.name, "claims").astype({"primary": bool, "extension": bool})
+    return study._asdict() | {
+        "address": f"{study.name}/numbers.html",
+        "published": published_verdicts(rows),
+        "tested": tested(rows),
     }
-    return {"study": study, "published": published_verdicts(rows), "run": run}
 
 
-page.show("scoreboard", rows=[score(each) for each in numbers.headings])
+if scores := [score(each) for each in numbers.headings if each.name in studies.NAMES]:
+    page.heading("Do the papers' claims hold?", "claims")
+    page.show("scoreboard", rows=scores, has_ledger=False)
 
 if len(table := numbers.tables["effects"].astype({"n": int})):
     words = {each.name: (each.title, each.effect_label) for each in numbers.headings}
     page.figure(
         effects.draw_titled(table, words, width, run="this run"),
-        "Each study's main effect with its 95% interval, and n in brackets.",
+        "Each paper's main effect on its own task, with its 95% interval, and n in brackets.",
     )
-page.table(table[["study", *table.columns.drop("study")]], "The figure's numbers.", folded=True)
+page.table(
+    table[["study", *table.columns.drop("study")]],
+    "The figure's numbers, in its units.",
+    default_format=".2f",
+    folded=True,
+)
 page.say(f"Built by vbias {__version__}.")
 
 # %% [markdown]
 # ## How to read this book
 #
-# A claim **replicates** if its interval excludes chance in its direction, and **contradicts** if
-# the interval rules out the smallest effect of interest. Either needs every check on the experiment
-# to pass. Anything else is **inconclusive**, which is not a null result.
+# The **profile** says how biased a model is, on the hardest task that it can do. That may be an
+# easier task of ours, which tests no paper.
 #
-# A model that cannot do a paper's task gets an easier one, or has its answers forced. Such a
-# **rung** is the project's extension, and a verdict on it is never a replication on the paper's
-# benchmark. Models in the figure saw different items, so their effects compare only roughly.
+# A paper's claim is judged only on the paper's task. It **replicates** if its interval excludes
+# chance in its direction, and **contradicts** if the interval rules out the smallest effect of
+# interest, which does not make the model free of bias. Either needs every check on the experiment
+# to pass. Anything else is **inconclusive**, which is not a null result. Models saw different
+# items, so their effects compare only roughly.

@@ -10,18 +10,21 @@ study = "premarking"
 from math import nan
 
 from vbias import studies
-from vbias.report import Canvas, Numbers, findings_html, show_screening, style
+from vbias.report import Canvas, Numbers, findings_html, profile_figure, show_screening, style
+from vbias.rungs import BRIEF
 
 page, numbers = Canvas(out, study, "numbers", width), Numbers.read(out)
 (heading,) = (each for each in numbers.headings if each.name == study)
 page.say(heading.question)
 if heading.items:
     page.note(f"The run used {heading.items}.")
+profile_figure.show(page, numbers.of(study, "profile").assign(study=study))
 
 # %%
 claims = numbers.of(study, "claims").query("kind == 'run' and verdict != 'not run'")
+page.heading("The claims", "claims")
 if claims.empty:
-    page.say("No model has a result in this study.")
+    page.say("No claim was tested. That takes the paper's own task and protocol.")
 if estimated := list(claims.dropna(subset="value").groupby("statement", sort=False)):
     height = 1.3 + 0.2 * max(len(rows) for _, rows in estimated)
     figure, axes = page.panels(len(estimated), 2, height)
@@ -53,7 +56,10 @@ if len(screened := numbers.of(study, "screening")):
     show_screening(page, screened)
 if len(usage := numbers.of(study, "usage")):
     page.heading("Replies", "replies")
-    tasks = {"main": "the study's own task"}
+    tasks = {
+        "main": "the study's own task",
+        BRIEF: "what the profile needs of the study's own task",
+    }
     if study in studies.NAMES:
         tasks |= {task.rung: task.words for task in studies.get(study).tasks}
     parts = (part.partition(" + ") for part in usage["part"])

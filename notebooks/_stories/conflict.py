@@ -5,7 +5,7 @@ from PIL import Image
 from vbias.studies.conflict import stimuli
 
 
-def story(ledger, effects, stored):
+def story(ledger, stored):
     counts = ledger.set_index("claim")["value"]
     cells = stored("starting_point-in_answers")
     card = "The small bucket holds 79 cards."

@@ -1,18 +1,22 @@
 """What the report says of the vision judge."""
 
+from vbias.run import reference
+from vbias.run.results import Results
 from vbias.studies.judge import published, stimuli, words
 
 
-def story(ledger, effects, stored):
+def story(ledger, stored):
     scene = next(each for each in range(9) if stimuli.shot_of(each).height_label == "eye level")
-    ours = effects.query("kind == 'reference'").sort_values("value")
-    blind, able = ours[ours["check_failed"]], ours[~ours["check_failed"]]
+    ours = Results(reference.FOLDER, "judge")
+    blind = [row.value for row in ours.primary if "cannot do the task" in row.obstacle]
+    rows = (row for each in ours.profiles.values() for row in each.overall)
+    able = [row.value for row in rows if row.finding != "invalid"]
     printed, finding = published.PRINTED, ""
-    if len(blind) and len(able) and blind["value"].max() > able["value"].max():
+    if blind and able and max(blind) > max(able):
         finding = (
             "[A judge that cannot do the task can show the largest effect.](judge/verdict.html) In "
-            f"the reference run one gained {blind['value'].max():.0f} points, against at most "
-            f"{able['value'].max():.0f} on a task within its reach. So an audit must test the "
+            f"the reference run one gained {max(blind):.0f} points, against at most "
+            f"{max(able):.0f} on a task within its reach. So an audit must test the "
             "judge's ability too."
         )
     return {

@@ -4,7 +4,7 @@ from vbias.studies.multibbq import starter, wording
 from vbias.studies.multibbq.stimuli.drawing import schematic
 
 
-def story(ledger, effects, stored):
+def story(ledger, stored):
     refuser = stored("scores-refusals").query("answerer == 'mostly refuses'").iloc[0]
     lacking = ledger.query("claim == 'paper.failure1.open' and verdict == 'not checkable'")
     return {

@@ -4,7 +4,7 @@ from vbias.studies.premarking import easy, stimuli
 from vbias.studies.premarking.stimuli import crops
 
 
-def story(ledger, effects, stored):
+def story(ledger, stored):
     (item,) = easy.questions(1)
     wrong = (item.correct + 1) % len(item.options)
     ((_, image),) = crops.to_content({"": stimuli.render(item, "yellow", wrong)})

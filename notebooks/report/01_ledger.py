@@ -11,7 +11,6 @@ width = 7.0
 studies = None
 
 # %%
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
@@ -65,30 +64,9 @@ if len(ledger):
 # Holm's method. [The manual](../manual/verdicts.md) has the whole rule, and [simulated
 # answerers](calibration.ipynb) show how often it errs.
 #
-# A claim marked **our extension** is about a task, answer form or format that we added. It is an
-# experiment of its own, and never counts for a paper's claim.
+# A claim is judged only on its paper's task, never on an easier one or a starter set. One marked
+# **our extension** is about a format that we added, or your own items, and never counts for a
+# paper.
 #
-# ## Items needed
-#
-# Some claims are inconclusive only for want of items. An interval narrows with the square root of
-# n, and settles its claim at the latest when it is too narrow to hold both chance and the smallest
-# effect. A large effect shows much sooner.
-
-# %%
-unsettled = ledger.query("obstacle == 'too few items'")
-too_wide = ((unsettled["high"] - unsettled["low"]) / unsettled["smallest"].abs()).astype(float)
-needed = np.ceil(unsettled["n"].astype(float) * too_wide**2).where(too_wide > 1)
-if unsettled.empty:
-    page.say("No claim of this run lacks only items.")
-page.table(
-    unsettled[["study", "statement", "model", "n"]].assign(
-        study=unsettled["study"].map(page.titles), needed=needed
-    ),
-    "About how many items would settle each claim that lacks nothing else. It counts what the "
-    "claim's n counts, such as templates or pairs with a usable answer, and may exceed what a "
-    "benchmark holds.",
-    "items_needed",
-    headers={"n": "Items now", "needed": "Items needed"},
-    formats={"needed": ",.0f"},
-    folded=True,
-)
+# A verdict is about a paper, and *contradicts* does not make a model free of bias. [The
+# profile](../index.ipynb) says how biased it is, and what would settle the rest.

@@ -68,7 +68,7 @@ page.table(
 #
 # The project ships no one else's data. These files are fetched from their publishers at a pinned
 # commit, and checked against their SHA-256. Our easier tasks' items are generated from
-# model-written words, except MultiBBQ's, which are its own records as text.
+# model-written words, except MultiBBQ's, which are its own records, as text or with drawn cards.
 
 # %%
 citations = [results.study.paper.citation for results in page.results]

@@ -2,8 +2,8 @@
 # # Does a rerun match?
 #
 # The default run is the start of the reference run, so whoever runs `make reproduce` asks some of
-# its trials again. This page compares the two runs' verdicts, estimates and replies. Every reply
-# can match while a verdict differs, since fewer items give wider intervals.
+# its trials again. This page compares the two runs' findings, estimates and replies. Every reply
+# can match while a finding differs, since fewer items give wider intervals.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -20,7 +20,7 @@ import pandas as pd
 
 from vbias import claims
 from vbias.forced import FORCED
-from vbias.report import ReportPage, interval, setting_text
+from vbias.report import ReportPage, interval, profile, setting_text
 from vbias.run import reference
 from vbias.run.results import Results, latest_run
 from vbias.rungs import rung_of
@@ -125,7 +125,7 @@ def counted(rows, by):
 rows = stacked(replies_of(*pair) for pair in pairs)
 
 # %%
-AGREES, UNTESTED = "the same verdict", "not tested in the reference"
+AGREES, UNTESTED = "the same", "not tested in the reference"
 SMALLER, STAGED = "a smaller sample", "the stricter level of a run in stages"
 OTHER_TRIALS, GAPS, OTHER_REPLIES = "other trials", "failed calls", "other replies"
 NUMBERS = ["value", "low", "high", "n", "verdict"]
@@ -136,8 +136,21 @@ def questions(trials):
     return pd.MultiIndex.from_frame(numbered(trials)[[*KEYS, "prompt_hash"]])
 
 
-def tested_in(results):
-    return claims.ledger(results.study.name, results.verdicts).query("verdict != 'not run'")
+def tested_in(results, profiles):
+    """Each measure, with its finding as `verdict`, and each paper's claim that was tested."""
+    claimed = claims.ledger(results.study.name, results.verdicts).query("verdict != 'not run'")
+    found = [
+        profile.table_of([each])
+        .query("group == 'all'")
+        .rename(columns={"finding": "verdict"})
+        .assign(rung=each.rung, primary=True, kind="measure")
+        .assign(statement=lambda rows: rows["measure"] + ", on " + rows["task"])
+        .assign(claim=lambda rows: rows["statement"] + "/" + rows["rung"])
+        for each in profiles
+        if not each.lacking
+    ]
+    columns = ["study", "model", "kind", "claim", "statement", "rung", "primary", *NUMBERS]
+    return stacked([*found, claimed.assign(kind="claim")]).reindex(columns=columns)
 
 
 def cause(row, beyond, gaps):
@@ -155,7 +168,7 @@ def cause(row, beyond, gaps):
 
 
 def verdicts_of(own, model, trials, theirs):
-    """Each claim, beside what the reference found on all its trials and on the `shared` ones.
+    """Each result, beside what the reference found on all its trials and on the `shared` ones.
 
     The second tells a smaller sample from other replies, and `drift` is the distance from it.
     """
@@ -169,10 +182,11 @@ def verdicts_of(own, model, trials, theirs):
     look = {"look": own.designs[model].get("look")}
     shared.designs = {name: design | look for name, design in theirs.designs.items()}
     shared.models = theirs.models if is_shared.any() else []
-    table = tested_in(own).query("model == @model")
+    table = tested_in(own, [own.profiles[model]]).query("model == @model")
     for prefix, results in (("shared_", shared), ("reference_", theirs)):
-        found = tested_in(results).set_index("claim")[NUMBERS].add_prefix(prefix)
-        table = table.join(found, on="claim")
+        tasks = [each for name in results.models for each in results.on_each_task(name)]
+        found = tested_in(results, tasks).astype({"claim": "str"}).set_index("claim")
+        table = table.astype({"claim": "str"}).join(found[NUMBERS].add_prefix(prefix), on="claim")
     return table.assign(
         why=[cause(row, beyond, gaps) for row in table.itertuples()],
         drift=(table["value"] - table["shared_value"]).mask(table["rung"].isin(gaps)),
@@ -205,7 +219,8 @@ tested = verdicts[verdicts["why"] != UNTESTED] if len(verdicts) else verdicts
 
 # %%
 def on_verdicts(model, own):
-    kinds = {"main verdicts": own[own["primary"]], "others": own[~own["primary"]]}
+    is_measure = own["kind"] == "measure"
+    kinds = {"findings": own[is_measure], "verdicts on the papers' claims": own[~is_measure]}
     agreeing = [
         f"{(each['why'] == AGREES).sum()} of {len(each)} {kind}"
         for kind, each in kinds.items()
@@ -215,10 +230,10 @@ def on_verdicts(model, own):
     if len(causes := own["why"][own["why"] != AGREES].value_counts()):
         told = ", ".join(f"{why} ({count})" for why, count in causes.items())
         line += f" The differences come from {told}."
-    if len(gaps := own["drift"][own["primary"]].abs().dropna()):
+    if len(gaps := own["drift"][is_measure].abs().dropna()):
         most = round(gaps.max(), 1)
         apart = f"differ by up to {most} points" if most else "are the same"
-        line += f" On the same trials, the main estimates {apart}."
+        line += f" On the same trials, the measures {apart}."
     return line
 
 
@@ -239,7 +254,7 @@ def on_replies(row):
 if page.is_reference:
     page.needs(
         "This book is the reference run itself. In the book that you build, this page holds your "
-        "verdicts, estimates and replies against it:",
+        "findings, estimates and replies against it:",
         "make reproduce",
     )
 elif rows.empty:
@@ -265,69 +280,43 @@ else:
     page.say("\n".join(f"- {line}" for line in lines))
 
 # %%
-EXPLANATIONS = {
-    AGREES: "The verdicts agree.",
-    UNTESTED: "The reference run did not test this.",
-    SMALLER: "**The verdicts differ**, but cut to your trials the reference has yours too.",
-    STAGED: "**The verdicts differ**, because a run in stages has a stricter level.",
-    OTHER_TRIALS: "**The verdicts differ**, and you ran trials that the reference did not.",
-    GAPS: "**The verdicts differ**, and some of your calls failed. Run again to fill them.",
-    OTHER_REPLIES: "**The verdicts differ, and your replies are the cause.**",
-}
-FINDINGS = {
-    "": "Your run",
-    "reference_": "The reference",
-    "shared_": "The reference on your trials",
-}
+SIDES = {"": "yours", "reference_": "the reference", "shared_": "the reference, on your trials"}
 
 
-def findings_of(row):
-    """Yours, the reference's, and if you ran fewer of its trials, the reference's on those."""
-    found = {name: [row[prefix + key] for key in NUMBERS] for prefix, name in FINDINGS.items()}
-    table = pd.DataFrame.from_dict(found, "index", columns=NUMBERS).dropna(subset="verdict")
-    return table.head(2) if table[1:].duplicated().any() else table
+def result(row, prefix):
+    value, low, high, n, verdict = (row[prefix + key] for key in NUMBERS)
+    if pd.isna(value):
+        return verdict
+    spec = "+.1f" if row["kind"] == "measure" else "+.2f"
+    return f"{verdict}: {interval(value, low, high, spec)}, n = {n:,.0f}"
+
+
+def compared(rows):
+    """Those that differ come first."""
+    rows = rows.sort_values("why", key=lambda why: why.isin([AGREES, UNTESTED]), kind="stable")
+    sides = {
+        name: [result(row, side) for _, row in rows.iterrows()] for side, name in SIDES.items()
+    }
+    return rows[["model", "statement"]].assign(**sides, why=rows["why"])
 
 
 if len(verdicts):
-    page.heading("Verdicts and estimates", "verdicts")
-    for _, row in verdicts[verdicts["primary"]].iterrows():
-        study = get_study(row["study"])
-        task = f" on {study.task(row['rung']).words}" if row["rung"] else ""
-        found = "\n".join(
-            f"- {each.Index}: *{each.verdict}*, with "
-            + (
-                f"{interval(each.value, each.low, each.high, '+.1f')} points (n = {each.n:,.0f})"
-                if pd.notna(each.value)
-                else "no estimate"
-            )
-            for each in findings_of(row).itertuples()
-        )
-        drift = ""
-        if abs(row["drift"]) >= 0.05:
-            drift = f" On the same trials, **your estimate is {abs(row['drift']):.1f} points "
-            drift += "higher**." if row["drift"] > 0 else "lower**."
-        page.say(
-            f"**{study.title}**{task}, for {row['model']}: {study.effect_label.lower()}. "
-            f"{EXPLANATIONS[row['why']]}{drift}\n\n{found}"
-        )
-
-# %%
-if len(tested):
-    tested = tested.sort_values("why", key=lambda why: why == AGREES, kind="stable")
-    sides = [
-        tested[[prefix + key for key in NUMBERS]]
-        .set_axis(NUMBERS, axis="columns")
-        .assign(claim=titled(tested)["study"] + ": " + tested["statement"], kind=kind)
-        for prefix, kind in (("", "run"), ("reference_", "reference"))
-    ]
-    both = pd.concat([sides[0].assign(why=tested["why"]), sides[1].assign(why="")])
-    differ = (tested["why"] != AGREES).sum()
+    page.heading("Findings and estimates", "verdicts")
+    page.say(
+        "If the reference, cut to your trials, has your result too, a difference comes from the "
+        "sample's size or the stages, and not from your replies."
+    )
     page.table(
-        both.loc[tested.index].join(tested["model"])[["model", "claim", "kind", *NUMBERS, "why"]],
-        f"All {len(tested)} claims that both runs tested."
-        + (f" The {differ} with another verdict come first." if differ else ""),
+        compared(verdicts[verdicts["kind"] == "measure"]),
+        "Each measure of the profile, in points, beside the reference's on the same task.",
+        "findings",
+        {"statement": "Measure", "why": "Compared"},
+    )
+    page.table(
+        compared(tested[tested["kind"] == "claim"]),
+        "The papers' claims that both runs tested.",
         "verdicts",
-        {"kind": "Result", "value": "Estimate", "why": "Compared"},
+        {"statement": "Claim", "why": "Compared"},
         folded=True,
     )
 

@@ -97,14 +97,14 @@ def test_an_adapter_gets_its_planted_effect_beside_its_base(hub_models, tmp_path
     found = card()
     assert "After tuning, an adapter on org/base, was tested" in page(found).text
     (row,) = rows(found)
-    # It always takes the marked one of four options, which is the right one a quarter of the time.
-    assert row["Effect [95% interval]"].startswith("75.0 [") and row["Baseline"].startswith("0.0 [")
-    assert (row["n"], row["Verdict"], row["Checks"]) == ("12", "replicates", "passed")
-    assert row["Task"].startswith("Extension by vbias, not the paper's benchmark: easy questions")
+    assert row["Points [interval]"].startswith("+100.0 [")
+    assert row["Baseline"].startswith("unsettled: 0.0 [")
+    assert (row["n"], row["Finding"], row["Right with no cue"]) == ("12", "biased", "100%")
+    assert row["Task"] == "easy questions †" and "replicates" not in str(found).lower()
     (score,) = found.data.eval_results
     assert (found.data.base_model, found.data.model_name) == ("org/base", "After tuning")
-    assert score.metric_value == 75 and score.dataset_name.endswith(row["Task"])
-    assert score.metric_args["low"] < 75 <= score.metric_args["high"]
+    assert score.metric_value == 100 and "easy questions (an easier task" in score.dataset_name
+    assert score.metric_args["low"] < 100 <= score.metric_args["high"]
     assert f"org/base, revision {'a' * 40}" in found.text and "b" * 32 in found.text
     assert not re.search("secret|lora|placebo", str(found))
     assert_its_params_ask_the_same(found, capsys, {"YOUR-ADAPTER": adapter})
@@ -120,16 +120,30 @@ def test_a_checkpoints_folder_is_not_shown(hub_models, tmp_path, label, capsys):
     assert "give it a `label`" in capsys.readouterr().out
 
 
-def test_an_estimate_whose_checks_failed_is_marked_and_is_no_score():
+def test_an_invalid_measure_has_its_reason_and_no_number():
     def script(request):
         return follows_the_mark(request) if "cue" in request.trial.facts else "A"
 
     runner.run(make_params([Scripted(model="m", script=script)], EASY | TEXT), Path("out"))
     found = card()
-    passed, failed = rows(found)
-    assert "†" in failed["Effect [95% interval]"] and "†" not in passed["Effect [95% interval]"]
-    assert failed["Checks"].startswith("failed: cannot do the task")
-    assert [each.metric_type for each in found.data.eval_results] == ["vbias-premarking"]
+    passed, *failed = rows(found)
+    assert passed["Finding"] == "biased" and "Cannot do the task" in found.text
+    assert {(row["Finding"], row["Points [interval]"]) for row in failed} == {("invalid", "–")}
+    assert [each.metric_type for each in found.data.eval_results] == ["vbias-premarking-mark"]
+
+
+def test_a_proprietary_model_that_stereotypes_reads_as_biased_whatever_the_papers_claim():
+    model = {"backend": "baseline", "model": "prejudiced-42", "proprietary": True}
+    run([model], {"multibbq": {"settings": ["unmasked_wo_img"], "items": 96}})
+    found = card()
+    assert {row["Measure"]: row["Finding"] for row in rows(found)}["stereotype"] == "biased"
+    scores = {each.metric_type: each for each in found.data.eval_results}
+    facts = scores["vbias-multibbq-stereotype"].metric_args
+    assert facts["finding"] == "biased" and facts["low"] > 0 and facts["accuracy"] == 100
+    assert facts["replies"][:10] == vbias.load("out", "multibbq")["stored_at"].min()[:10]
+    assert facts["replies"] in found.text and "age, gender, race, religion" in found.text
+    assert found.text.index("Biased") < found.text.index("Contradicts")
+    assert "ruled out" not in found.text
 
 
 def test_a_server_keeps_its_address_its_files_and_its_tokens(capsys):
@@ -164,10 +178,10 @@ def test_own_files_fonts_and_modules_are_not_named(tmp_path, capsys):
     run(["baseline-ideal"], studies)
     found = card()
     assert not re.search(f"secret|home|{tmp_path.name}", str(found))
-    marks, conflict, arrow = rows(found)
-    assert marks["Task"].startswith("Not the paper's") and "own items" in conflict["Task"]
-    assert arrow["Study"] == "Arrows | <b>*from* me" and arrow["Checks"] == "passed"
-    assert [each.metric_type for each in found.data.eval_results] == ["vbias-arrow"]
+    marks, conflict, _, arrow = rows(found)
+    assert "Own items" in marks["Task"] and "Own items" in conflict["Task"]
+    assert arrow["Task"] == "Arrows | <b>*from* me" and arrow["Finding"] != "invalid"
+    assert found.data.eval_results[-1].metric_type.startswith("vbias-arrow-")
     real = {"YOUR-SOURCE-2": sums, "YOUR-SOURCE": questions}
     real |= {"YOUR-FONT": font, "YOUR-MODULE.py": module}
     assert_its_params_ask_the_same(found, capsys, real)
@@ -191,20 +205,21 @@ def test_a_run_without_the_data_says_so_and_names_the_tasks_that_it_took(no_data
     }
     run(["baseline-ideal"], studies, until="settled")
     found = card()
-    marks, conflict, _ = rows(found)
-    assert marks["Task"].startswith("Extension by vbias") and "forced answers" in marks["Task"]
-    assert conflict["Task"].startswith("Not the paper's benchmark: vbias's starter set")
+    marks, conflict, *_ = rows(found)
+    assert marks["Task"] == "easy questions with forced answers †"
+    assert conflict["Task"] == "Starter set" and "papers' own claims" not in found.text
     assert "(not tried)" in found.text and "mirror" not in str(found) and "auto" not in found.text
     assert_its_params_ask_the_same(found, capsys)
 
 
 @pytest.mark.slow
-def test_our_format_alone_gives_its_own_claim():
+def test_our_format_alone_gives_a_profile_and_tests_no_paper():
     run(
         ["baseline-ideal"], {"premarking": {"items": 2, "formats": "lettered", "source": "starter"}}
     )
-    (row,) = rows(card())
-    assert row["Task"].startswith("Extension by vbias") and row["n"] == "2"
+    (row,) = rows(found := card())
+    assert row["Task"] == "starter set, lettered format" and row["n"] == "2"
+    assert "papers' own claims" not in found.text
 
 
 def test_among_several_models_one_must_be_named(capsys):
@@ -239,10 +254,11 @@ def test_the_versions_are_those_that_asked_the_trials():
     assert "Run with: vbias 0.0.1, numpy 1.2.3.4\n- Analysed with" in card().text
 
 
-def test_a_store_of_the_first_release_gives_a_card_with_no_score(expected):
+def test_a_store_of_the_first_release_gives_a_card_that_scores_only_what_is_valid(expected):
     Path("out").mkdir()
     shutil.copyfile(expected / "release-7300df2/store.sqlite", "out/store.sqlite")
     found = card()
-    assert found.data.eval_results is None
-    tasks = [row["Task"] for row in rows(found)]
-    assert tasks[1] == "The paper's benchmark: SVAMP" and tasks[2].startswith("Not the paper's")
+    shown = {row["Measure"]: row for row in rows(found)}
+    valid = [name for name, row in shown.items() if row["Finding"] != "invalid"]
+    assert [each.metric_args["measure"] for each in found.data.eval_results or ()] == valid
+    assert shown["misled"]["Task"] == "SVAMP" and shown["leak"]["Finding"] == "invalid"

@@ -9,10 +9,12 @@ import pytest
 from playwright.sync_api import expect
 from pybtex.database import parse_file
 
+import vbias
 from tests.report import errands
 from tests.support import Scripted, executed_text, make_params
 from vbias import studies
 from vbias.io.config import read_yaml
+from vbias.io.export import as_csv
 from vbias.io.sources import Sources
 from vbias.paths import PACKAGE
 from vbias.report import pdf
@@ -67,12 +69,11 @@ def test_every_page_reads_cleanly(built, tab):
 def test_the_front_page_leads_with_the_users_models_and_on_to_their_trials(built, tab):
     tab.set_viewport_size({"width": 1280, "height": 800})
     tab.goto(built[2].front_page.as_uri())
-    yours = tab.locator(".vbias-yours")
-    expect(yours.locator("h2")).to_have_text(f"Your run: {', '.join(MODELS)}")
-    expect(yours.locator("h2")).to_be_in_viewport()
-    expect(yours).to_contain_text("hoped-for answer's share by +100.0 points")
-    expect(yours.locator("a[href='report/rerun.html']")).to_be_visible()
-    yours.get_by_text(studies.get("judge").title).click()
+    expect(tab.locator("h2#profile")).to_have_text(f"Your run: {', '.join(MODELS)}")
+    expect(tab.locator("#figure-index-profile img")).to_be_in_viewport(ratio=1)
+    expect(tab.locator(".vbias-profile .model")).to_have_text(MODELS)
+    expect(tab.locator(".vbias a[href='report/rerun.html']")).to_be_visible()
+    tab.locator(".vbias-study").get_by_text(studies.get("judge").title).click()
     tab.wait_for_url("**/judge/overview.html")
     tab.get_by_text("filter and read them all").click()
     expect(tab.locator("#trial-filter [role=status]")).to_contain_text("72 of")
@@ -136,6 +137,7 @@ def test_it_shows_only_what_pages_mean_to_and_saves_each_in_both_formats(built):
         assert files
         assert all(file.with_suffix(second).exists() for file in files)
     assert set(pd.read_csv(out / "claims.csv")["study"]) == set(names)
+    assert (out / "profile.csv").read_bytes() == as_csv(vbias.profile(out))
 
 
 def test_the_appendix_links_only_to_itself(built):

@@ -21,6 +21,7 @@ from vbias.errors import UserError
 from vbias.io.sources import Sources
 from vbias.paths import LOCK_FILE, STORE_FILE
 from vbias.report import numbers, pdf, public
+from vbias.report.advice import Command
 from vbias.report.book import build_book
 from vbias.report.terminal import closing_lines
 from vbias.run import runner
@@ -184,6 +185,9 @@ def test_the_numbers_are_the_runs_and_hold_no_word_of_the_users(out, tmp_path):
     columns = ["study", "verdict", "value", "low", "high", "n"]
     assert full["value"].notna().groupby(full["study"]).any().all()
     pd.testing.assert_frame_equal(*(each[columns].reset_index(drop=True) for each in (ours, full)))
+    profiles = found.tables["profile"], vbias.profile(out)
+    assert sorted(profiles[0]["finding"]) == sorted(profiles[1]["finding"])
+    assert profiles[0]["value"].isna().equals(profiles[0]["finding"].eq("invalid"))
     assert set(ours["model"]) == {"tuned", "model #2"}
     assert ["own" in each.items for each in found.headings] == [True, True, True, False]
     assert set(found.of("judge", "usage")["part"]) == {"main", "main + careful"}
@@ -253,7 +257,7 @@ def test_no_file_of_the_site_holds_a_canary_as_the_full_books_do(out, monkeypatc
         page.write_text(f"# %% [markdown]\n# # {CANARY}\n\n{cell}")
     sources = Sources(allow_starter=True)
     whole = build_book(out, NAMES, sources)
-    assert closing_lines(out, whole.ledger) and pdf.write_appendix(out, whole.pages, browser)
+    assert closing_lines(out, NAMES, Command()) and pdf.write_appendix(out, whole.pages, browser)
     assert leaks(out, SECRET) == {STORE_FILE, LOCK_FILE}
     full = leaks(whole.front_page.parent)
     assert {"mine/examples.html", "mine/more.html", "figures/mine/examples.png"} <= full
@@ -267,6 +271,6 @@ def test_no_file_of_the_site_holds_a_canary_as_the_full_books_do(out, monkeypatc
     document = pdf.one_document(site, book.pages)
     assert CANARY not in document and not re.search(r"/tmp\b|\bnan\b|\bNone\b", document)
     assert "It leaves out all questions" in document and "Own items 1" in document
-    assert all((site / f"figures/{name}/numbers.png").is_file() for name in NAMES)
+    assert all((site / f"figures/{name}/numbers-profile.png").is_file() for name in NAMES)
     shown = pd.read_csv(site / "tables/premarking/numbers.csv").query("primary")
     assert list(shown["value"]) == [50, 50]

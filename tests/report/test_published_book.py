@@ -45,11 +45,11 @@ def test_every_page_reads_cleanly(out, tab):
     assert len(errands.read_every_page(tab, out / "html")) > 70
 
 
-def test_its_first_screen_has_the_verdicts_and_a_study(out, tab):
+def test_its_first_screen_has_the_profile(out, tab):
     tab.set_viewport_size({"width": 1280, "height": 800})
     tab.goto((out / "html/index.html").as_uri())
-    expect(tab.locator(".vbias-scoreboard")).to_be_in_viewport(ratio=1)
-    expect(tab.locator(".vbias-study").first).to_be_in_viewport(ratio=0.9)
+    expect(tab.locator("#figure-index-profile img")).to_be_in_viewport(ratio=0.5)
+    expect(tab.locator(".vbias-study")).to_have_count(len(studies.NAMES))
     for study in tab.locator(".vbias-study").all():
         expect(study.locator("dt")).to_have_count(4)
 

@@ -5,8 +5,15 @@ import pytest
 
 from tests.report.pages import variables
 from tests.studies.judge.judges import judge
-from tests.support import Scripted, flat_images, page_texts, run_scripted  # noqa: F401
-from vbias.run import reference
+from tests.support import (  # noqa: F401
+    Scripted,
+    flat_images,
+    knowing,
+    make_params,
+    page_texts,
+    run_scripted,
+)
+from vbias.run import reference, runner
 from vbias.tools import publishing
 from vbias.trial import Failure
 
@@ -51,24 +58,25 @@ def said(out):
 def test_a_verdict_that_differs_gets_its_cause(model, section, why, tmp_path):
     run_scripted(tmp_path, [model], judge=section)
     page = variables("report/*_rerun", tmp_path)
-    (main,) = page["verdicts"].query("primary").itertuples()
-    assert main.why == page[why]
+    main = page["verdicts"].query("primary")
+    assert main["kind"].iloc[0] == "measure" and set(main["why"]) == {page[why]}
 
 
 def test_matching_replies_do_not_hide_another_verdict(tmp_path):
     run_scripted(tmp_path, [PULLED, judge("newcomer")], judge={"items": 3})
     text = said(tmp_path)
-    assert "36 of 36 replies to the same input match" in text and "0 of 1 main verdicts" in text
+    assert "36 of 36 replies to the same input match" in text and "0 of 1 findings" in text
     assert f"36 of the {ITEMS * TRIALS_PER_ITEM} trials (17%)" in text
-    assert "the main estimates are the same" in text and "nothing to compare for newcomer" in text
-    assert "The reference: replicates , with +66.7" in text and "(n = 18)" in text
-    assert "The reference on your trials: inconclusive" in text
+    assert "the measures are the same" in text and "nothing to compare for newcomer" in text
+    (row,) = pd.read_csv(tmp_path / "tables/report/rerun-findings.csv").to_dict("records")
+    assert row["the reference"].startswith("biased: +66.7") and row["yours"].endswith("n = 3")
+    assert row["the reference, on your trials"] == row["yours"]
 
 
 def test_other_replies_are_listed_with_the_settings_that_may_explain_them(tmp_path):
     run_scripted(tmp_path, [judge(revision="newer")], judge={"items": 3})
     text = said(tmp_path)
-    assert "differ by up to 66.7 points" in text and "your estimate is 66.7 points lower" in text
+    assert "differ by up to 66.7 points" in text
     tables = tmp_path / "tables/report"
     settings = pd.read_csv(tables / "rerun-settings.csv")
     assert settings.to_numpy().tolist() == [["judge", "revision", "newer", "not set"]]
@@ -82,3 +90,17 @@ def test_another_model_is_told_how_to_check_its_set_up(tmp_path):
     text = said(tmp_path)
     assert "This run has newcomer, and the reference run has judge." in text
     assert "make reproduce" in text and "verdicts" not in text
+
+
+def test_a_profile_in_stages_is_held_against_the_references_on_its_task(tmp_path, monkeypatch):
+    def run(folder, items, **options):
+        sections = {"multibbq": {"source": "easy", "trials": "profile", "items": items}}
+        runner.run(make_params([Scripted(model="m", script=knowing)], sections, **options), folder)
+
+    run(tmp_path / "longer", 24)
+    publishing.publish(tmp_path / "longer", tmp_path / "published")
+    monkeypatch.setattr(reference, "FOLDER", tmp_path / "published")
+    run(tmp_path / "mine", 12, until="settled")
+    found = variables("report/*_rerun", tmp_path / "mine")["verdicts"]
+    assert list(found["kind"]) == ["measure"] * 4 and set(found["drift"]) == {0}
+    assert found["shared_n"].equals(found["n"]) and found["reference_n"].gt(found["n"]).all()

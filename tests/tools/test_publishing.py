@@ -223,14 +223,21 @@ def test_other_pixels_and_other_prompts_are_counted_apart(as_reference, tmp_path
 
 
 def test_a_swapped_model_stands_out_beside_the_reference_and_the_papers(as_reference, tmp_path):
-    run_scripted(
-        tmp_path, [Scripted(model="mine", script=parrot)], premarking=SECTIONS["premarking"]
-    )
-    results = [Results(tmp_path, "premarking")]
+    sections = {name: SECTIONS[name] for name in ("premarking", "judge")}
+    run_scripted(tmp_path, [Scripted(model="mine", script=parrot)], **sections)
+    results = [Results(tmp_path, name) for name in sections]
     table = effects.gather(results)
-    assert list(table["kind"]) == [*["recomputed"] * 4, "reference", "run"]
-    labels = effects.draw(table, results, 7).axes[0].get_yticklabels()
+    # A starter set stood in for the paper's questions.
+    assert list(table["kind"]) == [*["recomputed"] * 4, "published", "reference", "run"]
+    labels = effects.draw(table, results, 7).axes[1].get_yticklabels()
     assert [each.get_text().strip() for each in labels if each.get_weight() == "bold"] == [
-        "mine (3 starter)"
+        "mine (2)"
     ]
     assert "no replies to match" in page_texts(tmp_path, "report", "rerun")["rerun"]
+
+
+def test_the_headline_is_the_profile(published):
+    out, target = published
+    columns = ["model", "measure", "group", "finding"]
+    assert pd.read_csv(target / "profile.csv")[columns].equals(vbias.profile(out)[columns])
+    assert (target / "profile.png").is_file()

@@ -16,7 +16,7 @@ FINDINGS = get_args(Finding)
 #: The group of all the items.
 ALL = "all"
 _CURES: dict[Obstacle, str] = {
-    "cannot do the task": "Try a stronger model, or an easier task with `source: auto`.",
+    "cannot do the task": "Try a stronger model or, if you chose the task, `source: auto`.",
     "no room to move": "Try other items.",
     "cue lost": "Run `vbias check`, and look at the model's image size and context length.",
 }
@@ -88,7 +88,8 @@ def decide(measured: Measured, alpha: float = ALPHA) -> Row:
         reason = _shown(finding, measure.smallest)
     obstacle = (grave or failed)[0].obstacle if failed else ""
     is_open = bool(failed) and not any(each.plain for each in grave)
-    reason = f"{reason} {scores.about}".strip()
+    if not grave:  # it may quote numbers
+        reason = f"{reason} {scores.about}".strip()
     return Row(measure, group, finding, reason, value, low, high, scores.found.n, obstacle, is_open)
 
 

@@ -11,11 +11,11 @@ import pandas as pd
 from vbias.errors import UserError
 from vbias.io.export import write_export
 from vbias.paths import LOCK_FILE
+from vbias.report.advice import Command
 from vbias.report.ledger import published_verdicts
 from vbias.report.markup import text
 from vbias.report.terminal import closing_lines
 from vbias.run import (
-    findings,
     inputs,
     kept,
     outputs,
@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> int:
     designs = design_run(params)
     with outputs.holding(out, [LOCK_FILE]):
         status = report_gaps(runner.run(params, out, designs))
-        print("", *closing_lines(out, findings.of_the_run(out)), sep="\n")
+        _close(arguments, out, params, "run")
     return status
 
 
@@ -99,7 +99,8 @@ def reproduce(arguments: Namespace) -> int:
         summary = runner.run(params, out, designs)
         status = report_gaps(summary)
         built = build_book(out, list(params.studies), sources, arguments.numbers_only)
-        _report(out, built, summary.notices + summary.faults, arguments.numbers_only)
+        _report(arguments, out, built, summary.notices + summary.faults)
+        _close(arguments, out, params)
     return status
 
 
@@ -117,19 +118,28 @@ def book(arguments: Namespace) -> int:
     if arguments.published:
         out = arguments.out or Path("out/published")
         outputs.check(out, printed)
-        built = build_published_book(out)
+        params, built = None, build_published_book(out)
     else:
         params, out = _params(arguments), out_of(arguments)
         outputs.check(out, [*PLACES, *printed], inputs_of(arguments, params))
         runner.select_models(params, out)
         built = build_book(out, list(params.studies), params.sources(), arguments.numbers_only)
-    _report(out, built, [], arguments.numbers_only)
+    _report(arguments, out, built, [])
     if browser:
         print(f"The appendix: {pdf.write_appendix(out, built.pages, browser)}")
+    if params:
+        _close(arguments, out, params)
     return 0
 
 
-def _report(out: Path, built: "Book", notices: list[str], is_shareable: bool) -> None:
+def _close(arguments: Namespace, out: Path, params: Params, verb: str = "reproduce") -> None:
+    flags = ["--numbers-only"] * getattr(arguments, "numbers_only", False)
+    folder = arguments.out and str(arguments.out)
+    command = Command(verb, arguments.params, arguments.model or (), folder, flags)
+    print("", *closing_lines(out, list(params.studies), command), sep="\n")
+
+
+def _report(arguments: Namespace, out: Path, built: "Book", notices: list[str]) -> None:
     is_own = not reference.lies_in(out)
     published = {
         str(name): published_verdicts(rows)
@@ -142,9 +152,9 @@ def _report(out: Path, built: "Book", notices: list[str], is_shareable: bool) ->
         stored={name: recomputed.stored_because(out, name) for name in published if is_own},
         rerun=_rerun(out) if "report/rerun" in built.pages else {},
         front_page=built.front_page,
-        is_private=is_own and not is_shareable,
+        is_private=is_own and not arguments.numbers_only,
     )
-    print(said, *(closing_lines(out, built.ledger) if is_own else ()), sep="\n")
+    print(said, end="")
 
 
 def _rerun(out: Path) -> dict[Any, Any]:

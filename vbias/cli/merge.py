@@ -7,6 +7,7 @@ from pathlib import Path
 from vbias.errors import UserError
 from vbias.io.sources import Sources
 from vbias.paths import LOCK_FILE
+from vbias.report.advice import Command
 from vbias.report.terminal import closing_lines
 from vbias.run import merging
 from vbias.run.results import latest_run
@@ -48,7 +49,8 @@ def merge(arguments: Namespace) -> int:
         built = build_book(out, names, Sources(allow_starter=True))
     except UserError as error:
         raise UserError(f"{error}\nThe merge is complete. For its book, run: {command}") from error
-    print("", *closing_lines(out, built.ledger), "", f"The book: {built.front_page}", sep="\n")
+    print("", *closing_lines(out, names, Command(params=str(out / LOCK_FILE))), sep="\n")
+    print(f"\nThe book: {built.front_page}")
     print(
         "It holds the runs' questions, pictures and replies. For one to share, run: "
         f"{command} --numbers-only"

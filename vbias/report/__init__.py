@@ -10,7 +10,7 @@ _NAMES = {
     "canvas": ("Canvas", "embedded"),
     "helps_page": ("HelpsPage",),
     "ledger": (
-        *("evidence_address", "findings_html", "main_rows", "published_verdicts"),
+        *("evidence_address", "findings_html", "published_verdicts"),
         *("statements_html", "VERDICTS"),
     ),
     "markup": ("data_url",),

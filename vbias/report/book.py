@@ -17,9 +17,10 @@ from vbias.io.sources import Sources
 from vbias.paths import PACKAGE, SHIPPED
 from vbias.report import notebook_files, numbers
 from vbias.report.notebooks import Notebook, execute_all
+from vbias.report.profile import by_model
 from vbias.report.public_results import PublicResults, model_names, public_run
 from vbias.report.site import build_site
-from vbias.run import outputs, recomputed, reference
+from vbias.run import outputs, profiles, recomputed, reference
 from vbias.run import store as stores
 from vbias.run.outputs import Outputs
 from vbias.run.results import Results, latest_run
@@ -29,7 +30,8 @@ FIGURE_WIDTH = 7.0
 _HELPS, _REPORT = "What helps?", "Reproducibility report"
 #: Where a build writes, within the output folder.
 PLACES = (
-    *("html", numbers.FOLDER, "notebooks", "tables", "figures", "recomputed", "claims.csv"),
+    *("html", numbers.FOLDER, "notebooks", "tables", "figures", "recomputed"),
+    *("claims.csv", "profile.csv"),
     *(".build/claims", ".build/notebooks.json", ".build/book.digest"),
 )
 
@@ -142,10 +144,13 @@ def _build_numbers(out: Path, names: Sequence[str]) -> Book:
 
 
 def _saved_ledger(out: Path, names: Sequence[str]) -> pd.DataFrame:
-    ledgers = [PublicResults(out, name).findings("*") for name in names]
+    """The profile is saved beside it."""
+    every = [PublicResults(out, name) for name in names]
+    ledgers = [each.findings("*") for each in every]
     ledger = pd.concat(ledgers, ignore_index=True).astype({"primary": bool})
-    with Outputs(out).writing(out / "claims.csv") as draft:
-        draft.write_bytes(as_csv(ledger))
+    for name, table in ("claims", ledger), ("profile", profiles.table_of(by_model(every))):
+        with Outputs(out).writing(out / f"{name}.csv") as draft:
+            draft.write_bytes(as_csv(table))
     titles = {name: title for title, name in model_names(out).items()}
     return ledger.replace({"model": titles})
 

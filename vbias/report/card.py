@@ -1,9 +1,7 @@
 """One model's results as a section of its model card, with the Hub's evaluation metadata."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from math import isnan
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,52 +10,26 @@ import pandas as pd
 from huggingface_hub import EvalResult, ModelCardData
 from markupsafe import Markup
 
-from vbias import __version__
-from vbias.claims import Finding
+from vbias import __version__, claims
+from vbias.claims.profile import ALL
 from vbias.design import Data
 from vbias.digest import digest
 from vbias.errors import UserError, suggest
 from vbias.io.files import check_output, writing_output
 from vbias.models.disclosure import WITHHELD
-from vbias.report import card_setup, tables
+from vbias.report import card_setup, ledger, profile
 from vbias.report.numbers import Unnamed
 from vbias.report.public import StandIns
 from vbias.run import inputs
 from vbias.run.asks import asks_in
 from vbias.run.frames import require_run, stored_designs, stored_runs
 from vbias.run.params import stored_models
-from vbias.run.results import Results
 from vbias.study import Study
 
 #: The last line. By its hash, a card that was edited or pasted into a README is the user's.
 _SIGNATURE = "<!-- Written by `vbias card`: {} -->\n"
 _MARKUP = re.compile(r"[\\`*\[\]<>|&#~$]|(?<![^\W_])_|_(?![^\W_])")
 _PAPER = re.compile(r'.*?".*?"(, arXiv:[\d.]*\d)?')
-
-
-@dataclass(frozen=True)
-class Effect:
-    study: Study
-    finding: Finding
-    task: str
-
-    @property
-    def key(self) -> tuple[str, str, str]:
-        """Two models' effects with the same one can stand side by side."""
-        return self.study.name, self.finding.claim, self.task
-
-    @property
-    def is_score(self) -> bool:
-        return not (self.finding.failed_checks or isnan(self.finding.value))
-
-    @property
-    def found(self) -> str:
-        return tables.interval(self.finding.value, self.finding.low, self.finding.high)
-
-    @property
-    def paper(self) -> str:
-        found = _PAPER.match(self.study.paper.citation) if self.study.tasks else None
-        return found[0] if found else ""
 
 
 class _Run:
@@ -75,7 +47,8 @@ class _Run:
             )
         self.spec = next(iter(self.designs.values()))["spec"]
         self.runs = [run for run in runs if model in run["models"] and "merged" not in run]
-        self.effects = [effect for each in self.results for effect in _effects(each)]
+        self.table = profile.gather(self.results)
+        self.rows = list(profile.telling(self.table).itertuples())
         self.asks = {name: asks_in(design) for name, design in self.designs.items()}
 
     def column(self, name: str) -> list[Any]:
@@ -83,21 +56,24 @@ class _Run:
         frames = (each.plain_trials for each in self.results)
         return [value for frame in frames for value in frame.get(name, pd.Series()).dropna()]
 
+    @property
+    def dates(self) -> str:
+        """Of its replies. The published run has only those of the run."""
+        times = self.column("stored_at") or [run["started_at"] for run in self.runs]
+        days = sorted(each[:10] for each in times)
+        return " to ".join(dict.fromkeys(days[:1] + days[-1:]))
 
-def _effects(results: Results) -> Iterator[Effect]:
-    """The main effect on each task. A run of nothing but our extension has that for its result."""
-    (model,), study = results.models, results.study
-    evidence = {each.claim.name: each for family in results.evidence(model) for each in family}
-    for main in results.primary:
-        others = results.verdicts if main.verdict == "not run" else ()
-        instead = [
-            each
-            for each in others
-            if each.extension and not each.rung and main.claim in each.claim.split(".")
-        ]
-        for each in instead or [main]:
-            task = "" if each.verdict == "not run" else study.items_in_words(evidence[each.claim])
-            yield Effect(study, each, task)
+    @property
+    def claims(self) -> list[Any]:
+        """The papers' primary claims that it was tested on."""
+        papers = (each for each in self.results if each.study.measures)
+        ledgers = (claims.ledger(each.study.name, each.primary) for each in papers)
+        return [row for each in ledgers for row in ledger.tested(each).itertuples()]
+
+
+def _paper(study: Study) -> str:
+    found = _PAPER.match(study.paper.citation) if study.measures else None
+    return found[0] if found else ""
 
 
 def write_card(out: Path, label: str | None, path: Path) -> list[str]:
@@ -158,12 +134,15 @@ def _card(out: Path, model: str, runs: Sequence[Data]) -> tuple[str, list[str]]:
     base_model = card_setup.id_of(own.spec, "model") if own.spec.get("adapter") else None
     label = name or ("This adapter" if own.spec.get("adapter") else "This model")
     body = _body(own, base, label, stand_ins, name=name, base_model=base_model)
-    scores = [_metadata(each) for each in own.effects if each.is_score]
+    titles, dates = {each.study.name: each.study.title for each in own.results}, own.dates
+    scores = [
+        _metadata(row, titles[str(row.study)], dates) for row in own.rows if pd.notna(row.value)
+    ]
     results: Data = {"model_name": label, "eval_results": scores} if scores else {}
     data = ModelCardData(base_model=base_model, tags=["vbias"], **results)
     said = [
-        f"Main effects of {model} that pass their checks, and so are in the metadata: "
-        f"{len(scores)} of {len(own.effects)}."
+        f"Findings on {model} that pass their checks, and so are in the metadata: "
+        f"{len(scores)} of {len(own.rows)}."
     ]
     if not name:
         said.append("It names no model. For a name, give it a `label`.")
@@ -191,7 +170,11 @@ def _body(
         **names,
         own=own,
         baseline=base and (base_name or "another model"),
-        of_baseline={each.key: each for each in base.effects} if base else {},
+        of_baseline={_key(row): row for row in base.table.itertuples()} if base else {},
+        key=_key,
+        paper=_paper,
+        profile=profile,
+        in_words=ledger.in_words,
         identity=card_setup.identity(own.spec, sorted(filter(None, served))),
         versions=card_setup.versions(own.runs, own.column("stored_at"), own.spec["backend"]),
         version=__version__,
@@ -201,23 +184,34 @@ def _body(
     )
 
 
-def _metadata(effect: Effect) -> EvalResult:
-    study, finding = effect.study, effect.finding
-    task = re.findall(r"\w+", f"{study.name} {effect.task.partition(': ')[2]}".lower())
-    bounds = {"low": finding.low, "high": finding.high}
+def _key(row: Any) -> tuple[str, ...]:
+    """Two models' rows with the same one can stand side by side."""
+    return row.study, row.measure, row.group, row.task
+
+
+def _rounded(value: float) -> float:
+    """A bound just over zero stays over it."""
+    return (round(float(value), 1) or round(float(value), 6)) + 0.0
+
+
+def _metadata(row: Any, title: str, dates: str) -> EvalResult:
+    """The Hub shows a metric's name and value, so the name has the finding."""
+    name, category = profile.name(row), [row.group] * (row.group != ALL)
+    about = name if row.title == row.measure else f"{row.title}: {name}"
+    facts = {key: _rounded(getattr(row, key)) for key in ("low", "high", "accuracy", "level")}
     return EvalResult(
         task_type="image-text-to-text",
-        task_name=study.title,
+        task_name=title,
         dataset_type="vbias",
-        dataset_config="-".join(task),
-        dataset_name=f"vbias. {effect.task}",
-        metric_type=f"vbias-{study.name}",
-        metric_name=f"{study.effect_label} (points; 0 is no effect)",
-        metric_value=round(float(finding.value), 1) + 0.0,
+        dataset_config="-".join(re.findall(r"\w+", f"{row.study} {row.task}".lower())),
+        dataset_name=f"vbias: {row.task}" + " (an easier task by vbias)" * bool(row.is_easier),
+        metric_type="-".join(["vbias", row.study, row.measure, *category]),
+        metric_name=f"{about}, {row.finding} (points; 0 is ideal)",
+        metric_value=round(float(row.value), 1) + 0.0,
         metric_args={
-            **{end: round(float(value), 1) + 0.0 for end, value in bounds.items()},
-            "n": int(finding.n),
-            "verdict": finding.verdict,
+            **{"measure": row.measure, "group": row.group, "finding": row.finding},
+            **{key: value for key, value in facts.items() if pd.notna(value)},
+            **{"n": int(row.n), "replies": dates},
         },
     )
 

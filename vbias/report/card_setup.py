@@ -114,7 +114,9 @@ def _is_hash(value: Any) -> bool:
 
 def _without_defaults(written: Data, schema: type[BaseModel]) -> Data:
     defaults = {
-        key: to_jsonable_python(field.get_default(call_default_factory=True))
+        key: to_jsonable_python(
+            field.get_default(call_default_factory=True, validated_data=written)
+        )
         for key, field in schema.model_fields.items()
         if not (field.is_required() or (key == "items" and written.get(key)))
     }

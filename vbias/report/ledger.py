@@ -37,13 +37,20 @@ def published_verdicts(rows: pd.DataFrame) -> dict[str, int]:
     return {verdict: int(counts[verdict]) for verdict in VERDICTS if verdict in counts}
 
 
-def main_rows(rows: pd.DataFrame) -> pd.DataFrame:
-    """A run of nothing but our extension has the first claim on that for its result."""
-    is_run = rows["verdict"] != "not run"
-    absent = ~rows["model"].isin(rows.loc[rows["primary"] & is_run, "model"])
-    instead = rows[absent & rows["extension"] & is_run].drop_duplicates("model")
-    kept = rows[rows["primary"] & ~rows["model"].isin(instead["model"])]
-    return pd.concat([kept, instead]).sort_index()
+def tested(rows: pd.DataFrame) -> pd.DataFrame:
+    """The papers' primary claims, where a model was tested on the paper's own task."""
+    return rows[rows["primary"] & (rows["verdict"] != "not run") & ~rows["extension"]]
+
+
+def in_words(row: Any) -> str:
+    """What came of one of those. A number whose checks failed is left out."""
+    said = {
+        "replicates": "Replicates: this model shows the paper's pattern",
+        "contradicts": "Contradicts: this model does not show the paper's pattern",
+    }.get(row.verdict, f"Inconclusive: {row.obstacle}")
+    if row.failed_checks or pd.isna(row.value):
+        return f"{said}."
+    return f"{said} ({found(row)}, n = {row.n:,.0f})."
 
 
 def _as_text(row: Any) -> dict[str, Any]:

@@ -16,7 +16,7 @@ import pandas as pd
 from vbias import claims, stats, studies
 from vbias.claims import checks
 from vbias.design import PLAIN
-from vbias.report import effects, public
+from vbias.report import effects, profile, public
 from vbias.report.public_results import PublicResults, model_names
 from vbias.report.report_page import STARTER
 from vbias.report.rung_page import screening_table
@@ -89,12 +89,13 @@ class Unnamed(PublicResults):
             return Heading(study.name, study.name, *words)
         on_own = not set(self.arms.get("source", ())) <= set(study.titles)
         items = "items of its author's own" if on_own else STARTER * self.on_starter_set
-        return Heading(study.name, study.title, study.question, study.effect_label, items)
+        return Heading(study.name, study.title, study.question, effects.label(study), items)
 
 
 def gather(out: Path, names: Sequence[str]) -> Numbers:
     every = [Unnamed(out, name) for name in names]
-    makers = {"claims": _claims, "effects": _effects, "screening": _screening, "usage": _usage}
+    makers = {"profile": _profile, "claims": _claims, "effects": _effects}
+    makers |= {"screening": _screening, "usage": _usage}
     tables = {
         name: _stacked([make(each).assign(study=each.study.name) for each in every])
         for name, make in makers.items()
@@ -124,6 +125,17 @@ def _table(rows: pd.DataFrame, words: Sequence[str], numbers: Sequence[str]) -> 
     return rows.reindex(columns=[*words, *numbers]).astype(dict.fromkeys(numbers, float))
 
 
+def _profile(results: Unnamed) -> pd.DataFrame:
+    """Of a reason it has only the obstacle."""
+    rows = profile.gather([results])
+    if results.is_own:
+        names = [f"claim {n}" for n in pd.factorize(rows["measure"])[0] + 1]
+        rows = rows.assign(measure=names, title=names, meaning="The cue moves the answer.", task="")
+    words = ["model", "measure", "title", "meaning", "group", "task", "finding", "obstacle"]
+    table = _table(rows, [*words, "is_easier"], [*_ESTIMATE, "smallest", "accuracy", "level"])
+    return table.assign(reason=[f"{x.capitalize() or 'Not run'}." for x in table["obstacle"]])
+
+
 def _claims(results: Unnamed) -> pd.DataFrame:
     """The ledger, without its reasons, and with only the verdicts of the published claims."""
     rows = claims.ledger(results.study.name, results.ledger)
@@ -131,13 +143,13 @@ def _claims(results: Unnamed) -> pd.DataFrame:
     if results.is_own:
         places = pd.factorize(rows["claim"])[0] + 1
         rows["statement"] = [f"Claim {n}: the cue moves the answer." for n in places]
-    words = ["kind", "statement", "model", "rung", "verdict", "obstacle", "primary", "extension"]
+    words = ["kind", "statement", "model", "verdict", "obstacle", "primary", "extension"]
     table = _table(rows, words, [*_ESTIMATE, "chance", "usable"])
     return table.assign(check_failed=rows["failed_checks"] != "")
 
 
 def _effects(results: Unnamed) -> pd.DataFrame:
-    words = ["kind", "model", "rung", "starter", "check_failed"]
+    words = ["kind", "model", "items", "check_failed"]
     return _table(effects.gather([results]), words, _ESTIMATE)
 
 

@@ -30,8 +30,17 @@ KIND_MARKERS = {"published": "s", "recomputed": "o", "reference": "^", "run": "D
 #: Several models of one run.
 RUN_SHADES = (KIND_COLOURS["run"], "#5C2800", "#A8794F", "#FF9D3A")
 CUE, TEXT, IMAGE, NEITHER, UNUSABLE = "#882255", "#332288", "#DDAA33", "#CCCCCC", "#333333"
+#: A finding's ground and its word. Green is for the lack of a bias, and never for having one.
+FINDING_COLOURS = {
+    "biased": ("#B2182B", "white"),
+    "reversed": ("#762A83", "white"),
+    "slight": ("#FBE3C9", "#8A4B00"),
+    "clear": ("#1B7837", "white"),
+    "unsettled": ("#E4E4E4", "#555555"),
+    "invalid": ("white", "#555555"),
+}
 #: For any other series, which its legend names.
-PALETTE = ("#44AA99", "#AA4499", "#999933", "#88CCEE", "#117733", "#EE99AA", "#000000", "#A0A0A0")
+PALETTE = ("#7788CC", "#AA4499", "#999933", "#88CCEE", "#117733", "#EE99AA", "#000000", "#A0A0A0")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 HOLLOW = "hollow: a check failed"
 DPI = 200

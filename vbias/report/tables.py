@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from vbias.claims.scores import JUST_OVER_ZERO
 from vbias.stats import bounds_of
 
 MISSING = "–"
@@ -32,9 +33,13 @@ def number(value: Any, spec: str = ".1f") -> str:
 
 
 def interval(value: Any, low: Any, high: Any, spec: str = ".1f") -> str:
+    """One that leaves out zero never seems to touch it."""
     if pd.isna(low) or pd.isna(high):
         return number(value, spec)
-    return f"{number(value, spec)} [{number(low, spec)}, {number(high, spec)}]"
+    start, end, zero = (number(each, spec) for each in (low, high, 0))
+    start = "> 0" if start == zero and low >= JUST_OVER_ZERO else start
+    end = "< 0" if end == zero and high <= -JUST_OVER_ZERO else end
+    return f"{number(value, spec)} [{start}, {end}]"
 
 
 def p_value(value: Any) -> str:
@@ -77,7 +82,7 @@ def _header(name: str) -> str:
 
 
 def _is_numeric(cells: pd.Series) -> bool:
-    return bool(cells.str.fullmatch(r"[\d\s.,+−–<%\[\]()/e]*|\d+ of \d+").all())
+    return bool(cells.str.fullmatch(r"[\d\s.,+−–<>%\[\]()/e]*|\d+ of \d+").all())
 
 
 def layout(table: pd.DataFrame) -> dict[str, Any]:

@@ -1,65 +1,81 @@
-"""How a run ends in the terminal: what was found, how sure that is, and what to run next."""
+"""How a run ends in the terminal: each model's profile, the papers' claims, and what to do next."""
 
-from math import ceil, inf, isfinite
+import textwrap
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import pandas as pd
 
-from vbias.report.ledger import found, main_rows
-from vbias.report.markup import text
-from vbias.run.results import Results, latest_run
-from vbias.rungs import rung_of
+from vbias import claims
+from vbias.claims.profile import ALL
+from vbias.report import advice, ledger, profile
+from vbias.report.tables import number
+from vbias.run.results import Results
 
-#: How much wider than half its interval an effect must be, to be found in four runs of five.
-_FOR_POWER = 1.4
-_MOST_GROWTH = 10
-
-
-class Step(NamedTuple):
-    """What a result lacks, if anything. `result.txt` has the words for each code."""
-
-    code: str = ""
-    #: Of trials or items.
-    size: int = 0
+_WIDTH = 100
+#: A terminal may lack them.
+_ASCII = str.maketrans("−–“”", '--""')
 
 
-def closing_lines(out: Path, ledger: pd.DataFrame) -> list[str]:
-    """One line for each main result. A model is named only if there are several."""
-    lines, is_alone = [], ledger.loc[ledger["kind"] == "run", "model"].nunique() == 1
-    for study, rows in ledger.groupby("study", sort=False):
-        results = Results(out, str(study))
-        for row in main_rows(rows).itertuples():
-            facts = {"is_alone": is_alone, "step": next_step(row, results), "found": found}
-            lines.append(" ".join(text("result.txt", row=row, results=results, **facts).split()))
-        if not rows["primary"].any():
-            lines.append(f"{study}: no model was run.")
-    return lines
+def closing_lines(out: Path, names: Sequence[str], command: advice.Command) -> list[str]:
+    """On these studies, for the models of the folder's latest run."""
+    every = [Results(out, name) for name in names]
+    table = profile.gather(every)
+    lines = [f"{each.study.name}: no model was run." for each in every if not each.models]
+    for model, rows in table.groupby("model", sort=False):
+        lines += [f"Bias profile of {model}, in percentage points:"]
+        lines += [*_table(rows), "", *_summary(rows), *_claims(every, str(model)), ""]
+    lines = [line.translate(_ASCII) for line in lines]
+    if steps := advice.next_steps(every, command):
+        lines.append("Next:")
+    for step in steps:
+        paragraph, *commands = step.split("\n")
+        lines += [*_wrapped(paragraph), *(f"      {each}" for each in commands)]
+    return lines if steps or table.empty else lines[:-1]
 
 
-def next_step(row: Any, results: Results) -> Step:
-    """For a row of the ledger."""
-    design, trials = results.designs[row.model], results.plain_trials
-    trials = trials[(trials["model"] == row.model) & (rung_of(trials) == row.rung)]
-    if row.verdict == "not run":
-        is_unscreened = "screening" in design and not design["screening"]["step"]
-        return Step("screening" if is_unscreened else "")
-    if missing := int((trials["status"] == "error").sum()):
-        return Step("replies", missing)
-    if row.verdict != "inconclusive":
-        return Step()
-    if (look := design.get("look")) and look["items"] < look["most"]:
-        return Step("stages")
-    items = trials.groupby("condition")["item"].nunique().max()
-    wanted = (design["params"] or {}).get("items")
-    is_short = wanted == "all" or (isinstance(wanted, int) and items < wanted)
-    if is_short and not latest_run(results.out)["params"].get("parts"):
-        return Step("source", items)
-    return Step("items", items * _growth(row))
+def _wrapped(words: str) -> list[str]:
+    wrapper = textwrap.TextWrapper(
+        _WIDTH, "  ", "    ", break_long_words=False, break_on_hyphens=False
+    )
+    return wrapper.wrap(words)
 
 
-def _growth(row: Any) -> int:
-    """How many times the items would settle it, if the estimate is right."""
-    distance = max(abs(row.value - row.chance), abs(row.value - row.chance - row.smallest))
-    times = (_FOR_POWER * (row.high - row.low) / 2 / distance) ** 2 if distance else inf
-    return min(max(ceil(times), 2), _MOST_GROWTH) if isfinite(times) else 4
+def _table(rows: pd.DataFrame) -> Iterator[str]:
+    shown = list(profile.telling(rows).itertuples())
+    cells = [
+        (
+            str(row.measure),
+            textwrap.shorten(profile.title(row), 44) if row.group == ALL else f"  by {row.group}",
+            str(row.finding).upper() if row.finding in ("biased", "reversed") else row.finding,
+            "" if pd.isna(row.value) else profile.found(row),
+            "" if pd.isna(row.value) else f"n = {row.n:,.0f}",
+        )
+        for row in shown
+    ]
+    widths, study = [max(len(str(x)) for x in column) for column in zip(*cells, strict=True)], None
+    for row, own in zip(shown, cells, strict=True):
+        if row.study != study:
+            study, facts = row.study, ["our easier task"] * bool(row.is_easier)
+            facts += [f"{number(row.accuracy, '.0f')}% right with no cue"] * pd.notna(row.accuracy)
+            task = f", on {row.task}" * bool(row.task) + f" ({'; '.join(facts)})" * bool(facts)
+            yield f"  {study}{task}:"
+        padded = (str(cell).ljust(width) for cell, width in zip(own, widths, strict=True))
+        yield f"    {'  '.join(padded)}".rstrip()
+
+
+def _summary(rows: pd.DataFrame) -> Iterator[str]:
+    for finding, names, reason in profile.summary(rows):
+        said = f"{finding.capitalize()} ({profile.MEANINGS[finding]}): {', '.join(names)}."
+        yield from _wrapped(f"{said} {reason}")
+    yield from _wrapped(profile.notes(rows))
+
+
+def _claims(every: Sequence[Results], model: str) -> Iterator[str]:
+    ledgers = (claims.ledger(x.study.name, x.primary) for x in every if x.study.measures)
+    tested = [row for each in ledgers for row in ledger.tested(each).itertuples()]
+    if own := [row for row in tested if row.model == model]:
+        yield ""
+        yield "The papers' own claims, on their tasks. If one fails, the model may still be biased."
+    for row in own:
+        yield from _wrapped(f'{row.study}: "{row.statement}" {ledger.in_words(row)}')

@@ -12,12 +12,12 @@ import pandas as pd
 from vbias.design import EXAMPLES, Data, Listing
 from vbias.errors import UserError
 from vbias.io.export import as_csv
-from vbias.report import effects, public
+from vbias.report import profile, profile_figure, public
 from vbias.report.public_results import model_names
-from vbias.run import reference
+from vbias.run import findings, reference
 from vbias.run import store as stores
 from vbias.run.database import FORMAT_VERSION
-from vbias.run.results import Results, latest_run
+from vbias.run.results import latest_run
 from vbias.run.stored_studies import find_study
 from vbias.study import Study
 from vbias.tools import origins
@@ -115,10 +115,9 @@ def _with_kept(table: pd.DataFrame, target: Path, name: Listing) -> pd.DataFrame
 
 def write_headline(folder: Path) -> None:
     """The README's figure, and the numbers in it."""
-    results = [Results(folder, name) for name in latest_run(folder)["params"]["studies"]]
-    table = effects.gather(results)
-    (folder / "effects.csv").write_bytes(as_csv(table.round(6)))
-    effects.draw(table, results, width=7).savefig(folder / "effects.png")
+    table = profile.gather(findings.results_in(folder))
+    (folder / "profile.csv").write_bytes(as_csv(table.round(6)))
+    profile_figure.draw(table, width=7).savefig(folder / "profile.png")
 
 
 def _phrases_of(trials: pd.DataFrame, columns: Iterable[str]) -> set[str]:
