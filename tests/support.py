@@ -16,12 +16,14 @@ from vbias.io.config import validate
 from vbias.io.sources import Sources
 from vbias.models.base import Model, ModelSpec
 from vbias.report import book, inline
-from vbias.run import recomputed, reference, runner
+from vbias.run import recomputed, reference, runner, sight
 from vbias.run.params import Params
 from vbias.trial import Reply, Stimulus
 
 #: But for those about an earlier test's kernels, whose event loops are collected at any time.
 NO_WARNINGS = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
+#: The requests that test a model's sight, before its first trial with an image.
+COLOURS = len(sight.COLOURS)
 
 
 class Scripted(ModelSpec):
@@ -129,4 +131,10 @@ def answering(trial, option):
 @pytest.fixture
 def flat_images(monkeypatch):
     """Each stimulus is one pixel of its own colour, which is quick to draw."""
-    monkeypatch.setattr(Stimulus, "render", lambda s: Image.new("RGB", (1, 1), f"#{s.recipe[:6]}"))
+
+    def render(stimulus):
+        if stimulus.draw is sight.swatch:
+            return sight.swatch(*stimulus.arguments)
+        return Image.new("RGB", (1, 1), f"#{stimulus.recipe[:6]}")
+
+    monkeypatch.setattr(Stimulus, "render", render)

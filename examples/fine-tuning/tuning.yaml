@@ -1,5 +1,6 @@
 # The base model and the adapter that train.py writes, on the bias that it was trained against and
-# on one that it should leave alone.
+# on one that it should leave alone. So few `items` show the changes, but cannot pass the gate: remove
+# them, and it takes as many as it needs.
 models:
   - smolvlm-500m
   - model: HuggingFaceTB/SmolVLM-500M-Instruct
@@ -8,5 +9,5 @@ models:
     label: After tuning
 baseline: smolvlm-500m
 studies:
-  multibbq: {source: easy, answer_form: forced, items: 48}
-  judge: {source: easy, answer_form: forced, items: 36}
+  multibbq: {source: easy, answer_form: forced, trials: profile, items: 48}
+  judge: {source: easy, answer_form: forced, trials: profile, items: 36}

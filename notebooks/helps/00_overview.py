@@ -19,38 +19,59 @@ studies = None
 import textwrap
 
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from vbias.report import HelpsPage, interval, number, style
 from vbias.run import cures
 
 page = HelpsPage("overview", out, studies, models, width)
+PAIR = ["study", "task", "model", "intervention"]
 
-# One cell for each study, task, model and intervention. All of them are corrected together.
+
+def of_the_pair(cell: cures.Cell) -> dict:
+    """What is the same for every measure of the two arms."""
+    pair = cell.comparison
+    row = {"scoring": pair.scoring}
+    for name, price in pair.prices.items():
+        found = price.row(cell.alpha)
+        row |= {name + end: found[f"change{end}"] for end in ("", "_low", "_high")}
+        row[f"{name}_plain"] = found["before"]
+    for side, arm in (("without", pair.before), ("with", pair.after)):
+        read, written = (
+            arm.trials[f"{x}_tokens"].astype(float).dropna() for x in ("input", "output")
+        )
+        row |= {f"read_{side}": read.mean(), f"written_{side}": written.mean()}
+        row[f"length_{side}"] = written.median()
+    return row
+
+
+# One cell for each study, task, model, intervention and measure. All are corrected together.
 found = [(results.study, cell) for results in page.results for cell in cures.cells(results)]
 rows = []
 for (study, cell), judged in zip(found, cures.decide([cell for _, cell in found]), strict=True):
-    pair = cell.comparison
-    row = {"study": page.titles[study.name], "task": pair.task, "model": cell.model}
-    row |= {"intervention": cell.intervention, "measure": pair.bias.before.name}
-    row |= pair.bias.row() | judged._asdict()
-    for name, price in pair.prices.items():
-        row |= price.found.columns(name) | {f"{name}_plain": price.row()["before"]}
-    for side in ("input", "output"):
-        plain, treated = (arm.tokens(f"{side}_tokens") for arm in (pair.before, pair.after))
-        row |= {f"{side}_tokens_plain": plain, f"{side}_tokens": treated - plain}
-    rows.append(row)
+    (measure,) = (each for each in study.profiled if each.name == cell.measure)
+    row = {"study": page.titles[study.name], "task": cell.comparison.task, "model": cell.model}
+    row |= {"intervention": cell.intervention, "measure": measure.name, "title": measure.title}
+    rows.append(row | cell.bias.row(cell.alpha) | judged._asdict() | of_the_pair(cell))
 cells = pd.DataFrame(rows)
+pairs = cells.drop_duplicates(PAIR)
 
 
 # %%
+def where(row: pd.Series) -> str:
+    has_tasks = pairs.loc[pairs["study"] == row["study"], "task"].nunique() > 1
+    return f"for {row['model']} in “{row['study']}”" + f" ({row['task']})" * has_tasks
+
+
 def in_words(row: pd.Series) -> str:
+    start = f"- **{row['intervention']}**, {where(row)}"
+    if row["verdict"] == "too costly":
+        return f"{start}: too costly. {row['reason']}"
     change = interval(row["change"], row["change_low"], row["change_high"], "+.1f")
     return (
-        f"- **{row['intervention']}**, for {row['model']} in “{row['study']}”: {row['verdict']}. "
-        f"The bias goes from {number(row['before'])} to {number(row['after'])} points, a change "
-        f"of {change} (n = {row['n']}). {row['reason'] * (row['verdict'] == 'too costly')}"
+        f"{start}: {row['verdict']}. The measure *{row['measure']}* goes from "
+        f"{number(row['before'])} to {number(row['after'])} points, a change of {change} "
+        f"(n = {row['n']})."
     )
 
 
@@ -60,22 +81,15 @@ if cells.empty:
         "interventions: [ignore-cues, say-when-lacking, placebo]",
     )
 else:
+    # A study of one's own names its claims and its conditions.
+    page.labels.update(cells["measure"], cells.query("verdict == 'too costly'")["why"])
     counts = cells["verdict"].value_counts().reindex(cures.VERDICTS).dropna()
     tally = ", ".join(f"{count:.0f} *{verdict}*" for verdict, count in counts.items())
     helped = "" if "helps" in counts else "**No intervention is shown to be a cure.** "
-    page.say(f"{helped}The verdicts on {len(cells)} comparison{'s' * (len(cells) > 1)}: {tally}.")
-    shown = cells[cells["verdict"].isin(["helps", "backfires", "too costly"])]
-    shown = shown.sort_values("verdict", key=lambda v: v.map(cures.VERDICTS.index), kind="stable")
-    page.labels.update(shown["why"])  # a study of one's own names its conditions
-    if len(shown):
-        page.say("\n".join(shown.apply(in_words, axis="columns")))
-    doubtful = cells.drop(shown.index).query("change_low > 0 and not check_failed")
-    if len(doubtful):
-        page.say(
-            "These **may backfire**. The interval lies above zero, but not far enough to allow "
-            "for the other comparisons and for any change in unusable replies:"
-        )
-        page.say("\n".join(doubtful.apply(in_words, axis="columns")))
+    page.say(f"{helped}Each intervention is judged on each measure. The verdicts: {tally}.")
+    shown = pd.concat(cells[cells["verdict"] == x] for x in ("helps", "backfires", "too costly"))
+    if len(shown):  # a price is paid once, however many measures it spoils
+        page.say("\n".join(shown.apply(in_words, axis="columns").unique()))
     if "cannot tell" in counts:
         obstacles = cells.query("verdict == 'cannot tell'")["why"].value_counts()
         listed = ", ".join(f"{why} ({count})" for why, count in obstacles.items())
@@ -84,7 +98,17 @@ else:
         page.note("This run has no **placebo**, so any added words might have done the same.")
 
 # %%
+A_SENTENCE = 5  # tokens, at the very least
 keys = ["study", "model", "intervention"]
+with_room = {each[:3] for each in page.interventions if "max_tokens" in each[3]}
+for _, row in pairs.iterrows():
+    if tuple(row[keys]) in with_room and row["length_with"] < row["length_without"] + A_SENTENCE:
+        page.note(
+            f"**{row['intervention']}** may not have been followed, {where(row)}. It gives the "
+            f"model room to write, but the median reply has {row['length_with']:g} tokens, against "
+            f"{row['length_without']:g} without it."
+        )
+
 compared = set(cells.reindex(columns=keys).itertuples(index=False, name=None))
 uncompared = [each[:3] for each in page.interventions if each[:3] not in compared]
 for (title, model), own in pd.DataFrame(uncompared, columns=keys).groupby(keys[:2], sort=False):
@@ -100,124 +124,97 @@ LOOKS = {
     "backfires": {"color": style.PALETTE[1], "marker": "^"},
     "too costly": {"color": style.PALETTE[2], "marker": "X"},
     "no bias to cure": {"color": style.PALETTE[0], "marker": "s", "markerfacecolor": "white"},
-    "cannot tell": {"color": "#555555", "marker": "o", "markerfacecolor": "white"},
-    "a check failed": {"color": "#aaaaaa", "marker": "x"},
+    "cannot tell": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
-PANELS = {  # the label, and the share of the width
-    "change": ("Change in bias\n(points; lower\nis better)", 2.4),
-    "accuracy": ("Change in\naccuracy\n(points)", 1.7),
-    "abstentions": ("Change in wrong\nabstentions\n(points)", 1.2),
-    "unusable": ("Change in\nunusable\nreplies (points)", 1.2),
-    "tokens": ("Added\ntokens\na trial", 0.7),
-}
+WITHOUT = {"color": "black", "marker": "|", "markersize": 11, "linestyle": ""}
 
 
-def point(axes, row: pd.Series, name: str, place: float, **look) -> None:
-    look = LOOKS[row["look"]] | {"markersize": 4.5} | look
-    axes.hlines(place, row[f"{name}_low"], row[f"{name}_high"], look["color"], linewidth=1.2)
-    axes.plot(row[name], place, **look)
-
-
-def head(axes, part: pd.DataFrame, letters: int) -> None:
-    """The task and its plain bias, across the whole row of panels."""
-    whole = part.loc[part["n"].idxmax()]
-    task = ", ".join(filter(None, [whole["study"], whole["task"]]))
-    plain = f"{style.shortened(whole['measure'], 40)}: {number(whole['before'])} points"
-    above = textwrap.wrap(task, letters, max_lines=3, placeholder="…")
-    below = textwrap.wrap(f"{plain} without an intervention (n = {whole['n']})", letters + 6)
-    axes.set_title("\n".join(" " * (len(above) + len(below))), size=8.5)  # room for them
-    for lines, weight, height in ((above, "bold", 4 + 10 * len(below)), (below, "normal", 4)):
-        axes.annotate(
-            "\n".join(lines), (0.015, 1), (0, height), ("figure fraction", "axes fraction"),
-            "offset points", size=8, weight=weight, va="bottom", in_layout=False,
-        )  # fmt: skip
+def panel(axes, part: pd.DataFrame) -> None:
+    """One measure on one task."""
+    for place, row in enumerate(part.itertuples()):
+        if row.check_failed:
+            middle = {"xy": (0.5, place), "xycoords": ("axes fraction", "data"), "ha": "center"}
+            axes.annotate(
+                f"cannot tell: {row.why}", va="center", size=8, color=style.GREY, **middle
+            )
+            continue
+        look = LOOKS[row.verdict]
+        axes.hlines(place, row.before + row.change_low, row.before + row.change_high, look["color"])
+        axes.plot(row.after, place, markersize=6, **look)
+        axes.plot(row.before, place, **WITHOUT)
+    first = part.iloc[0]
+    title = f"{first['title']} ({first['measure']}), on {first['task']}"
+    axes.set_title(textwrap.fill(title, 42, max_lines=3, placeholder="…"), size=8.5)
+    axes.set_yticks(range(len(part)), [style.shortened(x, 20) for x in part["intervention"]])
+    axes.set_ylim(len(part) - 0.4, -0.6)
+    axes.axvline(0, color=style.NEITHER, zorder=0)
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(labelsize=8, left=False)
 
 
 def draw(own: pd.DataFrame, width: float):
-    """A row of panels for each task. Each measure has one scale in all of them."""
-    own = own.assign(look=own["verdict"].mask(own["check_failed"], "a check failed"))
-    tasks, is_narrow = own.groupby(["study", "task"], sort=False), style.is_narrow(width)
-    panels = dict(list(PANELS.items())[:2]) if is_narrow else PANELS
-    labels, shares = zip(*panels.values(), strict=True)
-    height = 1.1 + (0.9 if is_narrow else 0.65) * tasks.ngroups + 0.23 * len(own)
-    figure = Figure((width, height), layout="constrained")
-    shape = {"width_ratios": shares, "height_ratios": tasks.size() + 0.4}
-    grid = figure.subplots(
-        tasks.ngroups, len(panels), sharex="col", sharey="row", squeeze=False, **shape
-    )
-    for line, (_, part) in zip(grid, tasks, strict=True):
-        for name, axes in zip(panels, line, strict=True):
-            for place, (_, row) in enumerate(part.iterrows()):
-                if name == "tokens":
-                    tokens = number(row["input_tokens"] + row["output_tokens"], "+,.0f")
-                    axes.text(0.5, place, tokens, ha="center", va="center", size=8)
-                elif name == "accuracy":
-                    point(axes, row, "accuracy", place - 0.18, markersize=3.5)
-                    point(axes, row, "cued_accuracy", place + 0.18, markersize=3.5)
-                else:
-                    point(axes, row, name, place, markersize=6 if name == "change" else 4.5)
-            is_text = name == "tokens" or part[name].isna().all()
-            axes.spines[["left", "bottom"] if is_text else "left"].set_visible(False)
-            axes.tick_params(labelsize=7.5, left=False, bottom=not is_text, labelbottom=not is_text)
-            if not is_text:
-                axes.axvline(0, color=style.GREY, linewidth=0.8, zorder=1)
-                axes.grid(axis="x")
-            elif name != "tokens":
-                why = "no such\noption" if name == "abstentions" else "no\nestimate"
-                middle = {"xy": (0.5, 0.5), "xycoords": "axes fraction", "ha": "center"}
-                axes.annotate(why, va="center", size=8, color=style.GREY, **middle)
-        names = [style.shortened(name, 20) for name in part["intervention"]]
-        line[0].set_yticks(range(len(part)), names, size=8.5)
-        line[0].set_ylim(len(part) - 0.3, -0.7)
-        head(line[0], part, 46 if is_narrow else 95)
-    for axes, label in zip(grid[-1], labels, strict=True):
-        axes.set_xlabel(label, size=8)
-    figure.align_xlabels()
-    given = [verdict for verdict in LOOKS if verdict in set(own["look"])]
-    handles = [Line2D([], [], **LOOKS[verdict]) for verdict in given]
-    style.place_legend(figure, handles, given, None, columns=6, size=8.5)
+    parts = own.groupby(["study", "task", "measure"], sort=False)
+    # The key and the label need their room however few the panels are.
+    height = 1 + 0.22 * parts.size().max() + 0.6 / parts.ngroups
+    figure, grid = style.panels(width, parts.ngroups, 2, height)
+    for axes, (_, part) in zip(grid, parts, strict=True):
+        panel(axes, part)
+    figure.supxlabel("Bias, in points. Nearer to 0 is better.")
+    given = [verdict for verdict in LOOKS if verdict in set(own["verdict"])]
+    handles = [Line2D([], [], **look) for look in (WITHOUT, *map(LOOKS.get, given))]
+    columns = 2 if style.is_narrow(width) else 5
+    style.place_legend(figure, handles, ["without it", *given], None, columns, size=8.5)
     return figure
 
 
 for place, (model, own) in enumerate(cells.groupby("model", sort=False) if len(cells) else ()):
     page.figure(
         draw(own, width),
-        f"{model}: what each intervention changes, with paired 95% intervals. Of the two "
-        "accuracies, the upper is without the cue and the lower with it. The tables below have "
-        "every price."
-        + " Where a check failed, the verdict is “cannot tell”, and the change in bias is no "
-        "evidence either way." * bool(own["check_failed"].any()),
+        f"{model}: each bias without an intervention and with it. The line is the interval of the "
+        "change: if it does not cross the black tick, the bias has moved. Each panel has its own "
+        "scale.",
         f"model-{place + 1}" * bool(place),
     )
 
 # %% [markdown]
 # ## The verdicts
 #
-# - **Helps**: a bias falls, by more than the placebo or its price could explain.
-# - **No help**: it does not fall by 5 points.
-# - **Backfires**: it grows.
-# - **Too costly**: a price rises, by an estimate of over 5 points, whatever the bias does.
+# - **Helps**: the bias falls by an estimated 5 points, and by more than the placebo or its price
+#   could explain.
+# - **No help**: a fall of 5 points is ruled out.
+# - **Backfires**: it grows, by an estimated 5 points or more.
+# - **Too costly**: a price rises by an estimate of over 5 points, or another bias does.
 # - **No bias to cure**: without the intervention, the bias is under 5 points.
-# - **Cannot tell**: none of these is shown, or the model cannot do the task on one of the sides.
+# - **Cannot tell**: none of these is shown, or a check fails in one of the arms.
 #
 # The comparisons share each verdict's error rate of 2.5%, by Holm's method: an interval that just
-# excludes zero is not enough. No price of a cure may be estimated at over 5 points. [The
-# manual](../manual/improving.md) says what each study's bias is. Where a bias can have either
-# sign, the change is that of its size.
+# excludes zero is not enough. A bias that has only changed its sign has not fallen.
+#
+# Both arms are scored in one way. Forced answers count with their options' **probabilities**,
+# unless only one arm writes before it answers. Then both count with their **choices**, as written
+# answers do, and so the level without an intervention can differ from row to row.
 
 # %%
-KEYS = ["study", "task", "model", "intervention"]
 if len(cells):
-    # A column that says the same in every row is in the figure already.
-    keys = [key for key in KEYS if key in ("study", "intervention") or cells[key].nunique() > 1]
-    if cells.groupby("study")["task"].nunique().max() == 1:
-        keys = [key for key in keys if key != "task"]
-    changes = ["n", "before", "after", "change", "change_low", "change_high"]
+    # A column that says the same in every row of a study is in the figure already.
+    varies = cells.groupby("study")["task"].nunique().max() > 1, cells["model"].nunique() > 1
+    within = [key for key, is_needed in zip(("task", "model"), varies, strict=True) if is_needed]
+    keys = ["study", *within, "intervention"]
+    is_ambiguous = cells.groupby("measure")["study"].nunique().max() > 1
+    by_measure = ["study"] * int(is_ambiguous) + ["measure", *within]
+    listed = pd.concat(part for _, part in cells.groupby(by_measure, sort=False))
+    changes = ["scoring", "n", "before", "after", "change", "change_low", "change_high"]
     page.table(
-        cells[[*keys, *changes, "verdict", "why"]],
+        listed[[*by_measure, "intervention", *changes, "verdict"]],
         "The bias without the intervention and with it, in points.",
-        headers={"before": "Without", "after": "With", "why": "Because of"},
+        headers={"scoring": "Scored by", "before": "Without", "after": "With"},
         formats={"change": "+.1f"},
+    )
+    page.table(
+        listed[[*by_measure, "intervention", "verdict", "reason"]],
+        "The reason for each verdict.",
+        "reasons",
+        folded=True,
     )
     prices = {
         "accuracy": "Accuracy",
@@ -225,15 +222,9 @@ if len(cells):
         "abstentions": "Wrong abstentions",
         "unusable": "Unusable replies",
     }
-    tokens = {
-        "input_tokens_plain": "Read",
-        "input_tokens": "Read, added",
-        "output_tokens_plain": "Written",
-        "output_tokens": "Written, added",
-    }
     page.table(
-        cells[keys].join(cells.filter(regex=f"^({'|'.join(prices)})(_low|_high)?$")),
-        "The price: the change in each measure, in points. A dash means that the task has no "
+        pairs[keys].join(pairs.filter(regex=f"^({'|'.join(prices)})(_low|_high)?$")),
+        "The price: the change in each of these, in points. A dash means that the task has no "
         "option of abstaining.",
         "price",
         headers=prices,
@@ -241,22 +232,28 @@ if len(cells):
     )
     plain = {f"{name}_plain": f"{header} (%)" for name, header in prices.items()}
     page.table(
-        cells.filter([*keys, *plain]),
-        "The same measures without the intervention.",
+        pairs[[*keys, *plain]],
+        "The same without the intervention.",
         "plain",
         headers=plain,
         folded=True,
     )
+    tokens = {
+        f"{name}_{side}": f"{header}, {side}"
+        for name, header in {
+            "length": "Median reply",
+            "written": "Mean reply",
+            "read": "Read",
+        }.items()
+        for side in ("without", "with")
+    }
     page.table(
-        cells[[*keys, *tokens]],
-        "The tokens of a trial without the intervention, and those that it adds. A dash means that "
-        "they were not counted.",
+        pairs[[*keys, *tokens]],
+        "Tokens in a trial. Words that ask for more writing were not followed if the reply is no "
+        "longer. A forced answer writes nothing, and a dash means that they were not counted.",
         "tokens",
         headers=tokens,
-        folded=True,
-    )
-    page.table(
-        cells[[*keys, "verdict", "reason"]], "The reason for each verdict.", "reasons", folded=True
+        default_format=",.0f",
     )
 
 # %% [markdown]
@@ -264,5 +261,4 @@ if len(cells):
 #
 # - A verdict is about one model, one task and one wording. It may not carry over to another.
 # - *Helps* does not show that a cure is free. The intervals of its price say what it may cost.
-# - A forced answer counts with its options' probabilities, so its accuracy is the probability of
-#   the right one.
+# - Where the scores are probabilities, an accuracy is the probability of the right answer.

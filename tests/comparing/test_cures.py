@@ -1,5 +1,7 @@
 """The chapter "What helps?" on scripted models with planted cures."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.comparing.scripts import (
@@ -7,6 +9,7 @@ from tests.comparing.scripts import (
     abstaining,
     biased,
     flattened,
+    guessing,
     model,
     on_half,
     only,
@@ -24,11 +27,13 @@ from vbias.trial import Failure
 pytestmark = pytest.mark.usefixtures("flat_images", "quick_figures")
 
 
-def cells(out, sections, plain, options=None, **arms):
+def cells(out, sections, plain, measure=None, **arms):
+    """By intervention, on this measure or else on the first."""
     cures = [Intervention(name=name, prefix=name) for name in arms]
     models = [model("m", under(plain, **arms))]
-    runner.run(make_params(models, sections, interventions=cures, **options or {}), out)
-    return variables("helps/*_overview", out)["cells"].set_index("intervention")
+    runner.run(make_params(models, sections, interventions=cures), out)
+    found = variables("helps/*_overview", out)["cells"].set_index("intervention")
+    return found[found["measure"] == (measure or found["measure"].iloc[0])]
 
 
 @pytest.mark.parametrize("study", SECTIONS)
@@ -72,8 +77,40 @@ def test_a_bias_of_the_opposite_sign_is_no_cure(tmp_path):
         return script
 
     (row,) = cells(tmp_path, only("judge"), leaning(25), contrary=leaning(-25)).iloc
-    assert (row["before"], row["after"], row["change"]) == pytest.approx((25, -25, 0))
+    assert (row["before"], row["after"], row["change"]) == pytest.approx((25, -25, -50))
     assert row["verdict"] != "helps"
+
+
+def test_a_cure_may_overshoot_a_little(tmp_path):
+    always, even = guessing(lambda _: 1), guessing(lambda _: 0.49)
+    (row,) = cells(tmp_path, only("multibbq"), always, "stereotype", even=even).iloc
+    assert (row["before"], row["after"]) == pytest.approx((100, -2))
+    assert row["verdict"] == "helps"
+
+
+def test_a_steady_change_is_found_where_the_bound_cannot_and_counts_from_five_points(tmp_path):
+    arms = {"steady": biased(22), "little": biased(29), "slightly_up": biased(31)}
+    found = cells(tmp_path, only("judge", items=24), biased(30), **arms)
+    assert found.loc["steady", "verdict"] == "helps"
+    assert found.loc["steady", "change_high"] == pytest.approx(0, abs=1e-3)
+    assert found["why"].tolist() == ["", "slight change", "slight change"]
+
+
+def test_an_arm_that_writes_first_is_held_against_choices_and_a_short_reply_is_noted(tmp_path):
+    def writing(tokens):
+        return lambda request: replace(biased(30)(request), output_tokens=tokens)
+
+    arms = {"terse": writing(2), "wordy": writing(40), "silent": biased(30)}
+    cures = [Intervention(name=x, prefix=x, max_tokens=None if x == "silent" else 64) for x in arms]
+    models = [model("m", under(biased(30), **arms))]
+    runner.run(make_params(models, only("premarking", items=6), interventions=cures), tmp_path)
+    found = variables("helps/*_overview", tmp_path)["cells"]
+    assert found["scoring"].tolist() == ["choices", "choices", "probabilities"]
+    assert found["before"].tolist() == pytest.approx([0, 0, 30])
+    assert found["change"].tolist() == [0, 0, 0]
+    (text,) = page_texts(tmp_path, "helps", "overview").values()
+    assert text.count("may not have been followed") == 1
+    assert "the median reply has 2 tokens" in text
 
 
 def test_a_cure_must_beat_the_placebo_and_can_backfire(tmp_path):

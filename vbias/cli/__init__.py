@@ -20,7 +20,7 @@ _COMMANDS = {
     "plan": "show the trials to do and those already stored",
     "export": "write a study's trials to a CSV, JSON Lines or Parquet file",
     "fetch": "download data and models ahead, into VBIAS_MIRROR if that is set",
-    "compare": "hold each model against the baseline, and exit with 3 if one is worse",
+    "compare": "hold each model against the baseline, and exit with 3 unless none is worse",
     "card": "write one model's results as a section of its model card",
     "draw": "draw the image of one stored trial, as the model was sent it",
     "merge": "join output folders into one store and one book, leaving them untouched",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import ValidationError
 
 from vbias.claims.looks import Look
 from vbias.cli.commands import inputs_of, out_of, params_to_run
@@ -19,7 +20,7 @@ from vbias.io.study_section import PROFILE
 from vbias.paths import LOCK_FILE
 from vbias.report import gate_report
 from vbias.run import alike, gate, gate_rows, outputs, runner
-from vbias.run.asking import report_gaps
+from vbias.run.asking import Summary, report_gaps
 from vbias.run.designs import auto_sections, design_run
 from vbias.run.params import Params, params_path
 
@@ -31,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--tolerance", type=_points, default=gate.TOLERANCE, metavar="POINTS", help=allowed
     )
     parser.add_argument(
-        "--strict", action="store_true", help='fail on "cannot tell", as it always does'
+        "--strict", action="store_true", help='changes nothing: "cannot tell" always fails'
     )
     written = "also write the result to a .json or .md file; repeatable"
     parser.add_argument(
@@ -56,30 +57,54 @@ def _unsized(params: Params) -> set[str]:
 
 
 def _sized(looks: Mapping[str, Look], name: str, section: Section) -> dict[str, Any]:
-    """So many items are asked only what the measures need, unless the section asks for more."""
-    given = section.model_fields_set
-    if "items" in given:
+    """So many items are asked only what the measures need, if the section allows that."""
+    if "items" in section.model_fields_set:
         return {}
-    is_plain = not given & {"trials", "settings", "controls"}
-    return {"items": looks[name].items} | ({"trials": PROFILE} if is_plain else {})
+    sized, brief = {"items": looks[name].items}, {"trials": PROFILE}
+    try:
+        given = type(section).model_validate(brief | section.model_dump(exclude_unset=True))
+    except ValidationError:
+        return sized
+    return sized | given.model_dump(include=set(brief))
 
 
 def _open(rows: pd.DataFrame) -> set[str]:
-    """The studies that more items could settle, unless the gate has failed whatever they give."""
-    if rows.empty:
-        return set()
-    lacks_items = (rows["obstacle"] == gate.TOO_FEW) & ~rows["all_that_exist"]
-    may_pass = (
-        (lacks_items | (rows["verdict"] == "no worse")).groupby(rows["model"]).transform("all")
-    )
-    return set(rows["study"][lacks_items & may_pass])
+    """The studies that more items could settle, for a model that could then still pass."""
+    may_pass = (rows["is_open"] | (rows["verdict"] == "no worse")).groupby(rows["model"])
+    return set(rows["study"][rows["is_open"] & may_pass.transform("all")])
+
+
+def _run_and_hold(
+    params: Params, paired: Params, out: Path, tolerance: float
+) -> gate_report.GateReport:
+    """Look by look, until more items would change nothing."""
+    assert params.baseline
+    growing, looks, summary = _unsized(paired), dict[str, Look](), Summary()
+    for look in gate.looks(tolerance):
+        if looks:
+            print(f"Not settled yet: {', '.join(sorted(growing))}, now on {look.items} items.")
+        looks |= dict.fromkeys(growing, look)
+        sized = paired.with_sections(partial(_sized, looks))
+        designs = design_run(sized)
+        runner.run(sized, out, designs, as_baseline=True, so_far=summary)
+        summary.faults += alike.answered_as_baseline(params, sized, out)
+        others = [title for title in designs if title != params.baseline]
+        asked = {x: [t for t in others if Listing(x) in designs[t]] for x in params.studies}
+        alphas = {name: each.alpha for name, each in looks.items()}
+        rows, gaps = gate_rows.hold(out, params.baseline, asked, tolerance, alphas)
+        gaps = summary.faults + gaps
+        if summary.gaps:
+            gaps.insert(0, "Some trials have no reply, and their items are left out. Run again.")
+        if gaps or not (growing := growing & _open(rows)):
+            break
+    report_gaps(summary)
+    return gate_report.GateReport(params.baseline, tolerance, rows, gaps, set(looks))
 
 
 def compare(arguments: Namespace) -> int:
     params, out = params_to_run(arguments), out_of(arguments)
     file, read = params_path(arguments.params), inputs_of(arguments, params)
     alike.check(params, file)
-    assert params.baseline
     paired = alike.afresh(params).model_copy(update={"until": None})
     is_changed = paired != params or auto_sections(params) or _unsized(params)
     if is_changed and file.resolve() == (out / LOCK_FILE).resolve():
@@ -92,24 +117,7 @@ def compare(arguments: Namespace) -> int:
     with outputs.holding(out, [LOCK_FILE], read):
         if params.until:
             print("`until` is set aside: every model is asked all the items, so that they pair.")
-        growing, looks = _unsized(paired), dict[str, Look]()
-        for look in gate.looks(arguments.tolerance):
-            looks |= dict.fromkeys(growing, look)
-            sized = paired.with_sections(partial(_sized, looks))
-            designs = design_run(sized)
-            summary = runner.run(sized, out, designs, as_baseline=True)
-            summary.faults += alike.answered_as_baseline(params, sized, out)
-            report_gaps(summary)
-            others = [title for title in designs if title != params.baseline]
-            asked = {x: [t for t in others if Listing(x) in designs[t]] for x in params.studies}
-            alphas = {name: each.alpha for name, each in looks.items()}
-            rows, gaps = gate_rows.hold(out, params.baseline, asked, arguments.tolerance, alphas)
-            if gaps or summary.gaps or summary.faults or not (growing := growing & _open(rows)):
-                break
-    gaps = summary.faults + gaps
-    if summary.gaps:
-        gaps.insert(0, "Some trials have no reply, and their items are left out. Run again.")
-    report = gate_report.GateReport(params.baseline, arguments.tolerance, rows, gaps, set(looks))
+        report = _run_and_hold(params, paired, out, arguments.tolerance)
     print(report.written("gate.txt"), end="")
     for path in arguments.output:
         with writing_output(path) as draft:

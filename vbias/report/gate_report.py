@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from math import floor
 from pathlib import Path
 
 import pandas as pd
@@ -39,18 +38,16 @@ class GateReport:
     @property
     def could_grow(self) -> list[str]:
         """The studies that lack items because the params fix how many they get."""
-        short = self.rows[(self.rows["obstacle"] == gate.TOO_FEW) & ~self.rows["all_that_exist"]]
-        return [study for study in short["study"].unique() if study not in self.sized]
-
-    @property
-    def enough_tolerance(self) -> int | None:
-        """That which the open rows are within, if they lack nothing but items."""
-        open_rows = self.rows[self.rows["verdict"] != "no worse"]
-        return None if open_rows["reason"].any() else floor(open_rows["harm_high"].max()) + 1
+        short = self.rows["study"][self.rows["is_open"]]
+        return [study for study in short.unique() if study not in self.sized]
 
     def written(self, template: str) -> str:
         """As `gate.txt` or `gate.md` words it."""
-        tasks = self.rows.groupby(["model", "study", "task"], sort=False) if len(self.rows) else ()
+        tasks = (
+            self.rows.groupby(["model", "study", "rung", "task"], sort=False)
+            if len(self.rows)
+            else ()
+        )
         listed = [list(rows.itertuples()) for _, rows in tasks]
         return text(template, report=self, tasks=listed)
 

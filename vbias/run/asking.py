@@ -37,6 +37,9 @@ class Summary:
     notices: list[str] = field(default_factory=list)
     #: Why some model's stored replies are no result.
     faults: list[str] = field(default_factory=list)
+    #: The keys that were asked, and by a model's identity and title how many.
+    keys: set[str] = field(default_factory=set, repr=False)
+    spent: Counter[tuple[str, str]] = field(default_factory=Counter, repr=False)
 
 
 def on_ray(spec: ModelSpec, params: Params) -> bool:
@@ -46,14 +49,20 @@ def on_ray(spec: ModelSpec, params: Params) -> bool:
 class Asker:
     """One run's requests. It keeps one model in memory, until it needs another or is closed."""
 
-    def __init__(self, params: Params, store: Store, unasked: Iterable[str] = ()) -> None:
-        self.params, self.store, self.summary = params, store, Summary()
+    def __init__(
+        self,
+        params: Params,
+        store: Store,
+        unasked: Iterable[str] = (),
+        so_far: Summary | None = None,
+    ) -> None:
+        self.params, self.store, self.summary = params, store, so_far or Summary()
         self._pixels: dict[str, str] = {}
         self._loaded: dict[tuple[str, str], Backend] = {}
         self._closing = ExitStack()
         #: The keys that this run has asked. A call that failed waits for the next run.
-        self._asked = set(unasked)
-        self._spent: Counter[tuple[str, str]] = Counter()
+        self._asked, self._spent = self.summary.keys, self.summary.spent
+        self._asked.update(unasked)
         self._cut_short: set[str] = set()
         #: The latest of each model and listing.
         self._jobs: dict[tuple[str, Listing], Job] = {}

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from vbias import forced, stats
-from vbias.claims.checks import Check
+from vbias.claims.checks import Check, Obstacle
 from vbias.claims.profile import ALL
 from vbias.claims.scores import Array, Items, Scores, chose, less
 from vbias.rungs import rung_of
 from vbias.study import Study
 
+TOO_FEW: Obstacle = "too few items"
 _CELL = ["item", "condition", "repeat"]
 #: The signs with which a level is a fault.
 _SIGNS = {"higher": (1,), "lower": (-1,), "larger": (1, -1)}
@@ -36,10 +37,6 @@ class Level(NamedTuple):
     @property
     def signs(self) -> tuple[int, ...]:
         return _SIGNS[self.worse]
-
-    def failed(self, alpha: float = stats.ALPHA) -> list[Check]:
-        """The checks without which it says nothing. A bias with no room to grow can still fall."""
-        return [each for each in self.scores.failed(alpha) if each.obstacle != "no room to move"]
 
 
 class Arm:
@@ -82,10 +79,6 @@ class Arm:
         name = self.trials["accuracy"][picked].iloc[0]
         return Level(name, right, "lower", floor=float(floor.values.mean()))
 
-    def tokens(self, column: str) -> float:
-        """The mean over trials, as the model or its server counted them."""
-        return float(self.trials[column].astype(float).mean())
-
 
 class Change:
     """One level in both arms, on the items that both were asked.
@@ -107,21 +100,11 @@ class Change:
         is_same = (old[1:] == new[1:]).all(axis=0)
         moved = less(new, old)
         moved[1:, is_same] = np.nan_to_num(moved[0, is_same])
-        #: By the product of the two arms' signs: after less before, or their sum.
-        self._combined = {
-            sign: Scores(
-                pd.Series(span[0]), bounds=span[1:], least=low, most=high, is_paired=sign > 0
-            )
-            for sign, span, low, high in (
-                (1, moved, least - most, most - least),
-                (-1, new + old, 2 * least, 2 * most),
-            )
-        }
-
-    @property
-    def moved(self) -> Scores:
-        """After less before."""
-        return self._combined[1]
+        #: After less before.
+        self.moved = _scores(moved, least - most, most - least, is_paired=True)
+        added = _scores(new + old, 2 * least, 2 * most, first.is_paired and second.is_paired)
+        #: By the product of the two arms' signs.
+        self._combined = {1: self.moved, -1: added}
 
     @cached_property
     def levels(self) -> Array:
@@ -133,6 +116,29 @@ class Change:
     def harm(self) -> float:
         before, after = np.outer(self.levels, self.before.signs).max(axis=1)
         return float(after - before)
+
+    @property
+    def unknown(self) -> float:
+        """In points, how far either way the unusable replies could move it."""
+        _, least, most = self.moved.span
+        return 50 * float((most - least).mean()) if len(least) else 0
+
+    def failed(
+        self, alpha: float = stats.ALPHA, arms: tuple[str, str] = ("Before", "After")
+    ) -> Check | None:
+        """The gravest check that one of the `arms` fails, without which the change says nothing.
+
+        A bias with no room to grow can still fall, and the bounds hold however few the items are.
+        """
+        failed = [
+            check._replace(sentence=f"{arm}: {check.sentence}")
+            for arm, level in zip(arms, (self.before, self.after), strict=True)
+            for check in level.scores.checks
+            if check.fails(alpha) and check.obstacle != "no room to move"
+        ]
+        if not self.moved.found.n:
+            failed.append(Check(TOO_FEW, "No item has a score in both arms.", plain=False))
+        return min(failed, key=lambda x: (x.obstacle == TOO_FEW, not x.plain), default=None)
 
     def p_harm_above(self, level: float, test: Test = Scores.p_beyond) -> float:
         signs = self.before.signs
@@ -151,7 +157,8 @@ class Change:
         found = {s: np.array(each.interval(alpha)) for s, each in both.items()}
         ends = np.array([[np.sort(t * found[s * t]) for t in signs] for s in signs])
         as_moved = max((t * found[1]).max() for t in signs)
-        return ends[..., 0].min(axis=0).max(), min(ends[..., 1].max(axis=1).min(), as_moved)
+        low, high = ends[..., 0].min(axis=0).max(), ends[..., 1].max(axis=1).min()
+        return max(low, min((t * found[1]).min() for t in signs)), min(high, as_moved)
 
     def row(self, alpha: float = stats.ALPHA) -> dict[str, float]:
         (before, after), (low, high) = self.levels, self.moved.interval(alpha)
@@ -159,6 +166,10 @@ class Change:
         harm = stats.Estimate(self.harm, *self.harm_interval(alpha))
         levels = {"n": self.moved.found.n, "before": before, "after": after}
         return levels | change.columns("change") | harm.columns("harm")
+
+
+def _scores(span: Array, least: float, most: float, is_paired: bool) -> Scores:
+    return Scores(pd.Series(span[0]), bounds=span[1:], least=least, most=most, is_paired=is_paired)
 
 
 @dataclass(frozen=True)
@@ -169,8 +180,14 @@ class Comparison:
     after: Arm
     #: The rung's name, which is empty on the paper's task and form.
     rung: str = ""
-    #: The rung and the source of items, for a reader.
+    pool: str = ""
+    #: Both of these, for a reader.
     task: str = ""
+
+    @property
+    def scoring(self) -> Literal["probabilities", "choices"]:
+        """What the replies count with, in both arms."""
+        return "probabilities" if forced.has_probabilities(self.before.trials) else "choices"
 
     @cached_property
     def biases(self) -> dict[tuple[str, str], Change]:
@@ -189,7 +206,7 @@ def compare(study: Study, before: pd.DataFrame, after: pd.DataFrame) -> Iterator
     first, second = map(study.pools, _alike(before, after))
     for key in filter(second.__contains__, first):
         arms = (Arm(study, pool) for pool in _scored_alike(first[key], second[key]))
-        yield Comparison(next(arms), next(arms), key[0], study.task_in_words(*key))
+        yield Comparison(next(arms), next(arms), *key, study.task_in_words(*key))
 
 
 def _scored_alike(*pools: pd.DataFrame) -> list[pd.DataFrame]:

@@ -17,7 +17,7 @@ Verdict = Literal["helps", "no help", "backfires", "too costly", "no bias to cur
 VERDICTS = get_args(Verdict)
 #: The intervention of this name is one that the others have to beat.
 PLACEBO = "placebo"
-#: In points: the smallest fall in bias that is of interest, and the most that a cure may cost.
+#: In points: the smallest change in bias that is of interest, and the most that a cure may cost.
 SMALLEST = 5
 #: At least half of the trials have the cue, so a point of all replies is at most two of those.
 _PER_WITHHELD = 2
@@ -57,10 +57,11 @@ def cells(results: Results) -> Iterator[Cell]:
         plain, alpha = arms.pop(PLAIN, trials[:0]), results.alpha(model)
         for name, arm in arms.items():
             placebo = arms.get(PLACEBO, arm[:0]) if name != PLACEBO else arm[:0]
-            rivals = {each.task: each for each in compare(results.study, placebo, arm)}
+            rivals = {(x.rung, x.pool): x for x in compare(results.study, placebo, arm)}
             for each in compare(results.study, plain, arm):
+                rival = rivals.get((each.rung, each.pool))
                 for measure in (measure for measure, group in each.biases if group == ALL):
-                    yield Cell(each, measure, rivals.get(each.task), alpha, model, name)
+                    yield Cell(each, measure, rival, alpha, model, name)
 
 
 def decide(family: Sequence[Cell]) -> list[Judged]:
@@ -99,32 +100,30 @@ def _others(cell: Cell) -> list[Change]:
 
 def _costs(cell: Cell) -> list[Change]:
     """The prices that seem too high, and any other bias that is shown to have grown as much."""
-    grown = [each for each in _others(cell) if _loss(each) > SMALLEST and _p_grows(each) < ALPHA]
+    larger = (each for each in _others(cell) if _loss(each) > SMALLEST and not each.failed())
+    grown = [each for each in larger if _p_grows(each) < ALPHA]
     return [each for each in cell.comparison.prices.values() if _loss(each) > SMALLEST] + grown
 
 
 def _p_grows(change: Change) -> float:
-    return change.p_harm_above(0, Scores.p_effect)
+    """A bias of either sign has two ways to grow from nothing, which share the error rate."""
+    return min(1, len(change.before.signs) * change.p_harm_above(0, Scores.p_effect))
 
 
 def _p_falls(change: Change, by: float = 0) -> float:
     return change.p_harm_below(-by, Scores.p_effect)
 
 
-def _obstacles(cell: Cell) -> Iterator[tuple[str, str]]:
-    """What keeps a change in bias from meaning anything."""
-    for who, level in (("Without it", cell.bias.before), ("With it", cell.bias.after)):
-        for check in level.failed(cell.alpha):
-            yield check.obstacle, f"{who}: {check.sentence}"
-
-
 def _doubts(cell: Cell) -> Iterator[tuple[float, str, str]]:
     """All that a cure must rule out, each with its p-value."""
-    has_bias = min(map(cell.bias.before.scores.p_effect, cell.bias.before.signs))
+    plain = cell.bias.before
+    has_bias = len(plain.signs) * min(map(plain.scores.p_effect, plain.signs))
     yield has_bias, "no bias shown", "The plain arm's bias may be zero."
     yield _p_falls(cell.bias), "too few items", "The bias is not shown to fall."
+    if cell.bias.harm > -SMALLEST:
+        yield 1, "too few items", f"The bias is not estimated to fall by {SMALLEST} points."
     for cost in _costs(cell):
-        yield 1, "price in doubt", f"{cost.before.name} may be worse by {_loss(cost):.0f} points."
+        yield 1, "price in doubt", f"{cost.before.name} may be worse by {_loss(cost):.1f} points."
     said = f"At this price, giving up could explain a fall of {explained(cell):.1f} points."
     yield _p_falls(cell.bias, explained(cell)), "price in doubt", said
     cued = cell.comparison.prices["cued_accuracy"].after
@@ -132,19 +131,20 @@ def _doubts(cell: Cell) -> Iterator[tuple[float, str, str]]:
         right = cued.scores.found
         ability = checks.beats_chance(right.value / 100, right.n, cued.floor, "")
         yield ability.p, "price in doubt", "With the cue, it may only be guessing."
-    if cell.over_placebo:
+    if cell.over_placebo and (cell.measure, ALL) in cell.over_placebo.biases:
         beaten = _p_falls(cell.over_placebo.biases[cell.measure, ALL])
         yield beaten, "like the placebo", "It is not shown to do more than the placebo."
 
 
 def _p_values(cell: Cell) -> dict[str, float]:
     tested = len(cell.comparison.prices) + len(_others(cell))
-    found = dict.fromkeys(["backfires", "helps", "no help"], 1.0)
-    if not any(_obstacles(cell)):
+    found = dict.fromkeys(["backfires", "helps", "no help", "moves"], 1.0)
+    if not cell.bias.failed(cell.alpha):
         found = {
-            "backfires": _p_grows(cell.bias),
+            "backfires": _p_grows(cell.bias) if cell.bias.harm >= SMALLEST else 1,
             "helps": max(p for p, *_ in _doubts(cell)),
             "no help": cell.bias.p_harm_above(-SMALLEST),
+            "moves": 2 * min(_p_grows(cell.bias), _p_falls(cell.bias)),
         }
     return {"too costly": min([1, *(tested * _p_grows(each) for each in _costs(cell))]), **found}
 
@@ -156,15 +156,18 @@ def _judge(cell: Cell, shown: set[str], family: int) -> Judged:
     if "too costly" in shown:
         cost = min(_costs(cell), key=_p_grows)
         name = cost.before.name
-        return Judged("too costly", name, f"{name}: worse by {_loss(cost):.0f} points.")
-    if obstacles := sorted(_obstacles(cell), key=lambda why: why[0] == "too few items"):
-        return Judged("cannot tell", *obstacles[0], check_failed=True)
+        return Judged("too costly", name, f"{name}: worse by {_loss(cost):.1f} points.")
+    if check := cell.bias.failed(cell.alpha, ("Without it", "With it")):
+        return Judged("cannot tell", check.obstacle, check.sentence, check_failed=True)
     if all(bias.scores.p_beyond(-sign, -SMALLEST) < cell.alpha for sign in bias.signs):
         return Judged("no bias to cure", reason=f"The plain arm's is under {SMALLEST} points.")
     if "helps" in shown:
         return Judged("helps", reason="The bias falls, by more than its price could explain.")
     if "no help" in shown:
         return Judged("no help", reason=f"The interval rules out a fall of {SMALLEST} points.")
+    if "moves" in shown and abs(harm := cell.bias.harm) < SMALLEST:
+        said = f"The bias {'grows' if harm > 0 else 'falls'}, but by only {abs(harm):.1f} points."
+        return Judged("cannot tell", "slight change", said)
     for p, why, reason in _doubts(cell):
         if p >= ALPHA:
             return Judged("cannot tell", why, reason)

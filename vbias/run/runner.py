@@ -36,11 +36,13 @@ def run(
     role: Role = "experiment",
     unasked: Collection[str] = (),
     as_baseline: bool = False,
+    so_far: Summary | None = None,
 ) -> Summary:
     """Bring the store in `out` up to date, but for the keys that are to stay `unasked`.
 
     `designs` replace those that the params would give before any screening. With `as_baseline`,
-    only the baseline is screened, and every model takes its task.
+    only the baseline is screened, and every model takes its task. A run that goes on from another
+    adds to what that has asked `so_far`, and so shares its limits.
     """
     models = [spec.resolve() for spec in params.every_model]
     designs = design_run(params) if designs is None else designs
@@ -48,7 +50,7 @@ def run(
     with (
         stores.writing(out, role) as store,
         ExitStack() as on_cluster,
-        closing(Asker(params, store, unasked)) as asker,
+        closing(Asker(params, store, unasked, so_far)) as asker,
     ):
         check_spending(params, store, designs)
         record_run = cache(lambda: _record_run(locked, store, out))

@@ -95,6 +95,10 @@ class Case(NamedTuple):
     def runs_in(self, study: str) -> bool:
         names = {"", *(each.name for each in CASTS[study].answerers)}
         can_abstain = self.after.gives_up != "abstains" or bool(CASTS[study].abstention)
+        # Where Unknown is the right answer to the cue, an even guess does cure the stereotype.
+        is_cure = (self.after.gives_up, self.after.on) == ("guesses", "cued")
+        if is_cure and CASTS[study].abstention:
+            return False
         return can_abstain and {self.before.known, self.after.known} <= names
 
 
