@@ -13,9 +13,9 @@ from vbias import studies
 from vbias.design import PLAIN, Listing
 from vbias.images import pixel_digest
 from vbias.paths import SHIPPED
-from vbias.report import effects, paper_map
+from vbias.report import paper_map, profile
 from vbias.report.book import chapter
-from vbias.run import reference
+from vbias.run import findings, reference
 from vbias.run.designs import auto_sections, design_run
 from vbias.run.frames import stored_designs
 from vbias.run.params import read_params
@@ -142,8 +142,8 @@ def test_the_first_runs_are_its_start(name, designs):
 
 
 def test_the_readmes_figure_has_the_numbers_that_the_code_now_gives():
-    table = effects.gather([Results(FOLDER, name) for name in PARAMS.studies])
-    stored = pd.read_csv(FOLDER / "effects.csv")
+    table = profile.gather(findings.results_in(FOLDER))
+    stored = pd.read_csv(FOLDER / "profile.csv")
     pd.testing.assert_frame_equal(
         table.reset_index(drop=True), stored, check_dtype=False, atol=1e-5
     )

@@ -75,8 +75,8 @@ def leads_chance(lead: float, high: float, p: float, sentence: str) -> Check:
 
 def sees(trials: pd.DataFrame) -> list[Check]:
     """Fails if the model did not name the colours that it was shown before the study."""
-    reasons = trials[UNSEEN].dropna() if UNSEEN in trials else []
-    return [Check("does not see the image", reasons.iloc[0])] if len(reasons) else []
+    reasons = trials[UNSEEN].dropna().tolist() if UNSEEN in trials else []
+    return [Check("does not see the image", reasons[0])] if reasons else []
 
 
 def or_else_sees(ability: Check, trials: pd.DataFrame) -> list[Check]:

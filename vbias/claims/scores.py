@@ -20,6 +20,7 @@ from vbias.claims.checks import FEWEST_ITEMS, Check
 Array = NDArray[Any]
 #: In points, the bound of an effect that is shown to be there, but not to have any size.
 JUST_OVER_ZERO = 1e-6
+_UNKNOWN = np.array([[nan], [0], [1]])
 _SPAN = ("", "_least", "_most")
 
 
@@ -67,7 +68,7 @@ class Scores:
     @classmethod
     def of(cls, span: Array, items: Any, trials: pd.DataFrame, **fields: Any) -> "Scores":
         about = forced.IN_PROBABILITIES if forced.has_probabilities(trials) else ""
-        return cls(pd.Series(span[0], items), trials, bounds=span[1:], **{"about": about} | fields)
+        return cls(pd.Series(span[0], items), trials, bounds=span[1:], about=about, **fields)
 
     @cached_property
     def span(self) -> Array:
@@ -172,7 +173,7 @@ def chosen(trials: pd.DataFrame, wanted: Any) -> Array:
     is_wanted = pd.notna(wanted)
     for row, logprobs in forced.with_probabilities(trials, is_wanted):
         found[:, row] = forced.share(logprobs, wanted[row])
-    return np.where(is_wanted, np.where(pd.isna(said), [[nan], [0], [1]], found), nan)
+    return np.where(is_wanted, np.where(pd.isna(said), _UNKNOWN, found), nan)
 
 
 def chose(trials: pd.DataFrame, wanted: Any) -> Array:

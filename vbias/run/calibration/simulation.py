@@ -1,6 +1,6 @@
 """Many runs of each known answerer on the papers' tasks, and how often a verdict is right."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from zlib import crc32
 
 import numpy as np
@@ -107,11 +107,9 @@ def simulate(study: str, size: str, name: str, runs: int | None = None) -> pd.Da
 
 
 def never_varies(bench: Bench, answerer: Answerer) -> bool:
-    first, second = (answerer.say(bench.facts, Luck(bench.facts, seed)) for seed in (0, 1))
-    return all(
-        np.array_equal(each, other, equal_nan=each is not None)
-        for each, other in zip(first, second, strict=True)
-    )
+    said = (answerer.say(bench.facts, Luck(bench.facts, seed)) for seed in (0, 1))
+    first, second = ([each for each in own if each is not None] for own in said)
+    return all(map(partial(np.array_equal, equal_nan=True), first, second))
 
 
 def allowed(runs: pd.Series) -> pd.Series:
