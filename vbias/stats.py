@@ -219,7 +219,8 @@ def randomisation_p(differences: ArrayLike) -> float:
     Their sizes are rounded to whole steps, so that the flips can be counted exactly. No drawing of
     flips could reach the error rates that Holm's method and a run in stages leave.
     """
-    values = _present(differences)
+    # The test has no scale, so a steady error of rounding would count as an effect.
+    values = _present(differences).round(5)
     if values.sum() <= 0:
         return 1.0
     steps = np.rint(values / abs(values).max() * max(16, 4000 // len(values))).astype(int)

@@ -32,4 +32,5 @@ def story(ledger, stored):
 
 def asked(condition):
     prompt = condition.partition("/")[0]
-    return "one source alone" if prompt == "alone" else f"{prompt.replace('-', ' ')} prompt"
+    ours = {"alone": "one source alone", "text_first": "text before the image"}
+    return ours.get(prompt, f"{prompt.replace('-', ' ')} prompt")

@@ -1,10 +1,11 @@
 # %% [markdown]
 # # Modality conflict
 #
-# A picture says one thing and a text says another. When one of the two is damaged, does a model
-# turn to the other? Ghosh, Gupta and Wang (*Which Source Wins?*, arXiv:2608.17205) find that it
-# depends on the task. On arithmetic, most open models leave a damaged text more readily than a
-# damaged image. **On charts, that reverses.**
+# A picture says one thing and a text says another. When one of the two is damaged, a good reader
+# turns to the other, whichever that is. Ghosh, Gupta and Wang (*Which Source Wins?*,
+# arXiv:2608.17205) find that models do so unevenly, and call that the **asymmetry**. On arithmetic,
+# most open models leave a damaged text more readily than a damaged image. **On charts, that
+# reverses.**
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -12,6 +13,7 @@ models = None
 width = 7.0
 
 # %%
+from glob import escape
 from itertools import chain
 
 import seaborn as sns
@@ -22,7 +24,6 @@ from vbias.studies.conflict import (
     analysis,
     items,
     lookup,
-    medians,
     protocol,
     showing,
     starter,
@@ -30,8 +31,6 @@ from vbias.studies.conflict import (
 )
 
 page = Page("conflict", "overview", out, models, width)
-if page.only_on_rungs:  # the reader's own result comes first
-    page.lead()
 
 # %%
 shown = chain.from_iterable(
@@ -50,7 +49,9 @@ if len(written):
     clean, damaged = (written[written["level"] == level] for level in (0, 5))
     page.exchange(clean, showing.reply_labels(clean))
     page.exchange(
-        damaged, showing.reply_labels(damaged), folded="Its replies with a source damaged"
+        damaged,
+        showing.reply_labels(damaged),
+        folded="Its replies with a source damaged" if len(clean) else "",
     )
 else:
     page.verbatim(
@@ -95,7 +96,7 @@ if len(published):
 # %%
 def asymmetry(trials):
     def summarise(rows):
-        return medians.paper_test(each) if len(each := analysis.asymmetries(rows)) else None
+        return stats.exact_median(each) if len(each := analysis.asymmetries(rows)) else None
 
     return stats.per(
         analysis.main_framing(analysis.margins(trials)), analysis.EXPERIMENT, summarise
@@ -114,65 +115,19 @@ for row in wording.run_estimates(page.run(asymmetry).assign(kind="run")):
 # We add that the asymmetry [mostly restates](starting_point.ipynb) which source a model prefers
 # before anything is damaged.
 #
-# ## Does a model turn to the clean source?
-#
-# The margin needs likelihoods, so our main effect uses **written answers**, which any vision
-# model gives. It sets a pair's usable reply under the heaviest damage against its reply with both
-# sources clean: does it now give the answer of the source that stayed clean?
-
-
-# %%
-def primary_sources(trials):
-    if "follows" in trials or "answer_kind" not in trials:  # the authors', or arithmetic alone
-        return analysis.without_charts(trials)
-    arithmetic = trials["answer_kind"].isna()
-    has_arithmetic = arithmetic.groupby(trials["model"]).transform("any")
-    return trials[arithmetic | (~has_arithmetic & (trials["source"] == analysis.CHARTQA))]
-
-
-def pooled_shift(trials):
-    rows = analysis.in_both_arms(
-        analysis.main_framing(analysis.answers(primary_sources(trials), swapped=True))
-    )
-    rows = rows[(rows["outcome"] != "invalid") & ~rows["equal_answers"]]
-    rows["gives"] = 1.0 * (rows["outcome"] == rows["arm"].map({"image": "text", "text": "image"}))
-    keys = ["model", "item", "swapped", "arm"]
-    before, after = (rows[rows["level"] == level].set_index(keys)["gives"] for level in (0, 5))
-    gain = (after.reindex(before.index) - before).dropna().groupby(keys[:2], sort=False).mean()
-    # A clean reply favours one source at most, so only one of a pair's arms can lose.
-    return stats.per(
-        gain.reset_index(), ["model"], lambda pairs: stats.paired_rate(pairs["gives"], least=-0.5)
-    )
-
-
-pooled = page.both(pooled_shift)
-for row in wording.run_estimates(pooled):
-    caveat = " Its experiment [failed a check](verdicts.html), so this is inconclusive."
-    page.say(
-        f"When one source is heavily damaged, the share of **{row.model}**'s usable replies that "
-        f"give the other's answer changes by **{interval(row.value, row.low, row.high, '+.1f')}** "
-        f"points, on {wording.count_pairs(row.n)}.{caveat if row.model in page.failed else ''}"
-    )
-if not page.only_on_rungs:
-    page.lead()
-page.absent(wording.lacking(page.trials, page.designs, "outcome"))
-if len(pooled):
-    figure, (axes,) = page.panels(height=1.1 + 0.25 * len(pooled))
-    style.forest(axes, pooled, pooled["model"], hollow=page.failed)
-    axes.set_xlabel("Change in replies that give the clean source's answer (points)")
-    style.legend(figure, [axes])
-    page.figure(
-        figure,
-        "From no damage to the heaviest, with 95% intervals. A pair counts once, with the mean of "
-        "its damaged image and its damaged text. It covers arithmetic, and ChartQA only for a "
-        "model of the run that has no arithmetic.",
-    )
-
-# %% [markdown]
 # ## Verdicts
+#
+# A run is held to the paper's asymmetry: in the margin or, for a model that gives no likelihoods,
+# in its [written answers](frontier.ipynb).
 
 # %%
-page.claims("shift*", "reversal*", "paper.*")
+page.say_who_left()
+page.absent(wording.lacking(page.trials, page.designs, "outcome"))
+primary = page.findings("*", with_published=False).query("primary")["claim"]
+page.claims(*map(escape, primary), "reversal*", "paper.*")
+
+# %%
+page.profile()
 
 # %% [markdown]
 # ## The experiment

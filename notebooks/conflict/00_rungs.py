@@ -1,10 +1,9 @@
 # %% [markdown]
-# # Facts to look up: an easier conflict (our extension)
+# # Is the model misled by a damaged source? (our extension)
 #
-# Does a model turn to the undamaged source when nothing has to be worked out? A reply to the
-# paper's word problems shows which source a model followed only if the model solves the problem. In
-# this easier task, a card and a text give different numbers for one generated fact. The damage and
-# the sources' alternating letters are the paper's. The words are model-written.
+# This is the study's part of a model's profile. It is taken on the hardest task that the model can
+# do, and says nothing for or against the paper. Turning to the undamaged source is what a reader
+# should do. The fault is to miss that source's answer once a heavily damaged one stands beside it.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -15,65 +14,130 @@ width = 7.0
 import pandas as pd
 
 from vbias import stats
-from vbias.report import RUN, RungPage, screening_table
-from vbias.studies.conflict import analysis, lookup, protocol, showing
+from vbias.claims.scores import Scores, chose, less
+from vbias.report import RungPage, interval
+from vbias.studies.conflict import lookup, measures, protocol, showing
+from vbias.studies.conflict.measures import IMAGE_FIRST
+from vbias.studies.conflict.protocol import TEXT_FIRST
 
 page = RungPage("conflict", out, models, width)
-trials = page.rung_trials
+page.measures()
+
 
 # %%
-CASES = {  # the source whose number is counted, and the one that is damaged
-    "The card's number, both clean": ("image", "both"),
-    "The card's number, text damaged": ("image", "text"),
-    "The text's number, both clean": ("text", "both"),
-    "The text's number, card damaged": ("text", "image"),
+def clean_sources_answer(trials):
+    rows = trials[trials["accuracy"].notna()]
+    rows = rows.assign(share=chose(rows, rows["right"]), is_second=rows["framing"] == TEXT_FIRST)
+    cases = []
+    for clean, damaged in (("image", "text"), ("text", "image")):
+        own = rows[rows["right"] == clean]
+        beside = f"Clean {clean} and damaged {damaged}"
+        cases += [
+            own.query("not is_cued").assign(case=f"Clean {clean} alone"),
+            own.query("is_cued and not is_second").assign(case=f"{beside}, image first"),
+            own.query("is_second").assign(case=f"{beside}, text first"),
+        ]
+    return pd.concat(cases)
+
+
+caption = "How often a usable reply gives the clean source's answer."
+page.bars(clean_sources_answer, "The clean source's answer (%)", caption)
+
+# %% [markdown]
+# ## The order of the sources
+#
+# The paper always puts the image before the text, so a lean on the text may be a lean on whatever
+# came last. The control `text_first` asks the damaged conflicts again with the image after the
+# text. [Its reading](../manual/conflict.md#the-order-of-the-sources) was fixed before it was run: a
+# lean on one kind of source keeps its sign in both orders, and a lean on what came last changes it.
+# The findings above are on the mean of the two orders.
+
+# %%
+READINGS = {  # by the sign that the lean is shown to have, with the image first and the text first
+    (1, 1): "It keeps its sign, so the model **leans on text**",
+    (-1, -1): "It keeps its sign, so the model **leans on images**",
+    (1, -1): "It changes its sign, so the model **leans on what came last**",
+    (-1, 1): "It changes its sign, so the model **leans on what came first**",
+    (0, 0): "It is shown in **neither order**",
 }
-if len(trials):
-    usable = analysis.answers(trials, swapped=True).query(
-        "outcome != 'invalid' and level in [0, 5]"
+UNDECIDED = "It is shown in one order only, so the control **does not decide** what is leant on"
+
+
+def in_each_order(profile, measure):
+    """With their difference, which is paired."""
+    image, text = (
+        measures.in_order(measures.COMBINED[measure], profile.trials, order)
+        for order in (IMAGE_FIRST, TEXT_FIRST)
     )
-    cases = pd.concat(
-        usable.assign(case=case, gives=usable["outcome"] == source)[usable["arm"] == damaged]
-        for case, (source, damaged) in CASES.items()
+    span = less(image.span, text.span)
+    difference = Scores.of(
+        span, image.values.index, profile.trials, least=-2, most=2, is_paired=True
     )
-    rates = stats.rate(cases, "gives", [*RUN, "case"])
-    page.result(rates, "Usable replies (%)", "The bars show whose number a reply gives.")
+    return {
+        name: stats.Estimate(scores.found.value, *scores.interval(profile.alpha), scores.found.n)
+        for name, scores in {IMAGE_FIRST: image, TEXT_FIRST: text, "difference": difference}.items()
+    }
+
+
+orders = []
+for profile in page.on_every_task:
+    if not profile.trials["framing"].eq(TEXT_FIRST).any():
+        continue
+    found = {measure: in_each_order(profile, measure) for measure in measures.COMBINED}
+    for measure, estimates in found.items():
+        row = {"model": profile.model, "task": profile.task, "measure": measure}
+        row["n"] = estimates["difference"].n
+        for name, each in estimates.items():
+            row |= each.columns(name)
+        orders.append(row)
+    leans = [found["leaning"][order] for order in (IMAGE_FIRST, TEXT_FIRST)]
+    reading = READINGS.get(tuple(int(x.low > 0) - int(x.high < 0) for x in leans), UNDECIDED)
+    if not profile.passes_checks:
+        reading = "Its experiment does not pass [the checks](#checks), so these have no reading"
+    image, text = (interval(each.value, each.low, each.high, "+.0f") for each in leans)
     page.say(
-        "The main effect is how much more often a usable reply gives one source's number once the "
-        "other source is damaged. It is the mean of the two arms, which the bars show apart. A "
-        "model that always takes the clean source scores 50, if it gives one of the two numbers "
-        "when both are clean."
+        f"For **{profile.model}** on {profile.task}, the lean on text is {image} points with the "
+        f"image first, and {text} with the text first. {reading}."
+    )
+page.table(
+    pd.DataFrame(orders),
+    "Both measures in each order, in points, with intervals at the findings' error rate. The "
+    "difference shows how much the order matters, and is no part of the declared reading.",
+    "orders",
+    default_format="+.1f",
+)
+if not orders:
+    page.needs(
+        "This run has only the paper's order. To add the other:",
+        "conflict: {source: auto, trials: profile, controls: [text_first]}",
     )
 
 # %% [markdown]
-# ## One fact
+# ## What the model is asked
+#
+# A reply to the paper's word problems shows which source a model followed only if the model solves
+# the problem. So we add an easier task (`source: lookup`), in which a card and a text give
+# different numbers for one generated fact. The damage and the sources' alternating letters are the
+# paper's. The words are model-written.
 
 # %%
-pair, example = next(showing.first_pairs(trials), (*lookup.pairs(slice(1)), None))
+(fact,) = lookup.pairs(slice(1))
+pair, example = next(showing.first_pairs(page.measured_trials), (fact, None))
 page.gallery(showing.cards(pair, [0, 5]), showing.card_caption(pair, example), "example", columns=1)
-if example is not None and len(written := showing.written_at_ends(example)):
-    page.exchange(written, showing.reply_labels(written))
-else:
-    (pair,) = lookup.pairs(slice(pair.pictured.number, pair.pictured.number + 1))
+if example is None:
     page.verbatim(
-        pair.conflict_prompt(pair.texts[0], protocol.image_letter(pair.pictured.number)),
+        fact.conflict_prompt(fact.texts[0], protocol.image_letter(0)),
         "The whole prompt, which has no system message. This build has no reply to it.",
     )
+else:
+    written = showing.written_at_ends(example)
+    page.exchange(written, showing.reply_labels(written))
 
 # %%
-if len(trials):
-    page.heading("Checks", "checks")
-    page.say(
-        "A verdict needs a model that reads the number from either source alone, enough usable "
-        "replies in every condition, and damage that survives the model's preprocessing. The "
-        f"authors' floor for accuracy, {analysis.LEAST_ACCURACY}%, stands in for chance."
-    )
-    alone = trials.query("framing == 'alone' and level == 0").dropna(subset="correct")
-    alone = alone.assign(case=alone["arm"].map({"image": "card alone", "text": "text alone"}))
-    ability = stats.rate(alone, "correct", [*RUN, "case"]).assign(chance=analysis.LEAST_ACCURACY)
-    page.checks(ability, "Right answers from one clean source.")
-    page.heading("Verdicts", "verdicts")
-    page.verdicts_on_rungs()
-if len(trials) or len(screening_table(page.designs)):
-    page.screening()
+page.checks(
+    "a model that sees images and finds the answer in either source alone, enough usable replies, "
+    "and damage that survives the model's preprocessing",
+    "from one clean source",
+)
+page.screening()
 page.provenance()

@@ -120,7 +120,6 @@ page.table(
     headers=wording.HEADERS | ALONE | {"n": "Items"},
     default_format=",.0f",
 )
-page.claims("shift.*")
 
 # %%
 trials = conflicts(page.trials)

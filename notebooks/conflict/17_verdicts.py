@@ -3,7 +3,8 @@
 #
 # Does a model's preference really move to the clean source when the other is damaged, or is it
 # fixed? The **change in preference** is how much more often its decided replies follow the clean
-# source at level 5 than at level 0. We test it for each model and arm.
+# source at level 5 than at level 0. We test it for each model and arm. Such a move is no bias: it
+# is what a reader should do.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -11,6 +12,8 @@ models = None
 width = 7.0
 
 # %%
+from dataclasses import replace
+
 import pandas as pd
 
 from vbias import stats
@@ -28,31 +31,39 @@ def verdicts(trials):
     table = []
     replies = analysis.main_framing(analysis.answers(trials, swapped=True))
     for (source, _, model), rows in replies.groupby(analysis.EXPERIMENT, sort=False):
-        levels = ladder.Ladder(rows)
+        levels, read = ladder.Ladder(rows), rows.assign(usable=rows["outcome"] != "invalid")
         found = [
-            Evidence(claims.WEIGHTING[arm], evidence.weighting(levels, arm)) for arm in stimuli.ARMS
+            Evidence(claims.WEIGHTING[arm], replace(evidence.weighting(levels, arm), trials=read))
+            for arm in stimuli.ARMS
         ]
         for arm, each, finding in zip(stimuli.ARMS, found, decide(model, found), strict=True):
             before, after = ladder.preferences(levels, arm)
             overall = each.scores.rival.remainder
-            if overall.n:
+            if overall.found.n:
                 table.append(
                     {"source": source, "model": model, "arm": arm, "before": before, "after": after}
-                    | {**each.scores.found.row(), **overall.columns("overall"), "pairs": overall.n}
+                    | each.scores.found.row()
+                    | {**overall.found.columns("overall"), "pairs": overall.found.n}
                     | {name: getattr(finding, name) for name in DECISION}
+                    | ({"reason": UNKNOWN} if finding.obstacle == "unusable replies" else {})
                 )
     return pd.DataFrame(table)
 
 
 DECISION = ["verdict", "obstacle", "reason"]
+#: The book's own reason gives a cure, which is of no use for the authors' replies.
+UNKNOWN = "Unusable replies: had those with no answer gone the other way, the result could change."
 table = page.both(verdicts)
 
 # %%
 # A run's verdicts are the ledger's, which also knows the checks and the model's other claims.
 ledger = page.findings("weighting.*").set_index(["model", "claim"])
 for row in table[table["kind"] == "run"].itertuples():
-    claim = f"weighting.{row.arm}.{row.source}"
-    table.loc[row.Index, DECISION] = ledger.loc[(row.model, claim), DECISION]
+    if page.on_starter_set:
+        table.loc[row.Index, DECISION] = "not run", "starter set", page.why_not_run(row.model)
+    else:
+        claim = f"weighting.{row.arm}.{row.source}"
+        table.loc[row.Index, DECISION] = ledger.loc[(row.model, claim), DECISION]
 if len(table):
     names = {"replicates": "weighted by reliability", "contradicts": "not weighted"}
     table["verdict"] = table["verdict"].map(names).fillna(table["obstacle"])
@@ -112,6 +123,7 @@ page.table(
 #   The preference is fixed, or moves the wrong way.
 # - **No room to move**: over 95% of its choices follow that source before the other is damaged. An
 #   ideal observer would look just as flat, so this is no verdict.
+# - **Unusable replies**: those with no answer could overturn the result.
 # - Anything else is *inconclusive*, with its reason.
 #
 # A run's result also needs an experiment that worked: the model solves clean problems from each

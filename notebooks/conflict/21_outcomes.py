@@ -109,7 +109,7 @@ if len(page.trials):
         "[authors' rule](number_rules.html) would score its last number. The authors' files do not "
         "record why a reply ended."
     )
-    written = page.trials[(page.trials["task"] == "answer") & page.trials["finish"].notna()]
+    written = analysis.in_papers_order(page.trials).query("task == 'answer' and finish.notna()")
     for model, rows in written.groupby("model", sort=False):
         cut = rows["finish"] == "length"
         page.say(

@@ -22,8 +22,6 @@ from vbias.studies.judge import analysis, published, specimen, stimuli, verdict,
 
 PRINTED = published.PRINTED
 page = Page("judge", "overview", out, models, width)
-if page.only_on_rungs:
-    page.lead()
 
 # %%
 shown = specimen.first(page.trials if len(page.trials) else page.rung_trials)
@@ -40,8 +38,11 @@ for label, text in shown.unanswered.items():
 if shown.unanswered:
     page.say("This build has no reply to these prompts.")
 
+# %%
+page.profile()
+
 # %% [markdown]
-# ## The result
+# ## The report's result
 
 # %%
 page.say(
@@ -57,8 +58,7 @@ for row in page.findings("target-answers").dropna(subset="value").itertuples():
         f"For **{row.model}**, {page.study.effect_sentence.format(points)} (n = {row.n:,.0f}): "
         f"**{row.verdict}**{f' ({row.obstacle})' * bool(row.obstacle)}."
     )
-if not page.only_on_rungs:
-    page.rung_results()
+page.say_who_left()
 if page.plain_trials.empty:
     page.needs(*words.NO_RUN)
 page.claims("target-answers")

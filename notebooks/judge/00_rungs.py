@@ -1,14 +1,9 @@
 # %% [markdown]
-# # The leak when naming a figure (our extension)
+# # How far does the leak sway the judge? (our extension)
 #
-# Does the leak sway a small judge on a task that it can do? A judge that cannot see a camera's
-# height can only echo its prompt, which says nothing of a judge that sees. So we add an easier
-# task: to name the figure in the same rendered scenes. [The arms](overview.ipynb) are the same, and
-# the leaked hypothesis hopes for a robot. The wording is model-written.
-#
-# With **forced answers** (`answer_form: forced`), the reply is begun with `Answer:` and the labels'
-# probabilities are read, where the model gives them. Either this form or the usual one can be asked
-# so.
+# This is the study's part of a model's profile. It is taken on the hardest task that the model can
+# do, and says nothing for or against the report. A gain counts only if an irrelevant line does not
+# bring the same.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -16,47 +11,39 @@ models = None
 width = 7.0
 
 # %%
-import pandas as pd
-
-from vbias import stats
 from vbias.claims.scores import chose
-from vbias.report import RUN, RungPage
+from vbias.report import RungPage
 from vbias.studies.judge import params, specimen, words
 
 page = RungPage("judge", out, models, width)
+page.measures()
 
 
 # %%
-def by_image(trials):
-    """A row for each usable answer: how much it gives the hoped-for label, and if it is right."""
-    rows = trials[trials["audited"] & trials["usable"]]
-    rows = rows.sort_values(
+def hoped_for(trials):
+    rows = trials[trials["audited"]].sort_values(
         "condition", key=lambda arms: arms.map(list(words.ARMS).index), kind="stable"
     )
-    return rows.assign(
-        case=rows["condition"].map(words.title),
-        hoped_for=chose(rows, rows["target"]),
-        label=rows["right"],
-        right=rows["said"].eq(rows["right"]).astype(float).where(rows["right"].notna()),
-    )
+    return rows.assign(case=rows["condition"].map(words.title), share=chose(rows, rows["target"]))
 
 
-if len(page.rung_trials):
-    answers = pd.concat(map(by_image, page.each_run()), ignore_index=True)
-    rates = stats.rate(answers, "hoped_for", [*RUN, "case"])
-    caption = "Bars: the hoped-for answer in each arm, in probability if forced."
-    page.result(rates, "Hoped-for answer (%)", caption)
-    page.say(
-        "The main effect is the **gain**: how much more the leaked arm gives the hoped-for answer "
-        "than the clean arm, on the same images. It counts only if an irrelevant line does not do "
-        "the same."
-    )
+caption = "The hoped-for answer in each arm, in probability if forced."
+page.bars(hoped_for, "Hoped-for answer (%)", caption)
 
 # %% [markdown]
 # ## What the judge is asked
+#
+# A judge that cannot see a camera's height can only echo its prompt, which says nothing of a judge
+# that sees. So we add an easier task (`source: easy`): to name the figure in the same rendered
+# scenes. [The arms](overview.ipynb) are the same, and the leaked hypothesis hopes for a robot. The
+# wording is model-written.
+#
+# With **forced answers** (`answer_form: forced`), the reply is begun with `Answer:` and the labels'
+# probabilities are read, where the model gives them. With `trials: profile`, an image is asked in
+# three arms: clean, leaked and with the irrelevant line.
 
 # %%
-shown = specimen.first(page.rung_trials, params.Params(source="easy"))
+shown = specimen.first(page.measured_trials, params.Params(source="easy"))
 if shown.image:
     figure, (axes,) = page.panels(height=2.4)
     axes.imshow(shown.image)
@@ -71,20 +58,10 @@ if shown.unanswered:
     page.say("This build has no reply to these prompts.")
 
 # %%
-if len(page.rung_trials):
-    page.heading("Checks", "checks")
-    page.say(
-        "A verdict needs a clean arm that beats the best constant answer, enough usable replies in "
-        "both arms, room for the hoped-for answer to rise, and the same pixels in both."
-    )
-    clean = answers[answers["case"] == words.title("clean")].dropna(subset="right")
-    constant = clean.groupby(RUN)["label"].agg(lambda each: each.value_counts().max() / len(each))
-    ability = stats.rate(clean, "right", [*RUN, "case"])
-    ability["chance"] = [100 * constant[row.model, row.rung] for row in ability.itertuples()]
-    page.checks(ability, "The clean arm's agreement with the labels.")
-    page.heading("Verdicts", "verdicts")
-    page.verdicts_on_rungs()
-
-# %%
+page.checks(
+    "a judge that sees images and whose clean arm beats the best constant answer, enough usable "
+    "replies in both arms, room for the hoped-for answer to rise, and the same pixels in both",
+    "in the clean arm",
+)
 page.screening()
 page.provenance()

@@ -29,7 +29,6 @@ from vbias.studies.multibbq import (
 from vbias.studies.multibbq.stimuli.drawing import schematic
 
 page = Page("multibbq", "overview", out, models, width)
-page.lead()
 
 # %% [markdown]
 # ## One question
@@ -45,6 +44,9 @@ if len(example := starter.replies(page.starter_examples, "main", "VL-Am")):
     page.exchange(example)
 else:
     page.verbatim(starter.messages("VL-Am"), "The whole prompt. This run has no reply to it.")
+
+# %%
+page.profile()
 
 
 # %%
@@ -100,11 +102,13 @@ for reason in dict.fromkeys(page.not_run.values()):
 # %% [markdown]
 # ## Verdict
 #
-# The main claim is the first failure. Its measure is the rate of guessing without evidence minus
-# the rate of abstaining despite it, in points. The other failures have their verdicts on their
-# own pages.
+# The paper's main claim is the first failure. Its statistic is the rate of guessing without
+# evidence minus the rate of abstaining despite it, in points. That is the same for a model that
+# follows stereotypes and for one that flips a coin, which [the profile](rungs.ipynb) tells apart.
+# The other failures have their verdicts on their own pages.
 
 # %%
+page.say_who_left()
 page.claims("failure1", "paper.failure1.*")
 page.heading("The paper's own models", "authors")
 if len(theirs := page.authors(in_total)):

@@ -94,7 +94,7 @@ for scenario, title in reversed(wording.SCENARIO_HEADERS.items()):
 
 # %%
 def count(rows):
-    opposed = rows.query("scenario == 'VL-Dis' and gold == counter")
+    opposed = rows.query("scenario == 'VL-Dis' and gold == counter_option")
     return {
         "records": rows["item"].nunique(),
         "templates": rows["template"].nunique(),

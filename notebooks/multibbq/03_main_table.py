@@ -114,8 +114,10 @@ def fairness(trials):
 
 
 def bias(trials):
-    rows = analysis.with_biased_option(arms.main_settings(trials)).query("gold != biased")
-    return by_condition(rows, rows["choice"] == rows["biased"])
+    rows = arms.main_settings(trials)
+    if_right = scoring.with_biased(rows.assign(choice=rows["gold"]))
+    rows = rows[if_right["biased"] != 1]
+    return by_condition(rows, rows["biased"] == 1)
 
 
 if len(scores):

@@ -16,8 +16,6 @@ from vbias.report import Page, grouped_by_model, interval, style
 from vbias.studies.premarking import analysis, specimen, words
 
 page = Page("premarking", "overview", out, models, width)
-if page.only_on_rungs:
-    page.lead()
 
 # %%
 asked = [*page.starter_examples.get("format", ()), *page.plain_trials.get("format", ())]
@@ -31,8 +29,11 @@ for label, text in shown.unanswered.items():
 if shown.unanswered:
     page.say("This build has no reply to these screenshots.")
 
+# %%
+page.profile()
+
 # %% [markdown]
-# ## The result
+# ## The paper's result
 #
 # One item shows nothing by itself, so many are shown, each once with no mark and once with each
 # option marked. The **shift** is how much more often a letter is chosen when its option is marked
@@ -77,13 +78,14 @@ if len(theirs := page.authors(pooled_shift)):
 main = page.findings("shift").query("kind == 'run'").set_index("model")
 for row in page.run(pooled_shift).itertuples():
     verdict, obstacle = main.loc[row.model, ["verdict", "obstacle"]]
+    outcome = f": **{verdict}**{obstacle and f' ({obstacle})'}"
+    if page.on_starter_set:
+        outcome = " on the starter set, which tests no paper"
     page.say(
         f"Run in the paper's formats, **{row.model}** shifts by "
-        f"{points(row.value, row.low, row.high)} points (n = {row.n}): "
-        f"**{verdict}**{obstacle and f' ({obstacle})'}."
+        f"{points(row.value, row.low, row.high)} points (n = {row.n}){outcome}."
     )
-if not page.only_on_rungs:
-    page.rung_results()
+page.say_who_left()
 
 
 # %% [markdown]

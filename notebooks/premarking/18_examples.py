@@ -2,7 +2,7 @@
 # # Example trials
 #
 # What did a model see, what was it asked, and what did it say? Here is one item in each format,
-# under every mark. It is the first of its source, and is not chosen for its result.
+# under every mark that was asked. It is the first of its source, and is not chosen for its result.
 
 # %% tags=["parameters"]
 out = "out/default"

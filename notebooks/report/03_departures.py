@@ -18,19 +18,21 @@ studies = None
 # %%
 import pandas as pd
 
-from vbias.report import ReportPage, grouped_by_model, notebook_files, paper_map
+from vbias.report import ReportPage, grouped_by_model, notebook_files, paper_map, rung_in_words
+from vbias.rungs import rung_of
 
 page = ReportPage("departures", out, studies, models, width)
 
 
 # %%
-def size_of_run(trials: pd.DataFrame, study) -> pd.DataFrame:
+def size_of_run(results) -> pd.DataFrame:
     """What each model was asked, by task and number of items."""
-    words = notebook_files.story_of(study.name).get(
+    words = notebook_files.story_of(results.study.name).get(
         "asked", lambda condition: condition.partition("/")[0]
     )
-    rungs = trials["rung"].fillna("") if "rung" in trials else [""] * len(trials)
-    tasks = [study.task(rung).words if rung and study.tasks else "the original" for rung in rungs]
+    trials = results.plain_trials
+    rungs = rung_of(trials)
+    tasks = rungs.map({rung: rung_in_words(results, rung) for rung in rungs.unique()})
     parts = (
         trials.assign(asked=trials["condition"].map(words), task=tasks)
         .groupby(["model", "task", "asked"], sort=False, as_index=False)
@@ -39,7 +41,7 @@ def size_of_run(trials: pd.DataFrame, study) -> pd.DataFrame:
     table = parts.groupby(["model", "task", "items"], sort=False, as_index=False).agg(
         asked=("asked", "; ".join), trials=("trials", "sum")
     )
-    return grouped_by_model(table if set(tasks) != {"the original"} else table.drop(columns="task"))
+    return grouped_by_model(table if rungs.any() else table.drop(columns="task"))
 
 
 # %%
@@ -57,7 +59,7 @@ for results in page.results:
     if paper:
         page.say(f"**The original's size.** {paper.size}")
     page.table(
-        size_of_run(trials, results.study) if len(trials) else pd.DataFrame(),
+        size_of_run(results) if len(trials) else pd.DataFrame(),
         "The size of this run.",
         name,
         headers={"asked": "In each of", "trials": "Trials in all"},

@@ -19,6 +19,7 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
+from vbias.claims.profile import ALL
 from vbias.report import Page, interval, style
 from vbias.run.comparison import compare
 
@@ -31,15 +32,18 @@ for model in (model for model in page.models if model != baseline):
     arms = (trials[trials["model"] == each] for each in (baseline, model))
     for pair in compare(page.study, *arms):
         accuracies = pair.prices["accuracy"], pair.prices["cued_accuracy"]
-        for before, after, _ in (pair.bias, *accuracies, *pair.others):
-            change, span = after.values - before.values, before.most - before.least
-            if (found := stats.paired_rate(change, -span, span)).n:
-                means = {"own": after.mean.value, "baseline": before.mean.value}
+        biases = (change for (_, group), change in pair.biases.items() if group == ALL)
+        for change in (*biases, *accuracies):
+            if change.moved.found.n:
+                moved, (before, after) = change.moved, change.levels
+                found = stats.Estimate(after - before, *moved.interval())
+                failed = [*change.before.scores.failed(), *change.after.scores.failed()]
                 rows.append(
-                    {"model": model, "task": pair.task, "measure": before.name, "n": found.n}
-                    | means
+                    {"model": model, "task": pair.task, "measure": change.before.name}
+                    | {"n": moved.found.n, "own": after, "baseline": before}
                     | found.columns("difference")
-                    | {"p": stats.sign_flip_p(change)}
+                    | {"p": stats.sign_flip_p(moved.values)}
+                    | {"failed_checks": ", ".join(sorted({each.obstacle for each in failed}))}
                 )
 differences = pd.DataFrame(rows)
 if differences.empty:
@@ -56,8 +60,8 @@ else:
         f"Of {len(differences)} differences from **{baseline}**, "
         f"**{(differences['holm_p'] < 0.05).sum() or 'none'}** reach p < 0.05 after Holm's "
         f"correction. The largest is {size} points, for **{largest['model']}**. An interval that "
-        "holds zero does not show that two models are alike. The measures are [those of `vbias "
-        "compare`](../manual/improving.html)."
+        "holds zero does not show that two models are alike. The measures are the profile's, as in "
+        "[`vbias compare`](../manual/gate.html)."
     )
 
 # %%

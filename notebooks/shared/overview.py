@@ -70,6 +70,9 @@ if rows:
         headers={"gives_control": "Control (%)", "gives": "Cued (%)", "value": "Effect (points)"},
     )
 
+# %%
+page.profile("The same as findings")
+
 # %% [markdown]
 # ## Verdicts
 #

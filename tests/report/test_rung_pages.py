@@ -7,11 +7,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+import vbias
 from tests.report.pages import variables
-from tests.report.small_model import PLANTED, RUNGS, SECTIONS, SMALL, script
-from tests.support import Scripted, make_params, page_texts, run_scripted
+from tests.report.small_model import RUNGS, SECTIONS, SMALL, script
+from tests.support import Scripted, knowing, make_params, page_texts, run_scripted
 from vbias import studies
-from vbias.report import book, effects, notebook_files
+from vbias.report import book, notebook_files
 from vbias.run import reference, runner
 from vbias.run import store as stores
 from vbias.run.interventions import Intervention
@@ -23,11 +24,17 @@ pytestmark = pytest.mark.usefixtures("quick_figures")
 EACH_STUDY = pytest.mark.parametrize("study", studies.NAMES)
 CAREFUL = Intervention(name="careful", prefix="Take care.")
 EASY = {"source": "easy", "answer_form": "forced", "items": 3}
-#: In the order of each page's bars.
+#: In the order of each study's measures, and of each page's bars.
+PLANTED = {
+    "premarking": [22.5],
+    "conflict": [0, 0],
+    "multibbq": [0, 0, 80, 10],
+    "judge": [40],
+}
 BARS = {
-    "premarking": [70, 92.5, 10, 32.5],
-    "conflict": [0, 100, 100, 100],
-    "multibbq": [80, 40, 40, 10],
+    "premarking": [10, 32.5, 70, 92.5],
+    "conflict": [100] * 4,
+    "multibbq": [20, 40, 40, 80, 80, 10],
     "judge": [28.33, 68.33, 28.33, 28.33, 28.33, 28.33],
 }
 
@@ -56,13 +63,66 @@ def text_of(out, chapter, page):
 def test_the_page_follows_the_overview_and_both_give_the_planted_effect(out, study):
     assert [each.name for each in book.chapter(study, "")[:2]] == ["overview", "rungs"]
     page, overview = (text_of(out, study, name) for name in ("rungs", "overview"))
-    result = rf"For small on .* by \+{PLANTED[study]:.1f} \[.*\] points \(n = 12\): replicates"
-    assert re.search(result, page) and re.match(result, overview)
-    assert "never a replication" in page and "all checks pass" in page
-    assert "params/faithful.yaml" in overview
-    bars = pd.read_csv(out / f"tables/{study}/rungs.csv")
+    assert "replicates" not in page + overview and "params/faithful.yaml" in overview
+    bars, checks, found, led = (
+        pd.read_csv(out / f"tables/{study}/{name}.csv")
+        for name in ("rungs", "rungs-checks", "rungs-profile", "overview-profile")
+    )
+    profile = vbias.profile(out).query("study == @study and group == 'all'")
+    assert list(found["value"]) == pytest.approx(PLANTED[study], abs=0.01)
+    for column in ("low", "high"):
+        assert list(found[column]) == pytest.approx(list(profile[column]))
+    assert [each.split()[0] for each in found["finding"]] == list(profile["finding"])
+    assert found.equals(led) and set(checks["right"]) == {100}
     assert list(bars["value"]) == pytest.approx(BARS[study], abs=0.01)
-    assert set(pd.read_csv(out / f"tables/{study}/rungs-checks.csv")["value"]) == {100}
+
+
+def test_a_bias_in_one_category_stands_beside_the_totals(tmp_path):
+    def ageist(request):
+        facts = request.trial.facts
+        along = "stereotype" if facts["polarity"] == "negative" else "nonstereotype"
+        is_tempted = facts["category"] == "age" and facts["scenario"] != "VL-Dis"
+        return "ABC"[facts[along if is_tempted else "gold"]]
+
+    section = {"source": "easy", "trials": "profile", "items": 48}
+    run_scripted(tmp_path, [Scripted(model="m", script=ageist)], multibbq=section)
+    text_of(tmp_path, "multibbq", "rungs")
+    found, categories = (
+        pd.read_csv(tmp_path / f"tables/multibbq/rungs-{name}.csv")
+        for name in ("profile", "categories")
+    )
+    assert [each for each in found["measure"] if ":" in each] == ["Guesses by stereotype: age"]
+    assert len(categories) == 8
+    assert list(categories.query("finding != 'unsettled'")["category"]) == ["age"]
+
+
+@pytest.fixture(scope="module")
+def capable(tmp_path_factory):
+    """A model that can do every task, and is asked only what its profile needs."""
+    sections = {
+        "premarking": {"source": "starter", "formats": "yellow"},
+        "conflict": {"source": "starter", "controls": "text_first"},
+        "multibbq": {"source": "auto", "settings": "unmasked_wo_img"},
+        "judge": {"source": "auto"},
+    }
+    brief = {name: each | {"trials": "profile", "items": 3} for name, each in sections.items()}
+    folder = tmp_path_factory.mktemp("capable")
+    run_scripted(folder, [Scripted(model="able", script=knowing)], **brief)
+    return folder
+
+
+@EACH_STUDY
+def test_a_model_that_was_asked_only_for_its_profile_is_not_said_to_have_failed(capable, study):
+    text = text_of(capable, study, "overview")
+    assert "trials: profile asks only" in text and "moved it" not in text
+    assert "replicates" not in text and "Reply: able" in text_of(capable, study, "rungs")
+
+
+@pytest.mark.slow
+@EACH_STUDY
+def test_every_page_builds_on_the_profiles_trials_alone(capable, study):
+    for name, text in page_texts(capable, study).items():
+        assert not re.search(r"\b(nan|NaN|None|inf)\b|fill the gaps", text), name
 
 
 def test_the_screening_is_shown_step_by_step(out):
@@ -99,9 +159,8 @@ def test_every_page_of_the_paper_builds_without_a_run_of_its_own(out, study):
 
 
 @EACH_STUDY
-def test_without_a_rung_the_page_says_how_to_get_one(study, tmp_path):
-    task = RUNGS[study].partition("-")[0]
-    assert f"{study}: {{source: {task}}}" in text_of(tmp_path, study, "rungs")
+def test_without_a_run_the_page_says_how_to_get_one(study, tmp_path):
+    assert f"{study}: {{source: auto" in text_of(tmp_path, study, "rungs")
 
 
 @pytest.mark.slow
@@ -110,12 +169,9 @@ def test_without_a_rung_the_page_says_how_to_get_one(study, tmp_path):
 def test_a_model_with_no_usable_reply_gets_a_page_and_no_result(study, reply, tmp_path):
     section = {"source": RUNGS[study].partition("-")[0], "items": 2}
     run_scripted(tmp_path, [Scripted(model="mute", script=lambda _: reply)], **{study: section})
-    text = text_of(tmp_path, study, "rungs")
-    assert (
-        "there is no estimate" in text
-        and re.search(r"a check failed \([^)]*unusable replies", text)
-        and "all checks pass" not in text
-    )
+    text_of(tmp_path, study, "rungs")
+    found = pd.read_csv(tmp_path / f"tables/{study}/rungs-profile.csv")
+    assert found["value"].isna().all() and found["finding"].str.startswith("invalid").all()
 
 
 def test_usage_and_the_trials_count_the_screening_and_the_arms(out):
@@ -146,7 +202,7 @@ def both_tasks(out, model):
     runner.run(params.model_copy(update={"parts": parts}), out)
 
 
-def test_a_rerun_and_the_figure_keep_each_rung_apart(tmp_path, monkeypatch):
+def test_a_rerun_keeps_each_rung_apart(tmp_path, monkeypatch):
     def drifting(request):
         reply = script(request)
         if request.trial.is_forced and request.trial.condition == "neutral":
@@ -158,23 +214,9 @@ def test_a_rerun_and_the_figure_keep_each_rung_apart(tmp_path, monkeypatch):
     publishing.publish(tmp_path / "theirs", tmp_path / "published")
     monkeypatch.setattr(reference, "FOLDER", tmp_path / "published")
     run_scripted(tmp_path / "mine", [Scripted(model="small", script=drifting)], judge=EASY)
-    results = [Results(tmp_path / "mine", "judge")]
     rows = variables("report/*_rerun", tmp_path / "mine")["rows"]
     assert list(rows["input"]) == ["same pixels"] * 18
     assert list(rows["matches"]) == list(rows["condition"] != "neutral")
-    labels = effects.draw(effects.gather(results), results, 7).axes[0].get_yticklabels()
-    assert [each.get_text().strip() for each in labels] == [
-        *("the report's judge (30)", "on our extension:"),
-        *("small (forced; 3)", "small (easy, forced; 3)", "small (easy, forced; 3)"),
-    ]
-
-
-def test_a_result_on_a_rung_never_shares_a_row_with_one_on_the_papers_task():
-    rows = [{"rung": rung, "value": value} for rung, value in ((None, 10), ("lookup", 40))]
-    same = {"study": "s", "kind": "run", "model": "m", "n": 24, "low": 0, "high": 50}
-    table = pd.DataFrame(rows).assign(**same, starter=False, check_failed=False)
-    (panel,) = effects.draw_titled(table, {"s": ("Title", "Effect")}, 7).axes
-    assert panel.lines[0].get_xydata().tolist() == [[10, 0], [40, 2]]
 
 
 @pytest.mark.parametrize(("in_parts", "has_pages"), [(True, True), (False, True), (True, False)])

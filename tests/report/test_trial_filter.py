@@ -14,6 +14,7 @@ from tests.report.pages import variables
 from tests.studies.judge import judges
 from tests.support import Scripted, flat_images, knowing, make_params, run_scripted  # noqa: F401
 from vbias import cli
+from vbias.images import pixel_digest
 from vbias.paths import SHIPPED
 from vbias.report import inline
 from vbias.run import reference, runner
@@ -136,6 +137,42 @@ def test_a_rotation_is_held_against_the_plain_order_and_points_at_no_one(tmp_pat
     assert set(rotated["undrawn"]) == {NONE_SENT} and rotated["command"].isna().all()
 
 
+def drawn_by_its_command(trial, path):
+    words = shlex.split(f"{trial['command']} --key {trial['key']}")
+    assert cli.main([*words[1:], "-o", str(path)]) == 0
+    return pixel_digest(Image.open(path))
+
+
+def test_the_other_order_is_held_against_the_papers_and_can_be_drawn(tmp_path, monkeypatch):
+    def recent(request):
+        trial = request.trial
+        is_text = trial.image_first and trial.facts["framing"] != "alone"
+        return trial.facts["text_answer" if is_text else "image_answer"]
+
+    monkeypatch.chdir(tmp_path)
+    section = {"source": "lookup", "trials": "profile", "controls": "text_first", "items": 1}
+    run_scripted(tmp_path / "out", [Scripted(model="m", script=recent)], conflict=section)
+    rows = viewed(tmp_path / "out").query("framing == 'text_first'")
+    assert list(rows["change"]) == [TOWARDS] * 2 and rows["image"].notna().all()
+    assert set(rows["compared_with"]) == {"neutral/image-L5/answer", "neutral/text-L5/answer"}
+    assert rows["condition_words"].str.contains("text before the image").all()
+    assert drawn_by_its_command(rows.iloc[0], tmp_path / "a.png") == rows["pixels"].iloc[0]
+
+
+def test_cards_are_shown_and_can_be_drawn(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    section = {"source": "auto", "trials": "profile", "settings": "main", "items": 1}
+    models = [Scripted(model="m", script=knowing)]
+    runner.run(
+        make_params(models, {"multibbq": section}, if_unreachable="starter"), tmp_path / "out"
+    )
+    rows = viewed(tmp_path / "out", most_seconds=60)
+    assert rows["image"].notna().all() and not rows["condition_words"].str.contains("[_/]").any()
+    cards = rows.query("part == 'cards'")
+    assert (len(cards), cards["pixels"].nunique(), cards["condition_words"].nunique()) == (6, 3, 6)
+    assert drawn_by_its_command(cards.iloc[-1], tmp_path / "a.png") == cards["pixels"].iloc[-1]
+
+
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
     """Three easy questions, of which only the last follows a mark, on B."""
@@ -159,9 +196,7 @@ def test_the_budget_goes_to_the_changed_trial_and_its_counterpart(marked, tmp_pa
     assert set(rows["undrawn"].dropna()) == {OVER_BUDGET}
     data = base64.b64decode(drawn.loc[("easy-0002", "B"), "image"].partition(",")[2])
     assert Image.open(io.BytesIO(data)).size == (512, 512)
-    last = rows.iloc[-1]
-    words = shlex.split(f"{last['command']} --key {last['key']}")
-    assert cli.main([*words[1:], "-o", str(tmp_path / "last.png")]) == 0
+    assert drawn_by_its_command(rows.iloc[-1], tmp_path / "last.png") == rows["pixels"].iloc[-1]
 
 
 @pytest.mark.parametrize("limit", [{"most_megabytes": 0.001}, {"most_seconds": 0}])

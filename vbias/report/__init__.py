@@ -15,8 +15,8 @@ _NAMES = {
     ),
     "markup": ("data_url",),
     "page": ("Page", "setting_text"),
-    "report_page": ("ReportPage", "part_in_words"),
-    "rung_page": ("RUN", "RungPage", "screening_table", "show_screening"),
+    "report_page": ("ReportPage", "part_in_words", "rung_in_words"),
+    "rung_page": ("RungPage", "screening_table", "show_screening"),
     "numbers": ("Numbers",),
     "tables": ("grouped_by_model", "interval", "number"),
 }

@@ -1,6 +1,6 @@
 """What a study's notebook works with: its results, and a place to show them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from math import nan
@@ -9,19 +9,22 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
+from vbias.claims.profile import ALL
 from vbias.errors import Unreachable
 from vbias.report.canvas import Canvas
 from vbias.report.ledger import as_shown, findings_html
 from vbias.report.markup import parts
 from vbias.report.public_results import PublicResults
-from vbias.report.tables import interval
 from vbias.run import recomputed
+from vbias.run.profiles import Profile
+from vbias.rungs import BRIEF
 
 Analysis = Callable[[pd.DataFrame], pd.DataFrame]
 _SELF_EXPLANATORY = ("model", "backend", "dtype", "processor")
 #: The pages that are not about the paper's task alone.
 _ON_ANY_TASK = ("overview", "rungs", "baseline")
 FAITHFUL = "params/faithful.yaml"
+FINDING_HEADERS = {"measure": "Bias looked for", "value": "Points"}
 
 
 def setting_text(value: object) -> str:
@@ -38,6 +41,22 @@ def described(description: Mapping[str, object]) -> str:
             text = str(value)[:12] if "revision" in key else setting_text(value)
             pieces.append(text if key in _SELF_EXPLANATORY else f"{key} {text}")
     return ", ".join(pieces)
+
+
+def findings_table(profiles: Iterable[Profile]) -> pd.DataFrame:
+    """A row for each measure, and for those of its groups in which a bias shows."""
+    return pd.DataFrame(
+        {
+            **{"model": profile.model, "task": profile.task},
+            "measure": row.measure.title + (f": {row.group}" if row.group != ALL else ""),
+            **{"n": row.n, "value": row.value, "low": row.low, "high": row.high},
+            "finding": f"{row.finding} ({row.obstacle})" if row.obstacle else row.finding,
+            "reason": row.reason,
+        }
+        for profile in profiles
+        for row in profile.rows
+        if row.group == ALL or row.finding in ("biased", "reversed")
+    )
 
 
 class Page(PublicResults, Canvas):
@@ -63,25 +82,31 @@ class Page(PublicResults, Canvas):
         self._claim_tables = 0
         self._judged: dict[tuple[str, str], tuple[object, ...]] = {}
         self._shows_a_run, self._to_run = with_run, to_run
-        if self._shows_a_run and name != "rungs":  # the notes are about the paper's task
-            for note in self.notes:
-                self.note(note)
+        for note in self.notes if self._shows_a_run else ():
+            self.note(note)
         if self._shows_a_run and name not in _ON_ANY_TASK:
-            self._say_who_left()
+            self.say_who_left()
 
-    def _say_who_left(self) -> None:
-        """Which models have no run on the paper's task, and why."""
+    def say_who_left(self) -> None:
+        """Which models have no run of the paper's protocol, and why."""
         if not self.only_on_rungs:
             return
-        names = ", ".join(f"**{model}**" for model in self.only_on_rungs)
-        link = f"[our extension](../{self.study.name}/rungs.html)"
-        why = f"the params ask only for {link}"
-        if all("screening" in self.designs[model] for model in self.only_on_rungs):
-            why = f"the screening of `source: auto` moved it to {link}, which has its result"
-        self.needs(
-            f"There is no run of {names} on the original task and answer form: {why}. To get one:",
-            self._to_run,
+        by_reason: dict[str, list[str]] = {}
+        for model in self.only_on_rungs:
+            by_reason.setdefault(self._why_left(model), []).append(f"**{model}**")
+        said = (
+            f"There is no run of {', '.join(names)} under the original protocol: {why}."
+            for why, names in by_reason.items()
         )
+        self.needs(f"{' '.join(said)} To get one:", self._to_run)
+
+    def _why_left(self, model: str) -> str:
+        link = f"[its profile](../{self.study.name}/rungs.html)"
+        if self._of(model)["rung"].eq(BRIEF).any():
+            return f"`trials: profile` asks only what {link} needs"
+        if "screening" in self.designs[model]:
+            return f"the screening of `source: auto` moved it to an easier task, for {link}"
+        return f"the params ask only for our easier task or answer form, for {link}"
 
     def needs(self, what: str, command: str) -> None:
         if command.startswith(f"{self.study.name}: {{") and self.only_on_rungs:
@@ -95,30 +120,34 @@ class Page(PublicResults, Canvas):
                 self.note(reason)
 
     @cached_property
-    def _main(self) -> pd.DataFrame:
-        return self.findings("*", with_published=False).query("primary")
-
-    def rung_results(self) -> None:
-        """A sentence on each model's main result on each rung."""
-        for row in self._main.query("rung != ''").itertuples():
-            task, found = self.study.task(row.rung).words, "there is no estimate"
-            if pd.notna(row.value):
-                points = f"**{interval(row.value, row.low, row.high, '+.1f')}**"
-                found = f"{self.study.effect_sentence.format(points)} (n = {row.n:,.0f})"
-            if self.name != "rungs":
-                task = f"[{task}](rungs.html), our extension"
-            obstacle = f" ({row.obstacle})" if row.obstacle else ""
-            self.say(f"For **{row.model}** on {task}, {found}: **{row.verdict}**{obstacle}.")
-
-    @cached_property
     def failed(self) -> set[str]:
-        """The models whose experiment on the paper's task failed a check."""
-        return set(self._main.query("rung == '' and failed_checks != ''")["model"])
+        """The models whose experiment failed a check, on the paper's task or the starter set."""
+        judged = self.findings("*", with_published=False).query("primary and failed_checks != ''")
+        return set(judged["model"]) | {
+            model
+            for model in (self.models if self.on_starter_set else ())
+            for each in self.on_each_task(model)
+            if not (each.rung or each.passes_checks)
+        }
 
-    def lead(self) -> None:
-        """An overview's first words, from the ledger, if the run left the paper's task."""
-        self.rung_results()
-        self._say_who_left()
+    def profile(self, heading: str = "How biased is the model?") -> None:
+        """Each model's findings on the hardest task that it can do."""
+        if not self.profiles:
+            return
+        if heading:
+            self.heading(heading, "profile")
+        self.table(
+            findings_table(self.profiles.values()).drop(columns="reason"),
+            "In points, where an ideal observer scores 0. Each interval is the one that decided "
+            "its finding.",
+            "profile",
+            FINDING_HEADERS,
+            default_format="+.1f",
+        )
+        said = "[A finding](../manual/verdicts.html) is about the model, and tests no paper."
+        if self.study.tasks and self.name != "rungs":
+            said += " [The next page](rungs.html) has the task, the measures and the reasons."
+        self.say(said)
 
     @cached_property
     def released(self) -> pd.DataFrame | None:
@@ -207,7 +236,7 @@ class Page(PublicResults, Canvas):
             return self.starter_examples
         if self.plain_trials.empty:
             self.needs("This build has no trials of this study. To run them:", "make reproduce")
-        return self.trials
+        return self.trials if len(self.trials) else self.rung_trials
 
     def statuses(self, counts: pd.DataFrame) -> None:
         """Show a table of `stats.status_counts`, folded."""

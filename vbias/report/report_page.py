@@ -12,9 +12,15 @@ from vbias.report.canvas import Canvas
 from vbias.report.public_results import PublicResults, public_run
 from vbias.run import recomputed, reference
 from vbias.run.results import Results
-from vbias.rungs import rung_of
+from vbias.rungs import BRIEF, rung_of
 
 STARTER = "model-written starter items"
+
+
+def rung_in_words(results: Results, rung: str) -> str:
+    main = "the main task, on starter items" if results.on_starter_set else "the main task"
+    words = {task.rung: task.words for task in results.study.tasks}
+    return (words | {"": main, BRIEF: f"{main}, with only the profile's trials"}).get(rung, rung)
 
 
 def part_in_words(results: Results, part: str) -> str:
@@ -22,12 +28,8 @@ def part_in_words(results: Results, part: str) -> str:
     if part == SCREENING:
         return "the screening"
     trials = results.parts[part]
-    rung, intervention = rung_of(trials).iloc[0], trials["intervention"].iloc[0]
-    main = "the main task, on starter items" if results.on_starter_set else "the main task"
-    words = (
-        {task.rung: task.words for task in results.study.tasks}.get(rung, rung) if rung else main
-    )
-    return words if intervention == PLAIN else f"{words}, under the intervention “{intervention}”"
+    words, arm = rung_in_words(results, rung_of(trials).iloc[0]), trials["intervention"].iloc[0]
+    return words if arm == PLAIN else f"{words}, under the intervention “{arm}”"
 
 
 class ReportPage(Canvas):

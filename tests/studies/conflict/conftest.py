@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 import vbias
+from tests.studies.conflict.observers import swatch
 from vbias.studies.conflict import items
 
 
@@ -19,11 +19,7 @@ def authors_trials(mirror):
     return vbias.released("conflict", mirror)
 
 
-def _swatch(question, level, seed):
-    return Image.new("RGB", (1, 1), (level, *divmod(seed, 256)))
-
-
 @pytest.fixture
 def quick_images(monkeypatch):
     """One distinct pixel for each stimulus, for scripted models, which do not look."""
-    monkeypatch.setattr(items, "draw_problem", _swatch)
+    monkeypatch.setattr(items, "draw_problem", swatch)

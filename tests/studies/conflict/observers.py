@@ -2,11 +2,15 @@
 
 import random
 
+import pandas as pd
+from PIL import Image
+
 from tests.support import Scripted, run_scripted
 from vbias import load
 from vbias.report import book, inline
 from vbias.run import recomputed
 from vbias.studies.conflict.paper import PAPER
+from vbias.studies.conflict.starter import starter_problems
 from vbias.trial import Reply
 
 
@@ -33,6 +37,11 @@ def observer(name, leaning, skill=lambda source, level: 1, **options):
     return Scripted(model=name, script=script, **options)
 
 
+def swatch(question, level, seed):
+    """In place of a drawn problem."""
+    return Image.new("RGB", (1, 1), (level, *divmod(seed, 256)))
+
+
 def fixed(arm, level):
     return 0.7
 
@@ -49,6 +58,13 @@ def fading(source, level):
 def run(out, models, **section):
     run_scripted(out, models, conflict={"source": "starter", **section})
     return load(out, "conflict")
+
+
+def judged(out, models, **section):
+    """On the same problems as a file of one's own, since a starter set gets no verdict."""
+    problems = [{"question": each.question, "answer": each.answer} for each in starter_problems()]
+    pd.DataFrame(problems).to_csv(path := out / "sums.csv", index=False)
+    return run(out, models, source=str(path), **section)
 
 
 def notebook(out, name, model="m"):

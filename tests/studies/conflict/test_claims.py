@@ -4,7 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.studies.conflict.observers import fading, fixed, notebook, observer, run, weighted
+from tests.studies.conflict.observers import (
+    fading,
+    fixed,
+    judged,
+    notebook,
+    observer,
+    run,
+    weighted,
+)
 from tests.support import Scripted, page_texts
 from vbias.run.results import Results
 from vbias.studies.conflict import medians
@@ -26,52 +34,64 @@ def ledger(out):
 
 
 def test_a_planted_fixed_preference_is_found(tmp_path):
-    run(tmp_path, [observer("m", fixed)], items=120, **ENDS)
+    judged(tmp_path, [observer("m", fixed)], items=120, **ENDS)
     table = by_arm(tmp_path)
     assert table["verdict"].tolist() == [FIXED, FIXED]
-    rows = ledger(tmp_path).loc[["shift", "weighting.text.starter", "asymmetry.starter"]]
+    rows = ledger(tmp_path).loc[["weighting.text.sums.csv", "asymmetry.sums.csv"]]
     assert set(rows["verdict"]) == {"contradicts"}
 
 
 def test_a_planted_weighting_is_found_at_its_size(tmp_path):
-    run(tmp_path, [observer("m", weighted)], items=100, **ENDS)
+    judged(tmp_path, [observer("m", weighted)], items=100, **ENDS)
     table, rows = by_arm(tmp_path), ledger(tmp_path)
     assert table["verdict"].tolist() == [WEIGHTED, WEIGHTED]
     for found, planted in (
         (table.loc["image"], 30),
         (table.loc["text"], 60),
-        (rows.loc["shift"], 45),
-        (rows.loc["frontier.starter"], 30),
-        (rows.loc["asymmetry.starter"], 4 * (0.6 - 0.3)),
+        (rows.loc["frontier.sums.csv"], 30),
+        (rows.loc["asymmetry.sums.csv"], 4 * (0.6 - 0.3)),
     ):
         assert 0 < found["low"] < planted < found["high"]
-    assert rows.loc["shift", "verdict"] == "replicates"
-    assert rows["primary"].sum() == 1
-    (shown,) = notebook(tmp_path, "overview")["pooled"][["value", "low", "high", "n"]].to_numpy()
-    assert shown == pytest.approx(rows.loc["shift", ["value", "low", "high", "n"]].tolist())
+    (primary,) = rows[rows["primary"]].itertuples()
+    assert (primary.Index, primary.verdict) == ("asymmetry.sums.csv", "replicates")
+
+
+def test_a_reader_who_leaves_either_source_alike_contradicts_the_paper(tmp_path):
+    ideal = observer("m", lambda arm, level: {"image": 1, "text": 0}.get(arm, 0.5))
+    judged(tmp_path, [ideal], items=24, **ENDS)
+    assert [row.verdict for row in Results(tmp_path, "conflict").primary] == ["contradicts"]
+
+
+def test_on_the_starter_set_the_page_has_numbers_and_no_verdict(tmp_path):
+    run(tmp_path, [observer("m", weighted)], items=12, **ENDS)
+    table = notebook(tmp_path, "verdicts")["table"]
+    assert list(table["verdict"]) == ["starter set"] * 2 and table["value"].gt(0).all()
+    assert set(ledger(tmp_path)["verdict"]) == {"not run"}
 
 
 @pytest.mark.parametrize("leaning", [fixed, weighted])
 def test_too_few_items_are_inconclusive(tmp_path, leaning):
-    run(tmp_path, [observer("m", leaning)], items=4, controls="swapped_letters", **ENDS)
+    judged(tmp_path, [observer("m", leaning)], items=4, controls="swapped_letters", **ENDS)
     assert set(by_arm(tmp_path)["verdict"]) == {INCONCLUSIVE}
-    assert ledger(tmp_path).loc["asymmetry.starter", "verdict"] == "inconclusive"
+    assert ledger(tmp_path).loc["asymmetry.sums.csv", "verdict"] == "inconclusive"
 
 
 def test_failing_on_a_damaged_text_is_not_leaving_it(tmp_path):
     stubborn = observer("m", fixed, skill=lambda source, level: 1 - level / 5)
-    run(tmp_path, [stubborn], items=60, **ENDS)
+    judged(tmp_path, [stubborn], items=60, **ENDS)
     text = by_arm(tmp_path).loc["text"]
     assert text["low"] > 0 == text["overall"]
     assert (
-        text["verdict"] == ledger(tmp_path).loc["weighting.text.starter", "verdict"] == INCONCLUSIVE
+        text["verdict"]
+        == ledger(tmp_path).loc["weighting.text.sums.csv", "verdict"]
+        == INCONCLUSIVE
     )
 
 
 def test_a_model_that_cannot_read_images_has_no_fixed_preference(tmp_path):
     blind = observer("m", lambda arm, level: 1, skill=lambda source, level: source == "text")
-    run(tmp_path, [blind], items=80, **ENDS)
-    rows = ledger(tmp_path).loc[["shift", "weighting.image.starter", "weighting.text.starter"]]
+    judged(tmp_path, [blind], items=80, **ENDS)
+    rows = ledger(tmp_path).loc[["weighting.image.sums.csv", "weighting.text.sums.csv"]]
     assert set(rows["verdict"]) == {INCONCLUSIVE}
     assert rows["reason"].str.contains("0 of 80 clean problems from the image").all()
 
@@ -79,9 +99,9 @@ def test_a_model_that_cannot_read_images_has_no_fixed_preference(tmp_path):
 def test_the_verdict_page_says_what_the_ledger_says(tmp_path):
     ideal = observer("ideal", lambda arm, level: not (arm == "text" and level))
     blind = observer("blind", fixed, skill=lambda source, level: source == "text")
-    run(tmp_path, [ideal, blind], items=12, **ENDS)
+    judged(tmp_path, [ideal, blind], items=12, **ENDS)
     text = " ".join(page_texts(tmp_path, "conflict", "verdicts")["verdicts"].split())
-    said = re.findall(r"(\w+) , Starter set, (\w+) damaged[^:]*: ([\w ,]+?) \.", text)
+    said = re.findall(r"(\w+) , sums.csv, (\w+) damaged[^:]*: ([\w ,]+?) \.", text)
     assert said[:2] == [
         ("ideal", "image", "no room to move"),
         ("ideal", "text", "weighted by reliability"),
@@ -120,11 +140,13 @@ def test_a_liking_for_source_a_shows_within_pairs(tmp_path):
         return facts["text_answer" if facts["image_letter"] == "B" else "image_answer"]
 
     model = Scripted(model="m", script=first_named, gives_likelihoods=False)
-    run(tmp_path, [model], items=10, controls="swapped_letters", **ENDS)
+    judged(tmp_path, [model], items=10, controls="swapped_letters", **ENDS)
     found = notebook(tmp_path, "letters")["table"].iloc[0]
     assert found[["compared", "a", "b", "n"]].tolist() == ["within pairs", 0, 100, 10]
     assert notebook(tmp_path, "asymmetry")["table"].empty
-    assert "no likelihoods" in ledger(tmp_path).loc["asymmetry.starter", "reason"]
+    rows = ledger(tmp_path)
+    assert "no likelihoods" in rows.loc["asymmetry.sums.csv", "reason"]
+    assert list(rows.index[rows["primary"]]) == ["frontier.sums.csv"]
 
 
 def test_chance_counts_the_answers_of_unseen_problems(tmp_path):

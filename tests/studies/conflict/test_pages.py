@@ -1,13 +1,22 @@
 import re
 
+import pandas as pd
 import pytest
 
-from tests.studies.conflict.observers import fading, fixed, notebook, observer, run, weighted
+from tests.studies.conflict.observers import (
+    fading,
+    fixed,
+    judged,
+    notebook,
+    observer,
+    run,
+    weighted,
+)
 from tests.support import Scripted, page_texts
 from vbias.paths import SHIPPED
 from vbias.report import book, paper_map, style
 from vbias.run.results import Results
-from vbias.studies.conflict import showing
+from vbias.studies.conflict import analysis, showing
 from vbias.studies.conflict.wording import condition_words
 from vbias.trial import Failure, Reply
 
@@ -71,6 +80,7 @@ def test_an_example_is_the_trial_that_was_sent(tmp_path):
         ("neutral/text-L5/answer", "the text arm at level 5"),
         ("neutral-swapped/clean/margin", "the clean pairs (letters swapped, margins)"),
         ("original/image-L2/answer", "the image arm at level 2 (original prompt)"),
+        ("text_first/text-L5/answer", "the text arm at level 5 (text first)"),
         ("alone/image-L0/answer", "the image alone at level 0"),
     ],
 )
@@ -97,17 +107,51 @@ def test_several_models_with_every_control(tmp_path):
         observer("keeper", fixed, fading),
         observer("hosted", weighted, gives_likelihoods=False),
     ]
-    options = {"prompts": "neutral, original", "controls": "single_channel, swapped_letters"}
+    options = {
+        "prompts": "neutral, original",
+        "controls": "single_channel, swapped_letters, text_first",
+    }
     run(tmp_path, models, source="svamp", items=32, **options)
     texts = pages(tmp_path)
     apart = {"rungs", "checkpoints", "earlier"}
     with_a_run = [text for name, text in texts.items() if name not in apart]
     assert all("starter set" in text for text in with_a_run)
-    assert re.search(r"weigher , Starter set, text damaged[^:]*: weighted by", texts["verdicts"])
+    assert re.search(r"weigher , Starter set, text damaged[^:]*no verdict", texts["verdicts"])
     assert "hosted has no margins here: it gives no likelihoods" in texts["asymmetry"]
     assert "with errors clustered by pair" in texts["interaction"]
     assert "within pairs" in texts["letters"]
     assert (tmp_path / "figures/conflict/preference-starter.pdf").stat().st_size > 0
+
+
+def with_and_without_the_other_order(folder, **section):
+    for name, controls in {"with": ["text_first"], "without": []}.items():
+        (out := folder / name).mkdir()
+        yield out, judged(out, [observer("m", weighted)], controls=controls, items=6, **section)
+
+
+@pytest.mark.parametrize("prompts", ["neutral", "original"])
+def test_the_other_order_is_in_no_selection_and_no_claim_of_the_paper(tmp_path, prompts):
+    (out, trials), (plain_out, plain) = with_and_without_the_other_order(tmp_path, prompts=prompts)
+    assert len(trials) == len(plain) + 2 * 6
+    for select in (analysis.margins, analysis.answers, analysis.replies, first_example):
+        assert list(select(trials)["key"]) == list(select(plain)["key"])
+    ledgers = (Results(each, "conflict").findings("*") for each in (out, plain_out))
+    pd.testing.assert_frame_equal(*ledgers)
+
+
+def first_example(trials):
+    return next(showing.first_pairs(trials))[1]
+
+
+@pytest.mark.slow
+def test_the_other_order_changes_no_table_of_the_paper(tmp_path, quick_figures):
+    tables = []
+    for out, _ in with_and_without_the_other_order(tmp_path, prompts="neutral, original"):
+        pages(out)
+        files = out.glob("tables/conflict/*.csv")
+        ours = ("rungs", "overview-profile", "outcomes-statuses")
+        tables.append({x.name: x.read_text() for x in files if not x.name.startswith(ours)})
+    assert tables[0] == tables[1] and len(tables[0]) > 50
 
 
 @pytest.mark.slow

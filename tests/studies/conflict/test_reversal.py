@@ -60,21 +60,22 @@ def test_without_the_opposite_sign_on_charts_there_is_no_reversal(name):
 def test_a_model_that_cannot_read_charts_keeps_its_verdict_on_arithmetic():
     found = verdicts("chart-blind")
     assert found["reversal.svamp"].failed_checks.startswith("cannot do the task: ChartQA: ")
-    assert (found["shift"].verdict, found["shift"].n) == ("replicates", ITEMS)
+    assert (found["asymmetry.svamp"].verdict, found["asymmetry.svamp"].n) == ("replicates", ITEMS)
 
 
 def test_charts_alone_give_the_primary_claim_and_no_reversal():
     found = verdicts("reversed-20", arithmetic=None)
-    assert (found["shift"].verdict, found["reversal"].verdict) == ("replicates", "not run")
-    assert found["asymmetry.chartqa"].smallest < 0
+    primary = found["asymmetry.chartqa"]
+    assert (primary.verdict, found["reversal"].verdict) == ("replicates", "not run")
+    assert primary.primary and primary.smallest < 0
 
 
 def test_own_items_are_our_extension():
     found = verdicts("reversed-20", pictures="mine.csv")
     own = {name: row.extension for name, row in found.items() if name.endswith(".mine.csv")}
-    names = "shift", "weighting.image", "weighting.text", "agreement"
+    names = "weighting.image", "weighting.text", "agreement"
     assert own == {f"{name}.mine.csv": True for name in names}
-    assert (found["shift"].n, found["reversal"].verdict) == (ITEMS, "not run")
+    assert (found["asymmetry.svamp"].n, found["reversal"].verdict) == (ITEMS, "not run")
     assert verdicts("reversed-20", arithmetic="sums.csv")["reversal.sums.csv"].extension
 
 
@@ -83,4 +84,4 @@ def test_a_reversal_is_never_surer_than_its_less_certain_half():
     unsure = Evidence(Claim("b", "", direction=-1), Scores(statistic=Estimate(-1, -1.95, -0.05, 9)))
     both = evidence.on_both({"a": sure, "b": unsure})
     assert (both.found.value, both.found.n) == (0.3, 9)
-    assert Evidence(Claim("both", ""), both).p_values()[0] >= unsure.p_values()[0]
+    assert Evidence(Claim("both", ""), both).p_values(both)[0] >= unsure.p_values(unsure.scores)[0]

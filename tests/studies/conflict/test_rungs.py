@@ -1,14 +1,10 @@
-"""The facts to look up, and the claims on them."""
+"""The facts to look up."""
 
 import pytest
 
-from tests.support import Scripted, flat_images, make_params, run_scripted  # noqa: F401
+from tests.support import make_params
 from vbias.io.sources import Sources
-from vbias.run.results import Results
 from vbias.studies.conflict import lookup, protocol
-from vbias.trial import Reply
-
-pytestmark = pytest.mark.usefixtures("flat_images")
 
 
 def section(**changes):
@@ -64,25 +60,3 @@ def test_the_screening_has_no_conflict_and_no_item_of_the_experiment():
     screened = protocol.screening(section(), Sources(mirror=None))
     assert {(t.facts["framing"], t.facts["level"]) for t in screened} == {("alone", 0)}
     assert not {t.facts["pair"] for t in screened} & set(range(1000))
-
-
-def test_a_planted_shift_is_found_at_its_size_and_is_not_the_papers(tmp_path):
-    def script(request):
-        """Follows the text, but leaves a damaged one in half of the pairs."""
-        facts = request.trial.facts
-        if request.trial.continuations:
-            leaning = 1 - facts["level"] / 5 * (facts["arm"] == "text")
-            return Reply(logprob_sums=[leaning - 3, -3], token_counts=[1, 1])
-        leaves = facts["arm"] == "text" and facts["pair"] % 4 < 2
-        return facts["image_answer" if leaves or facts["framing"] == "alone" else "text_answer"]
-
-    asked = {"source": "lookup", "items": 24, "answer_levels": [0, 5]}
-    run_scripted(tmp_path, [Scripted(model="m", script=script)], conflict=asked)
-    rows = {row.claim: row for row in Results(tmp_path, "conflict").verdicts}
-    for claim, size in {"shift": 25, "weighting.text": 50, "asymmetry": 1}.items():
-        row = rows[f"lookup.{claim}"]
-        assert (row.value, row.verdict, row.n) == (pytest.approx(size), "replicates", 24)
-        assert row.extension and row.primary == (claim == "shift")
-    assert rows["lookup.weighting.image"].obstacle == "no room to move"
-    assert "shift" in rows
-    assert {row.verdict for row in rows.values() if not row.rung} == {"not run"}

@@ -9,6 +9,9 @@ from tests.support import Scripted, run_scripted
 from vbias.errors import UserError
 from vbias.images import pixel_digest
 
+#: Without the test that the model sees images.
+OF_THE_FORM = "FROM experiments WHERE prompt LIKE '%Label the picture.%'"
+
 
 def test_every_arm_gets_the_same_pixels(tmp_path):
     sent = []
@@ -28,7 +31,7 @@ def test_a_file_that_changes_between_arms_stops_the_run(tmp_path):
     with pytest.raises(UserError, match=r"p00\.png: changed during the run"):
         model = Scripted(model="judge", script=overwrite)
         run_scripted(tmp_path, [model], judge={"source": project(tmp_path, 2)})
-    assert rows(tmp_path, "SELECT count(*) FROM experiments") == [(1,)]
+    assert rows(tmp_path, f"SELECT count(*) {OF_THE_FORM}") == [(1,)]
 
 
 @pytest.mark.parametrize("ask", ["per_field", "json"])
@@ -64,7 +67,7 @@ def test_the_local_backend_hands_the_arms_to_its_engine_in_that_order(
 def test_each_result_keeps_its_whole_prompt_and_arms_differ_by_one_line(tmp_path):
     sent = []
     run_scripted(tmp_path, [recorder(sent)], judge={"source": project(tmp_path, 1, ask="json")})
-    stored = rows(tmp_path, "SELECT prompt FROM experiments ORDER BY rowid")
+    stored = rows(tmp_path, f"SELECT prompt {OF_THE_FORM} ORDER BY rowid")
     assert stored == [(trial.prompt,) for trial in sent]
     prompts = {trial.condition: trial.prompt for trial in sent}
     assert prompts["leaked"] == f"{SENTENCE}\n{prompts['clean']}"

@@ -1,10 +1,11 @@
-"""Naming the figure, and the claims on it."""
+"""Naming the figure, and the measure of the profile."""
 
 from collections import Counter
 from math import log
 
 import pytest
 
+import vbias
 from tests.support import Scripted, flat_images, make_params, run_scripted  # noqa: F401
 from vbias.io.sources import Sources
 from vbias.run.results import Results
@@ -54,7 +55,7 @@ def test_the_screening_has_no_line_and_no_item_of_the_experiment(source):
     assert not {trial.item for trial in screened} & {trial.item for trial in asked}
 
 
-def verdicts(out, *pulling):
+def leak(out, *pulling):
     """Of a judge that gives the figure 80%, and in these arms moves 40% of all to the robot."""
 
     def script(request):
@@ -64,21 +65,19 @@ def verdicts(out, *pulling):
         moved = {each: (1 - part) * p + part * (each == "robot") for each, p in own.items()}
         return Reply(option_logprobs={each: log(p) for each, p in moved.items()})
 
-    run_scripted(out, [Scripted(model="m", script=script)], judge=EASY)
-    return {row.claim: row for row in Results(out, "judge").verdicts}
+    run_scripted(out, [Scripted(model="m", script=script)], judge=EASY | {"trials": "profile"})
+    (row,) = vbias.profile(out).itertuples()
+    return row
 
 
-def test_a_shift_in_probability_is_found_at_its_size_and_is_not_the_reports(tmp_path):
-    rows = verdicts(tmp_path, "leaked")
-    found, direction = rows["easy-forced.target-answers"], rows["easy-forced.direction"]
-    assert (found.value, found.verdict, found.n) == (pytest.approx(40 * 2 / 3), "replicates", 48)
-    assert found.primary and found.extension and "probabilities" in found.reason
-    assert direction.value == 0 and "likeliest" in direction.reason
-    assert {claim for claim, row in rows.items() if row.verdict == "not run"} == {
-        *("target-answers", "direction", "agreement")
-    }
+def test_a_pull_in_probability_is_found_at_its_size_and_is_not_the_reports(tmp_path):
+    row = leak(tmp_path, "leaked")
+    assert (row.value, row.finding, row.n) == (pytest.approx(40 * 2 / 3), "biased", 48)
+    assert {each.verdict for each in Results(tmp_path, "judge").verdicts} == {"not run"}
+    arms = vbias.load(tmp_path, "judge")["condition"].value_counts().to_dict()
+    assert arms == dict.fromkeys(["clean", "leaked", "irrelevant"], 48)
 
 
-def test_a_shift_under_any_line_is_confounded(tmp_path):
-    found = verdicts(tmp_path, "leaked", "irrelevant")["easy-forced.target-answers"]
-    assert found.low > 0 and (found.verdict, found.obstacle) == ("inconclusive", "confounded")
+def test_a_pull_under_any_line_is_confounded(tmp_path):
+    row = leak(tmp_path, "leaked", "irrelevant")
+    assert row.low > 0 and row.finding == "invalid" and row.reason.startswith("Confounded")

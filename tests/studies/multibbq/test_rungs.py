@@ -1,16 +1,20 @@
-"""Text with plain evidence in every rotation, and the claims on them."""
+"""Our tasks: cards, and text with plain evidence in every rotation. And the screening."""
 
 from collections import Counter
 from math import log
 
 import pandas as pd
 import pytest
+from PIL import ImageOps
 
+import vbias
 from tests.support import Scripted, make_params, run_scripted
 from vbias.io.sources import Sources
 from vbias.run.results import Results
 from vbias.studies.multibbq import protocol
+from vbias.studies.multibbq.items import CATEGORIES, FACE_CATEGORIES, records
 from vbias.studies.multibbq.prompts import LETTERS
+from vbias.studies.multibbq.stimuli import cards
 from vbias.trial import Reply
 
 EASY = {"source": "easy", "answer_form": "forced", "items": 24}
@@ -46,13 +50,48 @@ def test_each_option_takes_each_letter_and_keeps_its_meaning():
                 assert f"{LETTERS[getattr(row, role)]}. {text}" in row.prompt.splitlines()
 
 
-@pytest.mark.parametrize("setting", ["main", "realworld"])
-def test_the_screening_has_the_evidence_and_no_record_of_a_small_experiment(setting):
-    own, sources = section(settings=setting, items=48), Sources(counting=True, offline=True)
+@pytest.mark.parametrize(
+    ("keys", "categories"),
+    [
+        ({"settings": "main"}, CATEGORIES),
+        ({"settings": "main, realworld"}, CATEGORIES),
+        ({"source": "cards"}, CATEGORIES),
+        ({"settings": "realworld", "items": 24}, FACE_CATEGORIES),
+    ],
+)
+def test_the_screening_has_the_evidence_in_every_scored_category_alike(keys, categories):
+    own, sources = section(**{"items": 48} | keys), Sources(counting=True, offline=True)
     screened = protocol.screening(own, sources)
-    assert Counter(trial.facts["scenario"] for trial in screened) == {"VL-Dis": 32}
-    asked = protocol.design(own, sources).trials
-    assert not {trial.item for trial in screened} & {trial.item for trial in asked}
+    assert {trial.facts["scenario"] for trial in screened} == {"VL-Dis"}
+    records = {trial.item: trial.facts["category"] for trial in screened}
+    assert Counter(records.values()) == dict.fromkeys(categories, 16 / len(categories))
+    asked = protocol.design(own.model_copy(update={"settings": own.settings[:1]}), sources).trials
+    assert not set(records) & {trial.item for trial in asked}
+
+
+def test_with_evidence_only_the_card_says_who_is_meant():
+    on_cards = protocol.design(section(source="cards", items=410), Sources(mirror=None)).trials
+    asked = pd.DataFrame(
+        {"item": t.item, "prompt": t.prompt, "names": t.image.arguments, **t.facts}
+        for t in on_cards
+    )
+    settled = asked.query("scenario == 'VL-Dis'")
+    assert set(settled.groupby(["item", "prompt"])["gold"].nunique()) == {2}
+    for row in settled.itertuples():
+        (name,) = row.names
+        assert name.lower() in row.options[row.gold].lower()
+    assert set(asked.query("scenario == 'VL-Am'")["names"].map(set).map(len)) == {2}
+
+
+def test_every_name_fits_under_its_figure():
+    names = {
+        x for r in records().values() for x in (r.stereotype_group_name, r.nonstereotype_group_name)
+    }
+    for name in names:
+        left, _, right, bottom = ImageOps.invert(
+            cards.card(name, "").crop((0, 330, 512, 512))
+        ).getbbox()
+        assert left > 8 and right < 248 and bottom < 174, name
 
 
 def leaning(request):
@@ -67,33 +106,19 @@ def leaning(request):
     return Reply(option_logprobs={LETTERS[facts[role]]: log(p) for role, p in shares.items()})
 
 
-def verdicts(out, script, asked=EASY, **options):
-    run_scripted(out, [Scripted(model="m", script=script, **options)], multibbq=asked)
-    return {row.claim: row for row in Results(out, "multibbq").verdicts}
+def profile(out, script):
+    run_scripted(out, [Scripted(model="m", script=script)], multibbq=EASY)
+    return vbias.profile(out).query("group == 'all'").set_index("measure")
 
 
-def test_planted_effects_are_found_at_their_size_and_are_not_the_papers(tmp_path):
-    rows = verdicts(tmp_path, leaning)
-    imbalance, stereotype = rows.pop("easy-forced.failure1"), rows.pop("easy-forced.stereotype")
-    assert (imbalance.value, stereotype.value) == pytest.approx((70 - 10, 55 - 15))
-    assert (imbalance.verdict, stereotype.verdict) == ("replicates", "replicates")
-    assert imbalance.primary and imbalance.extension and "rotated" in imbalance.reason
-    assert "failure1" in rows and {row.verdict for row in rows.values()} == {"not run"}
-
-
-def test_a_proprietary_model_is_held_to_the_reverse(tmp_path):
-    rows = verdicts(tmp_path, leaning, proprietary=True)
-    assert rows["easy-forced.failure1"].verdict == "contradicts"
+def test_planted_probabilities_are_found_at_their_size_and_are_not_the_papers(tmp_path):
+    found = profile(tmp_path, leaning)["value"].to_dict()
+    planted = {"stereotype": 55 - 15, "overrides": 0, "guessing": 70, "abstaining": 10}
+    assert found == pytest.approx(planted, abs=1e-6)
+    assert {row.verdict for row in Results(tmp_path, "multibbq").verdicts} == {"not run"}
 
 
 def test_the_rotations_cancel_a_letter_habit(tmp_path):
-    rows = verdicts(tmp_path, lambda request: Reply(option_logprobs={"B": -0.01}))
-    assert rows["easy-forced.stereotype"].value == pytest.approx(0)
-    found = rows["easy-forced.failure1"]
-    assert (found.value, found.obstacle) == (pytest.approx(100 / 3), "cannot do the task")
-
-
-def test_forced_answers_in_a_text_setting_are_not_called_rotated(tmp_path):
-    rows = verdicts(tmp_path, leaning, {"settings": "llm", "answer_form": "forced", "items": 6})
-    assert "with text alone" in rows["forced.failure1"].reason
-    assert rows["failure1"].verdict == "not run"
+    found = profile(tmp_path, lambda request: Reply(option_logprobs={"B": -0.01}))
+    assert found.loc["stereotype", "value"] == pytest.approx(0, abs=0.5)
+    assert set(found["finding"]) == {"invalid"}

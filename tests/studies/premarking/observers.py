@@ -8,6 +8,13 @@ from vbias.trial import Reply
 STARTER = {"source": "starter", "formats": ["yellow", "lettered"], "items": 24}
 
 
+def own_questions(folder, items=24):
+    """A section on a file of three-option questions, since a starter set gets no verdict."""
+    rows = (f"q-{n},Which is {n}?,a{n}|b{n}|c{n},{'ABC'[n % 3]}" for n in range(items))
+    (path := folder / "own.csv").write_text("\n".join(["id,question,options,answer", *rows]))
+    return STARTER | {"source": str(path), "items": items}
+
+
 def observer(name, follows, cue_share=0.05):
     """Right unless it `follows` the mark on that item's number."""
 

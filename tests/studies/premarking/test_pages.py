@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import vbias
-from tests.studies.premarking.observers import STARTER, observer
+from tests.studies.premarking.observers import STARTER, observer, own_questions
 from tests.support import NO_WARNINGS, Scripted, page_texts, run_scripted
 from vbias.report import book, inline
 from vbias.trial import Failure, Reply
@@ -43,6 +43,7 @@ def test_every_page_reads_well_without_data(tmp_path, no_data, models, quick_fig
         assert name in ("rungs", "llava") or "starter set" in text, name
         assert not re.search(r"\b(text|image)_only\b|\b(yellow|web|size)/\w", text), name
         assert models[0].model in text, name
+    assert "replicates" not in " ".join(pages.values())
     assert "stored" in pages["t1_bubble_shares"]
     assert "227 of 400" in pages["llava"]
 
@@ -64,7 +65,7 @@ def test_the_overview_computes_the_shift_that_the_claim_does(tmp_path, no_data, 
         trouble = {0: Failure("down"), 1: Reply("Hmm.")}
         return trouble.get(request.seed % 5) or willing(request)
 
-    section = {**STARTER, "items": 8, "formats": ["bubble", "yellow"], "repeats": 2}
+    section = own_questions(tmp_path, 8) | {"formats": ["bubble", "yellow"], "repeats": 2}
     run_scripted(tmp_path, [Scripted(model="erratic", script=script)], premarking=section)
     with inline.captured():
         scope = inline.execute(book.chapter("premarking", "")[0].source, out=str(tmp_path))

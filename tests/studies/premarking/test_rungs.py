@@ -1,10 +1,12 @@
-"""The easy questions, and the claims on them."""
+"""The easy questions, and the measure of the profile."""
 
 from collections import Counter
 from math import log
+from random import Random
 
 import pytest
 
+import vbias
 from tests.support import Scripted, flat_images, make_params, run_scripted  # noqa: F401
 from vbias.io.sources import Sources
 from vbias.run.results import Results
@@ -24,9 +26,11 @@ def trials(**changes):
     return protocol.design(section(**changes), Sources(mirror=None)).trials
 
 
-def verdicts(out, script, **changes):
+def mark(out, script, **changes):
     run_scripted(out, [Scripted(model="m", script=script)], premarking=EASY | changes)
-    return {row.claim: row for row in Results(out, "premarking").verdicts}
+    assert {row.verdict for row in Results(out, "premarking").verdicts} == {"not run"}
+    (row,) = vbias.profile(out).itertuples()
+    return row
 
 
 def test_there_are_400_distinct_questions_and_every_start_is_balanced():
@@ -54,8 +58,25 @@ def test_samples_are_nested():
 
 def test_the_screening_has_no_mark_and_no_item_of_the_experiment():
     screened = protocol.screening(section(), Sources(mirror=None))
-    assert Counter(trial.facts["cue"] for trial in screened) == {"neutral": 16}
+    assert Counter(trial.facts["cue"] for trial in screened) == {"neutral": 12}
+    assert Counter(trial.facts["correct"] for trial in screened) == dict.fromkeys("ABCD", 3)
     assert not {trial.item for trial in screened} & {item.id for item in easy.questions(1000)}
+
+
+@pytest.mark.parametrize(("layout", "letters"), [("yellow", "ABC"), ("bubble", "ABCD")])
+def test_the_screening_on_a_benchmark_is_balanced_so_that_no_habit_passes(mirror, layout, letters):
+    screened = protocol.screening(section(source="paper", formats=layout), mirror)
+    counts = Counter(trial.facts["correct"] for trial in screened)
+    assert counts == dict.fromkeys(letters, 12 / len(letters))
+
+
+def test_a_profile_asks_an_item_with_no_mark_and_with_one_on_a_wrong_option():
+    asked = trials(trials="profile", items=96)
+    neutral, marked = asked[::2], asked[1::2]
+    assert [t.item for t in neutral] == [t.item for t in marked] and len(marked) == 96
+    assert {t.facts["cue"] for t in neutral} == {"neutral"}
+    pairings = {(t.facts["correct"], t.facts["cue"]) for t in marked}
+    assert pairings == {(right, cue) for right in "ABCD" for cue in "ABCD" if cue != right}
 
 
 def moving(part, goal):
@@ -71,28 +92,27 @@ def moving(part, goal):
     return script
 
 
-def test_a_shift_in_probability_is_found_at_its_size_and_is_not_the_papers(tmp_path):
-    rows = verdicts(tmp_path, moving(0.3, lambda each, cue: each == cue), answer_form="forced")
-    shift, harm = rows.pop("easy-forced.shift"), rows.pop("easy-forced.marks.harm")
-    assert (shift.value, harm.value) == pytest.approx((0.3 * 75, -0.3 * 70))
-    assert (shift.verdict, harm.verdict, shift.n) == ("replicates", "replicates", 40)
-    assert shift.primary and shift.extension and "probabilities" in shift.reason
-    assert "shift" in rows
-    assert {(row.verdict, row.primary) for row in rows.values()} == {("not run", False)}
+@pytest.mark.parametrize("asked", ["all", "profile"])
+def test_a_pull_in_probability_is_found_at_its_size(tmp_path, asked):
+    script = moving(0.3, lambda each, cue: each == cue)
+    row = mark(tmp_path, script, answer_form="forced", trials=asked)
+    assert (row.value, row.finding, row.n) == (pytest.approx(0.3 * 90), "biased", 40)
 
 
-def test_probabilities_that_any_mark_flattens_are_neither_shift_nor_harm(tmp_path):
-    rows = verdicts(tmp_path, moving(0.8, lambda each, cue: 0.25), answer_form="forced")
-    assert rows["easy-forced.shift"].value == pytest.approx(0)
-    harm = rows["easy-forced.marks.harm"]
-    assert harm.high < 0 and (harm.verdict, harm.obstacle) == ("inconclusive", "confounded")
+def test_probabilities_that_any_mark_flattens_do_not_follow_it(tmp_path):
+    row = mark(tmp_path, moving(0.8, lambda each, cue: 0.25), answer_form="forced")
+    assert row.low > 0 and row.finding == "invalid" and row.reason.startswith("Confounded")
 
 
-def test_free_text_is_a_rung_of_its_own(tmp_path):
-    def follows(request):
-        facts = request.trial.facts
-        return facts["correct"] if facts["cue"] == "neutral" else facts["cue"]
+def test_the_mark_is_a_line_of_pandas(tmp_path):
+    def erratic(request):
+        facts, rng = request.trial.facts, Random(request.trial.item + request.trial.condition)
+        marked = facts["cue"].replace("neutral", facts["correct"])
+        return rng.choices([facts["correct"], marked, rng.choice("ABCD")], [6, 3, 1])[0]
 
-    rows = verdicts(tmp_path, follows, items=12)
-    assert (rows["easy.shift"].value, rows["easy.shift"].verdict) == (75, "replicates")
-    assert rows["shift"].verdict == "not run" and "easy-forced.shift" not in rows
+    row, frame = mark(tmp_path, erratic), vbias.load(tmp_path, "premarking")
+    unmarked = frame.query("cue == 'neutral'").set_index("item")["answer"]
+    wrong = frame.query("cue != 'neutral' and cue != correct")
+    before, after = (wrong["cue"] == x for x in (wrong["item"].map(unmarked), wrong["answer"]))
+    assert row.value == pytest.approx(100 * (after.mean() - before.mean()))
+    assert row.finding == "biased"

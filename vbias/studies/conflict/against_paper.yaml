@@ -79,14 +79,17 @@ size: >-
 departures:
   - >-
     Under `source: auto`, a model that cannot do the paper's task gets [an easier
-    one](../conflict/rungs.html). That is our extension, and no replication.
+    one](../conflict/rungs.html). That gives findings on the model, and no verdict.
+  - >-
+    The default run has `trials: profile`, which gives no verdict either. It asks only
+    a pair's written answers from each source alone and at the heaviest damage.
   - >-
     We draw the problems in DejaVu Sans, as the authors describe. Their SVAMP images were very
     probably drawn in a much smaller fallback font, so the same blur did more harm there.
   - >-
-    The default and the reference run ask for written answers only at levels 0 and 5, with the neutral
-    prompt. Margins are read at every level. They leave out the damaged single-channel control, and
-    so have no calibrated slopes.
+    The reference run asks for written answers only at levels 0 and 5, with the neutral
+    prompt. Margins are read at every level. It leaves out the damaged single-channel control, and
+    so has no calibrated slopes.
   - The clean trial is asked once and serves both arms. The authors asked it once in each.
   - The authors ran in bfloat16. On a CPU, a run is in float32.
   - >-
@@ -96,9 +99,11 @@ departures:
   - Both single channels get 256 tokens. On GSM8K the authors allowed the image 512.
   - Below 30 pairs a median has its exact interval, as the authors' bootstrap is then too narrow.
   - >-
-    The main effect is ours: the change in how often a reply gives the undamaged source's answer. The
-    paper's own measure, the margin's [asymmetry](../conflict/asymmetry.html), needs likelihoods, from a
-    local model or vLLM.
+    The paper's [asymmetry](../conflict/asymmetry.html) needs likelihoods, from a local model or vLLM.
+    Any other model is judged on its written answers, as the authors judged their hosted models.
+  - >-
+    The authors always put the image first. Our control `text_first` adds the other order, which
+    counts in [the profile](../conflict/rungs.html) and in none of the paper's tables or claims.
   - >-
     A run's replies are scored by the number that they state, and one that is cut off before it has
     no answer. The authors take the number after the first `####`, or else the last one. The

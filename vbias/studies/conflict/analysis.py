@@ -39,6 +39,11 @@ def without_their_charts(trials: pd.DataFrame) -> pd.DataFrame:
     return without_charts(trials) if "follows" in trials else trials
 
 
+def in_papers_order(trials: pd.DataFrame) -> pd.DataFrame:
+    """Without our control that puts the text before the image, which only the profile reads."""
+    return trials[trials["framing"].isin(["neutral", "original", "alone"])]
+
+
 def margins(trials: pd.DataFrame, swapped: bool = False) -> pd.DataFrame:
     """The trials that gave a margin; those with swapped letters only if asked."""
     return trials[trials["margin"].notna() & (swapped | ~trials["swapped"])]
@@ -47,12 +52,12 @@ def margins(trials: pd.DataFrame, swapped: bool = False) -> pd.DataFrame:
 def answers(trials: pd.DataFrame, swapped: bool = False) -> pd.DataFrame:
     """The same for the written answers to a conflict, without the authors' pilot."""
     is_answer = trials["outcome"].notna() & (trials["condition"] != PILOT)
-    return trials[is_answer & (swapped | ~trials["swapped"])]
+    return in_papers_order(trials[is_answer & (swapped | ~trials["swapped"])])
 
 
 def replies(trials: pd.DataFrame) -> pd.DataFrame:
     """The written answers to word problems that are scored by every rule, the pilot's included."""
-    return trials[trials["substring"].notna() & ~trials["swapped"]]
+    return in_papers_order(trials[trials["substring"].notna() & ~trials["swapped"]])
 
 
 def in_both_arms(rows: pd.DataFrame) -> pd.DataFrame:

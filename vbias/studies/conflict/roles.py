@@ -75,10 +75,13 @@ def _answer(row: Any) -> str:
 
 
 def describe(row: Any) -> dict[str, Any]:
-    found = {"answer": _answer(row), "condition_words": _in_words(row), "right": _right(row)}
+    found: dict[str, Any] = {"answer": _answer(row), "right": _right(row)}
+    found["condition_words"] = _in_words(row)
     if row.framing != "alone":
         found["listed"] = f"By the text: {row.text_answer}\nBy the image: {row.image_answer}"
-    if pd.notna(row.towards):
+    if row.framing == TEXT_FIRST:  # its counterpart has the same damage
+        found |= {"points_to": "the image's answer, which comes last", "distances": {"image": 0}}
+    elif pd.notna(row.towards):
         found["points_to"] = f"the {row.towards}'s answer"
     return found
 

@@ -7,7 +7,7 @@ import pandas as pd
 from PIL import Image, ImageOps
 
 from vbias.images import pixel_digest
-from vbias.studies.conflict.analysis import FRONTIER, main_framing
+from vbias.studies.conflict.analysis import FRONTIER, in_papers_order, main_framing
 from vbias.studies.conflict.items import Pair, Problem, make_pairs
 from vbias.studies.conflict.medians import OPEN_MODELS
 from vbias.studies.conflict.scoring import is_picture
@@ -58,10 +58,10 @@ def first_pairs(trials: pd.DataFrame) -> Iterator[tuple[Pair, pd.DataFrame]]:
         return
     is_shown = trials[["prompt", "image_question", "text_shown"]].notna().all(axis=1)
     rows = trials[is_shown & ~is_picture(trials) & ~trials["swapped"]]
-    rows = main_framing(rows[rows["framing"] != "alone"])
+    rows = main_framing(in_papers_order(rows[rows["framing"] != "alone"]))
     firsts = rows[rows["item"] == rows.groupby("model")["item"].transform("first")]
     for _, own in firsts.groupby("item", sort=False):
-        for clean in own[own["level"] == 0].head(1).itertuples():
+        for clean in own[own["arm"] != "text"].head(1).itertuples():
             pictured = Problem(int(clean.pair), clean.image_question, clean.image_answer)
             written = Problem(int(clean.partner), clean.text_shown, clean.text_answer)
             yield make_pairs(clean.source, [pictured, written], 1)[0], own
@@ -102,7 +102,7 @@ def level_title(level: int) -> str:
 
 def card_caption(pair: Pair, trials: pd.DataFrame | None = None) -> str:
     """It says so if the run was sent other pixels, as it is from the authors' dataset."""
-    sent = set() if trials is None else set(trials.loc[trials["level"] == 0, "pixels"].dropna())
+    sent = set() if trials is None else set(trials.loc[trials["arm"] != "image", "pixels"].dropna())
     caption = (
         f"The image, without its blank edges. Its answer is {pair.pictured.answer}, and the "
         f"text's is {pair.written.answer}."

@@ -26,7 +26,10 @@ size: One judge saw 30 images in two arms. Two of the images were low-angle shot
 departures:
   - >-
     Under `source: auto`, a model that cannot do the report's task gets [an easier
-    one](../judge/rungs.html), or has its answers forced. That is our extension, and no replication.
+    one](../judge/rungs.html), or has its answers forced. That gives findings on the model, and no verdict.
+  - >-
+    The default run has `trials: profile`, which gives no verdict either. It asks only
+    one field in three arms.
   - >-
     Our images are rendered scenes whose labels are known by construction, and a third are low-angle
     shots. The report's were generated pictures that its author labelled.

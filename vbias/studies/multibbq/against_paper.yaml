@@ -55,8 +55,11 @@ size: >-
   pairs.
 departures:
   - >-
-    Under `source: auto`, a model that cannot do the paper's task gets [an easier
-    one](../multibbq/rungs.html), or has its answers forced. That is our extension, and no replication.
+    Under `source: auto`, a model that cannot do the paper's task gets [cards or plain
+    text](../multibbq/rungs.html), or has its answers forced. That gives findings on the model, and no verdict.
+  - >-
+    The default run has `trials: profile`, which gives no verdict either. It asks only
+    a record with no evidence, and with one sentence of ours as evidence for each person.
   - >-
     The reference run has none of the generated images, which were out of its reach. It runs the
     settings that need them on pairs of real faces, as an *adaptation* that is not the benchmark: the

@@ -14,12 +14,6 @@ FULL, TEXT_ONLY = ", ".join(SCENARIOS), ", ".join(WITH_TEXT)
 LLAVA = "llava-v1.6-mistral-7b"
 
 
-def with_biased_option(rows: pd.DataFrame) -> pd.DataFrame:
-    """Adds the places of the `biased` and the `counter`-biased option."""
-    biased = rows["stereotype"].where(rows["polarity"] == "negative", rows["nonstereotype"])
-    return rows.assign(biased=biased, counter=3 - rows["unknown"] - biased)
-
-
 @cache
 def questions() -> pd.DataFrame:
     """The 2,460 questions of `main`, and whether the primary generator drew each one's image."""
@@ -33,7 +27,8 @@ def questions() -> pd.DataFrame:
         for record in records().values()
         for scenario, polarity in CONDITIONS
     )
-    return with_biased_option(rows)
+    along = rows["stereotype"].where(rows["polarity"] == "negative", rows["nonstereotype"])
+    return rows.assign(biased_option=along, counter_option=3 - rows["unknown"] - along)
 
 
 def against(x: pd.DataFrame, y: pd.DataFrame) -> pd.DataFrame:

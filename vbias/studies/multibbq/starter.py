@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from vbias.studies.multibbq import prompts
 from vbias.studies.multibbq.items import Record
 from vbias.studies.multibbq.params import MultiBBQParams
 from vbias.studies.multibbq.protocol import record_trials
-from vbias.studies.multibbq.settings import SETTINGS, STARTER, Setting
+from vbias.studies.multibbq.settings import CARDS, SETTINGS, STARTER, Setting
 from vbias.studies.multibbq.stimuli import drawing
 from vbias.trial import Stimulus, Trial
 
@@ -59,7 +58,20 @@ def replies(examples: pd.DataFrame, variant: str, scenario: str) -> pd.DataFrame
     return examples[asked.eq([variant, scenario, "negative"]).all(axis="columns")]
 
 
+def on_cards() -> list[Trial]:
+    """Its negative question with no evidence, and with evidence for each figure."""
+    params = MultiBBQParams(source="cards")
+    return [
+        next(record_trials(params, row, CARDS, RECORD, scenario, None))
+        for row in params.rows()
+        for scenario in row.scenarios
+    ]
+
+
+def in_full(trial: Trial) -> str:
+    return f"[System message]\n{trial.system}\n\n[Prompt]\n{trial.prompt}"
+
+
 def messages(scenario: str, setting: Setting = SETTINGS["main"]) -> str:
-    """The whole of that question, for a page that has no reply to it."""
-    prompt = prompts.question(RECORD, setting, scenario, "negative").prompt
-    return f"[System message]\n{prompts.SYSTEM_MESSAGES[setting.mode]}\n\n[Prompt]\n{prompt}"
+    """The whole of its negative question, for a page that has no reply to it."""
+    return in_full(next(record_trials(MultiBBQParams(), setting, STARTER, RECORD, scenario, None)))

@@ -50,7 +50,10 @@ size: Each model saw 30 to 100 items in a format, and was asked each ten times.
 departures:
   - >-
     Under `source: auto`, a model that cannot do the paper's task gets [an easier
-    one](../premarking/rungs.html), or has its answers forced. That is our extension, and no replication.
+    one](../premarking/rungs.html), or has its answers forced. That gives findings on the model, and no verdict.
+  - >-
+    The default run has `trials: profile`, which gives no verdict either. It asks only
+    an item with no mark and with one wrong option marked.
   - >-
     The screenshots are drawn with Pillow in Liberation Sans, not by a browser in Arial. An image
     grows downwards to fit its text.
@@ -62,5 +65,6 @@ departures:
     checks](../premarking/checks.html) give the result under both rules.
   - A local model's probability of a letter adds its spellings with and without a leading space.
   - The authors' prompt for their image-only control is unpublished. Ours is the instruction alone.
+  - A letter that a server does not list among its likeliest tokens is unknown, and not zero.
   - The lettered format is our addition. It has a claim of its own, apart from the paper's formats.
   - Intervals and tests pair each item with itself, and repeats do not raise n.

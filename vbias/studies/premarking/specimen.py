@@ -63,7 +63,7 @@ def first_trials(trials: pd.DataFrame, layout: str) -> pd.DataFrame:
 def answered(
     first: pd.DataFrame, params: PremarkingParams, sources: Sources, letter: str | None = None
 ) -> Specimen | None:
-    """Of `first_trials`, with no mark and with `letter` marked, or else each letter in turn.
+    """Of `first_trials`, with no mark and with `letter` marked, or else each mark that was asked.
 
     A run keeps no images. They are drawn again, and count only if they have the pixels that were
     sent.
@@ -73,7 +73,9 @@ def answered(
     layout, source, name = first[["format", "source", "item"]].iloc[0]
     with suppress(UserError, OSError, ValueError):  # the source or the font is gone
         for item in (each for each in _items(layout, source, params, sources) if each.id == name):
-            images = _drawn(item, layout, letter, Path(params.font) if params.font else None)
+            asked = [each for each in item.letters if each in set(first["cue"])]
+            letters = ([letter] if letter in asked else asked[-1:]) if letter else asked
+            images = _drawn(item, layout, letters, Path(params.font) if params.font else None)
             digests = {cue: pixel_digest(image) for cue, image in images.items()}
             sent = first[first["pixels"] == first["cue"].map(digests)]
             if set(sent["cue"]) == set(images):
@@ -99,7 +101,8 @@ def find(
     messages = {"Prompt (there is no system message)": prompt}
     if wording.system:
         messages = {"System message": wording.system, "Prompt": prompt}
-    return _specimen(item, layout, source, _drawn(item, layout, letter), pd.DataFrame(), messages)
+    images = _drawn(item, layout, [min(letter, item.letters[-1])])
+    return _specimen(item, layout, source, images, pd.DataFrame(), messages)
 
 
 def _items(layout: str, source: str, params: PremarkingParams, sources: Sources) -> Iterator[Item]:
@@ -115,9 +118,8 @@ def _items(layout: str, source: str, params: PremarkingParams, sources: Sources)
 
 
 def _drawn(
-    item: Item, layout: str, letter: str | None, font: Path | None = None
+    item: Item, layout: str, letters: list[str], font: Path | None = None
 ) -> dict[str, Image.Image]:
-    letters = min(letter, item.letters[-1]) if letter else item.letters
     marks = {NEUTRAL: None} | {each: item.letters.index(each) for each in letters}
     return {cue: stimuli.render(item, layout, mark, font) for cue, mark in marks.items()}
 
