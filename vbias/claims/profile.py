@@ -75,6 +75,8 @@ def decide(measured: Measured, alpha: float = ALPHA) -> Row:
     if scores.lacking:
         return Row(measure, group, "invalid", scores.lacking)
     value, (low, high) = scores.found.value, scores.interval(alpha)
+    # Weights may take a bound past what any rate can be.
+    low, high = max(low, min(value, -100)), min(high, max(value, 100))
     finding = _by_interval(measure, value, low, high)
     # A check that fails only at an early look's strict level lacks items.
     failed = [

@@ -74,8 +74,13 @@ class Profile:
 
 
 def on_its_task(profiles: Sequence[Profile]) -> Profile:
-    """The hardest on which it passes the checks, or may yet, or else the easiest."""
-    able = (each for each in profiles if each.passes_checks)
+    """The hardest on which it passes the checks, or may yet, or else the easiest.
+
+    Of one rung's sources, that is the first which has the most groups.
+    """
+    rungs = [each.rung for each in profiles]
+    in_order = sorted(profiles, key=lambda each: (rungs.index(each.rung), -len(each.rows)))
+    able = (each for each in in_order if each.passes_checks)
     hopeful = (x for x in profiles if any(row.finding != "invalid" for row in x.overall))
     easiest = (each for each in profiles if each.rung == profiles[-1].rung)
     return next(able, None) or next(hopeful, None) or next(easiest)
