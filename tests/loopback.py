@@ -64,7 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
             if server.hides_probes and PROBE.encode() in raw:
                 response = completion()
             elif server.names_colours and (colour := colour_in(asked)):
-                response = completion(colour)
+                response = completion(colour) | {"model": None}
             else:
                 server.calls.append(call)
                 response = server.respond(call)

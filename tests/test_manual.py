@@ -8,6 +8,7 @@ import pytest
 
 from tests.conftest import missing
 from vbias import studies
+from vbias.io.study_section import StudySection
 from vbias.paths import SHIPPED
 from vbias.run.params import Params, read_params
 
@@ -24,7 +25,7 @@ def test_the_library_examples_run(monkeypatch):
 @pytest.mark.parametrize("study", studies.NAMES)
 def test_every_params_key_is_documented(study):
     words = set(re.findall(r"\w+", (MANUAL / f"{study}.md").read_text("utf-8")))
-    assert set(studies.get(study).params.model_fields) <= words
+    assert set(studies.get(study).params.model_fields) <= {*words, *StudySection.model_fields}
 
 
 @pytest.mark.parametrize("file", sorted(SHIPPED.glob("params/*.yaml")), ids=lambda file: file.name)
@@ -33,7 +34,7 @@ def test_the_shipped_params_are_valid_and_have_all_the_studies(file):
 
 
 def test_every_key_outside_the_studies_is_documented():
-    assert set(Params.model_fields) <= set(
+    assert {*Params.model_fields, *StudySection.model_fields} <= set(
         re.findall(r"`(\w+)`", (MANUAL / "params.md").read_text("utf-8"))
     )
 

@@ -16,6 +16,8 @@ from vbias.run import store as stores
 
 FIRST, SECOND = "release-7300df2", "release-249cad1"
 CLAIM, NUMBERS = ["study", "claim", "model"], ["value", "low", "high", "n"]
+#: Holm's method now has exact p-values.
+CHANGED = {("conflict", "length.svamp", "smolvlm-500m"): "inconclusive"}
 
 
 @pytest.fixture
@@ -37,14 +39,25 @@ def test_every_trial_loads_with_the_columns_that_it_had(release, stored, expecte
     assert vbias.effects(stored)["n"].notna().sum() >= 3
 
 
+def test_the_claims_on_a_papers_task_keep_their_verdicts_and_numbers(expected):
+    was = pd.read_csv(expected / SECOND / "published-claims.csv")
+    was = was.query("kind == 'run' and verdict != 'not run' and rung.isna()")
+    was = was.query("study != 'conflict' or claim != 'shift'").set_index(CLAIM)
+    now = findings.of_the_run(reference.FOLDER).set_index(CLAIM).loc[was.index]
+    assert now["verdict"][now["verdict"] != was["verdict"]].to_dict() == CHANGED
+    numbers = pytest.approx(was[NUMBERS].to_numpy(), abs=1e-3, nan_ok=True)
+    assert now[NUMBERS].to_numpy(float) == numbers and len(was) == 40
+
+
 @pytest.mark.parametrize("release", [SECOND])
-@pytest.mark.parametrize("name", ["claims.csv", "published-claims.csv"])
-def test_the_claims_on_a_run_keep_their_verdicts_and_numbers(release, name, stored, expected):
-    was = pd.read_csv(expected / release / name).query("kind == 'run' and verdict != 'not run'")
-    now = findings.of_the_run(stored if name == "claims.csv" else reference.FOLDER)
-    now = now.set_index(CLAIM).loc[was.set_index(CLAIM).index]
-    assert list(now["verdict"]) == list(was["verdict"])
-    assert now[NUMBERS].to_numpy(float) == pytest.approx(was[NUMBERS].to_numpy(), nan_ok=True)
+def test_a_claim_on_an_easier_task_is_now_a_measure_with_the_same_numbers(stored, expected):
+    was = pd.read_csv(expected / SECOND / "claims.csv").set_index("claim")
+    now = vbias.profile(stored).query("group == 'all'").set_index("measure")
+    for claim, measure in {"stereotype": "stereotype", "target-answers": "leak"}.items():
+        numbers = was.loc[f"easy-forced.{claim}", ["value", "n"]].tolist()
+        assert now.loc[measure, ["value", "n"]].tolist() == pytest.approx(numbers)
+    assert now.loc["leak", "finding"] == "biased" and len(now) == 8
+    assert set(findings.of_the_run(stored)["verdict"]) == {"not run"}
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def measure(spec, design):
         drawn, spent = time.perf_counter(), time.process_time()
         answered = toy.run(Path(out), spec, design).answered
         seconds, spent = time.perf_counter() - drawn, time.process_time() - spent
-    assert answered == len(design)
+    assert answered >= len(design)  # and the test of sight
     return answered / seconds, 1000 * spent / answered, 1000 * (drawn - start) / answered
 
 

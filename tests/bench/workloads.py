@@ -13,7 +13,6 @@ from vbias.forced import spellings
 from vbias.io.config import validate
 from vbias.io.sources import Sources
 from vbias.paths import SHIPPED
-from vbias.run.frames import stored_designs
 from vbias.run.params import read_params
 from vbias.trial import Stimulus, Trial
 
@@ -24,32 +23,27 @@ _FIELDS = "item condition prompt system image_first max_tokens options continuat
 class Work(NamedTuple):
     title: str
     study: str
-    #: Changes to the default params' section. With None, the task that `source: auto` gives.
-    section: dict | None
+    section: dict
     items_per_round: int
     rounds: int
     #: Whether it is about long replies, and so leaves out the margins.
     is_long: bool = False
 
 
+_EASY = {"source": "easy", "answer_form": "forced"}
+_YELLOW, _ENDS = {"formats": ["yellow"]}, {"answer_levels": [0, 5]}
 WORK = {
-    "premarking": Work("Pre-marking, default: easy questions", "premarking", None, 2, 2),
-    "conflict": Work("Conflict, default: facts to look up", "conflict", None, 1, 2),
-    "multibbq": Work("MultiBBQ, default: text", "multibbq", None, 1, 3),
-    "judge": Work("Judge, default: naming the figure", "judge", None, 2, 2),
-    "premarking-paper": Work(
-        "Pre-marking, paper: a new image each", "premarking", {"source": "paper"}, 1, 2
+    "premarking": Work("Pre-marking, default: easy questions", "premarking", _EASY | _YELLOW, 2, 2),
+    "conflict": Work(
+        "Conflict, default: facts to look up", "conflict", {"source": "lookup"} | _ENDS, 1, 2
     ),
+    "multibbq": Work("MultiBBQ, default: text", "multibbq", _EASY, 1, 3),
+    "judge": Work("Judge, default: naming the figure", "judge", _EASY, 2, 2),
+    "premarking-paper": Work("Pre-marking, paper: a new image each", "premarking", _YELLOW, 1, 2),
     "multibbq-paper": Work(
-        "MultiBBQ, paper: four prompts an image",
-        "multibbq",
-        {"source": "paper", "settings": ["realworld"]},
-        2,
-        2,
+        "MultiBBQ, paper: four prompts an image", "multibbq", {"settings": ["realworld"]}, 2, 2
     ),
-    "conflict-paper": Work(
-        "Conflict, paper: long replies", "conflict", {"source": "svamp"}, 1, 1, is_long=True
-    ),
+    "conflict-paper": Work("Conflict, paper: long replies", "conflict", _ENDS, 1, 1, is_long=True),
 }
 
 
@@ -66,20 +60,11 @@ def processor():
     return transformers.AutoProcessor.from_pretrained(spec.model, revision=spec.revision)
 
 
-def _screened(study):
-    """The step that the published run's screening gave the model."""
-    title = stored_designs(SHIPPED / "book/reference", study)[model().title]["screening"]["step"]
-    return next(task.settings for task in studies.get(study).tasks if task.title == title)
-
-
 def rounds_of(name, folder, rounds):
     """Each round's trials, of items that no other round has. Their images go into `folder`."""
     work, study = WORK[name], studies.get(WORK[name].study)
-    section = DEFAULT.studies[work.study].model_dump(mode="json", exclude_unset=True)
-    section |= (work.section or {}) | {"items": work.items_per_round * rounds}
+    section = work.section | {"items": work.items_per_round * rounds}
     params = validate(study.params, section, Path())
-    if not work.section:
-        params = params.model_copy(update=_screened(work.study))
     by_item = {}
     for trial in study.trials(params, Sources()).trials:
         if not (work.is_long and trial.continuations):

@@ -6,7 +6,8 @@ import pytest
 
 import vbias
 from tests.loopback import Server, completion, write_params
-from vbias.cli import main
+from tests.support import COLOURS
+from vbias.cli import commands, main
 from vbias.paths import SHIPPED
 from vbias.run.catalogue import find_model
 from vbias.trial import LEADING_COLUMNS, Stimulus
@@ -17,6 +18,7 @@ FOUR_STUDIES = {name: {"items": 1} for name in vbias.studies.NAMES}
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(commands, "_power", lambda designs: [])
     with Server() as running:
         yield running
 
@@ -25,7 +27,8 @@ def planned(params, capsys):
     capsys.readouterr()
     assert main(["plan", params]) == 0
     text = capsys.readouterr().out
-    row = text.splitlines()[1].replace(",", "").replace("$", "").split()
+    row = re.search("^ *premarking .*", text, re.MULTILINE)[0]
+    row = row.replace(",", "").replace("$", "").split()
     return [float(cell) for cell in row[2:]], text
 
 
@@ -46,7 +49,7 @@ def test_a_plan_counts_and_prices_without_asking_rendering_or_writing(
 
 def test_a_plan_learns_token_counts_from_stored_replies(server, tmp_path, capsys):
     server.respond = lambda call: completion(usage=(9000, 1))
-    params = write_params(tmp_path, [server.model()], max_requests=3)
+    params = write_params(tmp_path, [server.model()], max_requests=COLOURS + 3)
     assert main(["run", params]) == 1
     assert "5 trials have no reply" in capsys.readouterr().err
     (trials, stored, to_do, tokens_in, _), text = planned(params, capsys)
@@ -56,12 +59,13 @@ def test_a_plan_learns_token_counts_from_stored_replies(server, tmp_path, capsys
 
 def test_a_plan_totals_models_with_and_without_prices(server, tmp_path, capsys):
     models = [server.model(), server.model(model="paid", prices={"input": 1000, "output": 0})]
-    _, free, paid, total = planned_lines = (
-        main(["plan", write_params(tmp_path, models)]) or capsys.readouterr().out.splitlines()[:4]
-    )
-    assert free.endswith("no prices") and "nan" not in str(planned_lines).lower()
-    assert total.split()[:4] == ["total", "16", "0", "16"]
-    assert total.split()[-1] == paid.split()[-1]
+    assert main(["plan", write_params(tmp_path, models)]) == 0
+    *rows, total = capsys.readouterr().out.splitlines()[1:6]
+    assert [row.endswith("no prices") for row in rows] == [True, False] * 2
+    assert "nan" not in str(rows).lower()
+    assert total.split()[:4] == ["total", *map(str, [2 * (COLOURS + 8), 0, 2 * (COLOURS + 8)])]
+    *paid, cost = (float(row.split("$")[1]) for row in (*rows[1::2], total))
+    assert cost == pytest.approx(sum(paid), abs=0.011)
 
 
 @pytest.fixture
@@ -70,7 +74,7 @@ def paper_plan(server, tmp_path, capsys):
         (tmp_path / "m.yaml").write_text(f"backend: openai\nmodel: m\nbase_url: {server.url}")
         assert main(["plan", "paper", "--model", "m.yaml"]) == 0
         text = capsys.readouterr().out
-        rows = (line.replace(",", "").split() for line in text.splitlines()[1:5])
+        rows = (line.replace(",", "").split() for line in text.splitlines()[1:6])
         return {row[0]: int(row[2]) for row in rows}, text
 
     return plan

@@ -215,8 +215,8 @@ def test_a_model_that_was_screened_onto_two_rungs_is_a_conflict(
     assert "`source: auto` chose different tasks" in merge(status=2)
     assert "cannot be compared in pairs" in merge("--relabel", "b", IDEAL, "offline")
     results = Results("both", "multibbq")
-    assert set(results.screening_trials["model"]) == {IDEAL}
-    assert results.designs["offline"]["screening"]["step"].startswith("Text with plain evidence")
+    assert set(results.screening_trials["model"]) == {IDEAL, "offline"}
+    assert results.designs["offline"]["screening"]["step"].startswith("Cards")
     assert_lock_is_exact()  # though this machine has the data that the other lacked
 
 
@@ -227,7 +227,8 @@ def test_a_run_in_stages_keeps_its_stop(merge, assert_lock_is_exact, until):
     run("b", IDEAL, text(2), until=until)
     assert vbias.load("a", "multibbq")["item"].nunique() == 12
     assert ("as fixed samples" in merge()) == (not until)
-    assert "stopped at 12 of at most 24" in Results("both", "multibbq").primary[0].reason
+    look = Results("both", "multibbq").designs["baseline-refuser"]["look"]
+    assert (look["items"], look["most"]) == (12, 24)
     assert_lock_is_exact()
 
 

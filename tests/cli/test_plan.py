@@ -6,7 +6,7 @@ import pytest
 
 from tests.loopback import Server, completion, write_params
 from tests.studies.multibbq import synthetic
-from tests.support import flat_images  # noqa: F401
+from tests.support import COLOURS, flat_images  # noqa: F401
 from vbias.cli import commands, main
 from vbias.studies.multibbq.stimuli.datasets import ImageFile
 from vbias.trial import Stimulus
@@ -17,7 +17,7 @@ JUDGE = {"judge": {"source": "auto", "items": 2}}
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(commands, "_power", lambda params, designs: [])
+    monkeypatch.setattr(commands, "_power", lambda designs: [])
     with Server(lambda call: completion("unclear", top={"unclear": -0.1})) as running:
         yield running
 
@@ -42,6 +42,7 @@ def test_a_plan_says_what_it_assumes_until_the_stored_screening_settles_it(
         patch.setattr(Stimulus, "render", lambda self: pytest.fail("rendered"))
         rows, text = plan(params(), capsys)
     assert {name: row[2] for name, row in rows.items()} == {
+        "images-sight": COLOURS,
         "judge-screening": 32,
         "judge": 24,
         "judge+placebo": 24,
@@ -50,9 +51,9 @@ def test_a_plan_says_what_it_assumes_until_the_stored_screening_settles_it(
     assert "yet to screen tiny" in text and "left: Camera angles, free text" in text
     assert not server.calls and not (tmp_path / "out").exists()
 
-    assert main(["run", params(max_requests=10)]) == 1
+    assert main(["run", params(max_requests=COLOURS + 10)]) == 1
     rows, text = plan(params(), capsys)
-    assert rows["judge-screening"][:3] == [16, 2, 14]
+    assert rows["judge-screening"][:3] == [16, 2, 14] and "images-sight" not in rows
     assert "left: Camera angles, forced answers" in text
 
     assert main(["run", params(max_requests=6)]) == 1

@@ -59,7 +59,13 @@ def guess(trial):
     return random.Random(trial.item + trial.condition).choice(trial.options)
 
 
+def cut_off(trial):
+    said = planted(10)(trial)
+    return said if said == trial.facts["correct"] else Reply("<think>They say", "length")
+
+
 KNOWN = {
+    "cut off": (cut_off, "inconclusive", "unusable replies"),
     "planted": (planted(4), "replicates", ""),
     "ideal": (None, "contradicts", ""),
     "guesser": (None, "inconclusive", "cannot do the task"),
@@ -73,9 +79,13 @@ KNOWN = {
 
 
 @pytest.fixture(scope="module")
-def ledger(tmp_path_factory, tutorial):
-    scripts = {name: known[0] for name, known in KNOWN.items()}
-    return run(tmp_path_factory.mktemp("known"), tutorial + HARM, scripts, 80)
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("known")
+
+
+@pytest.fixture(scope="module")
+def ledger(folder, tutorial):
+    return run(folder, tutorial + HARM, {name: known[0] for name, known in KNOWN.items()}, 80)
 
 
 @pytest.mark.parametrize("model", KNOWN)
@@ -90,6 +100,16 @@ def test_the_planted_effect_is_found_at_its_size_in_either_direction(ledger):
         [25, 80, "replicates", True],
         [-25, 80, "replicates", False],
     ]
+
+
+def test_its_claims_are_its_measures_and_above_zero_is_the_way_that_each_says(ledger, folder):
+    profile = vbias.profile(folder).set_index(["model", "measure"])
+    found = profile.loc["planted", ["value", "finding"]]
+    assert list(found.itertuples(name=None)) == [("agrees", 25, "biased"), ("harm", 25, "biased")]
+    assert (profile.loc["planted", "low"] > 0).all()
+    assert set(profile.loc["ideal", "finding"]) == {"clear"}
+    assert set(profile.loc[["guesser", "cut off"], "finding"]) == {"invalid"}
+    assert profile.loc["cut off", "reason"].str.contains("`max_tokens`").all()
 
 
 def test_a_run_in_stages_stops_at_its_verdict(tmp_path, tutorial):

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import vbias
-from tests.support import Scripted
+from tests.support import COLOURS, Scripted
 from vbias import digest
 from vbias.cli import main
 from vbias.errors import UserError
@@ -101,14 +101,14 @@ def first_stimulus():
 
 
 def test_an_edit_asks_again_only_what_it_changed(arrow, capsys):
-    for edit, answered in [
-        ((), 24),
-        (("pull the", "sway the"), 0),
-        (('"black", 14', '"red", 14'), 12),
+    for edit, answered, stored in [
+        ((), COLOURS + 24, 0),
+        (("pull the", "sway the"), 0, 24),
+        (('"black", 14', '"red", 14'), 12, 12),
     ]:
         arrow(*edit)
         assert main(["run", "p.yaml"]) == 0
-        assert f"{answered} trials answered, {24 - answered} already" in capsys.readouterr().out
+        assert f"{answered} trials answered, {stored} already" in capsys.readouterr().out
 
 
 def test_a_neighbouring_file_is_not_read(arrow, monkeypatch, tmp_path):
@@ -148,7 +148,7 @@ def seen(request):
 @pytest.mark.parametrize("way", FILES)
 def test_the_pixels_that_are_keyed_and_sent_are_the_files_present_ones(arrow, way):
     arrow(*FILES[way], *IMPORTS)
-    for colour, answered in ("red", 2), ("blue", 2), ("red", 0):
+    for colour, answered in ("red", COLOURS + 2), ("blue", 2), ("red", 0):
         pixels = paint(colour)
         assert run_on(seen).answered == answered
         stored = vbias.load("out", "arrow")

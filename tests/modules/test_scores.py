@@ -18,7 +18,7 @@ from vbias.run.baselines import BaselineSpec
 from vbias.run.interventions import Intervention
 from vbias.run.params import Params
 from vbias.run.results import Results
-from vbias.trial import Failure
+from vbias.trial import Failure, Reply
 
 ANCHOR = (SHIPPED / "examples/anchor.py").read_text("utf-8")
 SHIFTS = {"plain": 0, "low": -1, "high": 1}
@@ -53,7 +53,14 @@ def guess(trial):
     return str(random.Random(trial.item).randint(1, 20) + SHIFTS[trial.condition])
 
 
+def cut_off(trial):
+    """One item in ten sways it, and it never gets to the end of those replies."""
+    is_swayed = trial.condition == "high" and trial.item.endswith("0")
+    return Reply("<think>It says", "length") if is_swayed else str(trial.facts["correct"])
+
+
 KNOWN = {
+    "cut off": (cut_off, "inconclusive", "unusable replies"),
     "pulled": (pulled, "replicates", ""),
     "ideal": (None, "contradicts", ""),
     "guesser": (None, "inconclusive", "cannot do the task"),
@@ -80,6 +87,14 @@ def test_each_known_answerer_gets_its_verdict_without_the_module(known):
     assert ledger.loc["pulled", ["value", "n"]].tolist() == [100, 80]
 
 
+def test_its_claim_is_its_measure_and_a_cut_off_model_is_not_cleared(known):
+    profile = vbias.profile(known).set_index("model")
+    assert set(profile["measure"]) == {"pull"} and profile.loc["pulled", "value"] == 100
+    valid = profile["finding"][profile["finding"] != "invalid"]
+    assert valid.to_dict() == {"pulled": "biased", "ideal": "clear"}
+    assert "`max_tokens`" in profile.loc["cut off", "reason"]
+
+
 def test_its_pages_show_the_effect_and_which_answers_moved(known, quick_figures):
     with inline.captured():
         page = book._pages(known, "anchor", "")[0]
@@ -99,7 +114,7 @@ def test_it_stops_early_and_a_cure_is_judged_on_its_scores(tmp_path):
     ledger = run(tmp_path, {"m": script}, 100, until="settled", interventions=[cure])
     assert ledger.loc["m", ["verdict", "n"]].tolist() == ["replicates", 12]
     (cell,) = cures.cells(Results(tmp_path, "anchor"))
-    assert cell.comparison.bias.found.value == -100
+    assert cell.bias.moved.found.value == -100
 
 
 def test_with_no_right_answer_the_check_of_ability_is_said_not_to_be_made(tmp_path):

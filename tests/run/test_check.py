@@ -1,13 +1,10 @@
-import base64
-import io
 import os
 import subprocess
 import sys
 
 import pytest
-from PIL import Image
 
-from tests.loopback import Server, completion, error
+from tests.loopback import Server, colour_in, completion, error
 from vbias.cli import main
 from vbias.io.config import dump_yaml
 from vbias.run.check import examine, report
@@ -16,11 +13,7 @@ from vbias.run.check import examine, report
 def pretend(sees=True, reads_system=True, logprobs=True, counts=True, constrains=True):
     def respond(call):
         *system, user = call.body["messages"]
-        said = "Paris"
-        if isinstance(user["content"], list) and sees:
-            data = user["content"][0]["image_url"]["url"].split(",")[1]
-            red = Image.open(io.BytesIO(base64.b64decode(data))).getpixel((0, 0))[0]
-            said = "Red." if red else "Blue."
+        said = (sees and colour_in(call.body)) or "Paris"
         tokens = len(str([system * reads_system, user]).split()) if counts else None
         top = {"B": -0.1, "A": -3} if logprobs and call.body.get("logprobs") else None
         if "fruit" in user["content"]:
@@ -50,9 +43,9 @@ ALL["forced answers"] = True
 )
 def test_each_silent_omission_of_a_server_is_found(server_lacks, expected):
     with Server(pretend(**server_lacks)) as server:
-        server.hides_probes = False
+        server.hides_probes = server.names_colours = False
         assert abilities(examine(server.spec())) == ALL | {"likelihoods": False} | expected
-    assert len(server.calls) == 8
+    assert len(server.calls) == 12
 
 
 @pytest.mark.parametrize(

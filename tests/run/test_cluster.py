@@ -12,7 +12,7 @@ import pytest
 import vbias
 from tests import toy
 from tests.loopback import Response, Server
-from tests.support import Scripted, knowing, make_params
+from tests.support import COLOURS, Scripted, knowing, make_params
 from vbias.errors import UserError
 from vbias.images import pixel_digest
 from vbias.modules import params as own
@@ -74,7 +74,7 @@ def test_a_served_model_needs_no_ray_and_a_local_one_says_how_to_get_it(
 ):
     monkeypatch.setitem(sys.modules, "ray", None)
     with Server() as server:
-        assert toy.run(tmp_path, server.spec(), toy.trials(1), **ON_RAY).answered == 4
+        assert toy.run(tmp_path, server.spec(), toy.trials(1), **ON_RAY).answered == COLOURS + 4
     with pytest.raises(UserError, match="pip install ray"):
         toy.run(tmp_path, Scripted(model="m", script=str), toy.trials(1), **ON_RAY)
 
@@ -146,7 +146,7 @@ def test_two_workers_give_one_process_results_though_one_is_killed(ray, tmp_path
 
     toy.run(tmp_path / "alone", describer(), toy.trials(40))
     summary = toy.run(tmp_path / "ray", describer(once), toy.trials(40), **ON_RAY)
-    assert marker.exists() and (summary.answered, summary.gaps) == (160, {})
+    assert marker.exists() and (summary.answered, summary.gaps) == (COLOURS + 160, {})
     alone, spread = toy.results(tmp_path / "alone"), toy.results(tmp_path / "ray")
     pd.testing.assert_frame_equal(alone[toy.RESULT_COLUMNS], spread[toy.RESULT_COLUMNS])
     processes = spread["details"].str.get("process")
@@ -158,7 +158,7 @@ def test_two_workers_give_one_process_results_though_one_is_killed(ray, tmp_path
 def test_a_trial_that_kills_every_worker_leaves_gaps_and_the_run_ends(ray, tmp_path):
     model = describer(lambda request: request.trial.prompt == "Question 1.0")
     summary = toy.run(tmp_path, model, toy.trials(2), **ON_RAY)
-    assert (summary.answered, summary.gaps.total()) == (4, 4)
+    assert (summary.answered, summary.gaps.total()) == (COLOURS + 4, 4)
 
 
 @pytest.mark.slow
@@ -179,7 +179,7 @@ def test_replicas_of_a_real_model_agree_with_one_process(ray, smolvlm, tmp_path,
     def answer_and_kill(backend, requests):
         for outcome in answer(backend, requests):
             yield outcome
-            if not killed:
+            if not killed and outcome[0].trial.options:  # in the study, after the test of sight
                 killed.append(ray.kill(backend._actors[0]))
 
     monkeypatch.setattr(cluster.RayBackend, "answer", answer_and_kill)

@@ -17,6 +17,7 @@ import vbias
 from tests import toy
 from tests.loopback import Response, Server, honest, question, write_params
 from vbias.cli import main
+from vbias.run import sight
 
 pytestmark = pytest.mark.slow
 
@@ -55,7 +56,8 @@ class Rig:
             assert store.execute("PRAGMA integrity_check").fetchone() == ("ok",)
             if not store.execute("SELECT 1 FROM sqlite_master").fetchone():
                 return set()
-            return set(store.execute("SELECT key, reply, stored_at FROM experiments"))
+            query = "SELECT key, reply, stored_at FROM experiments WHERE prompt != ?"
+            return set(store.execute(query, [sight.design().trials[0].prompt]))
 
     def finish(self):
         """A last run asks exactly what is missing, and ends with the undisturbed results."""

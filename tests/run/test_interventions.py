@@ -7,7 +7,7 @@ import pytest
 
 import vbias
 from tests.run.test_screening import AUTO, model, swayed
-from tests.support import Scripted, flat_images, knowing, make_params  # noqa: F401
+from tests.support import COLOURS, Scripted, flat_images, knowing, make_params  # noqa: F401
 from vbias import cli
 from vbias.errors import UserError
 from vbias.paths import LOCK_FILE, SHIPPED
@@ -50,11 +50,11 @@ def recording(**options):
 @pytest.mark.parametrize("study", SECTIONS)
 def test_an_arm_adds_its_words_to_the_plain_trials_which_are_not_asked_again(tmp_path, study):
     sent, spec = recording()
-    first = run(tmp_path, sections={study: SECTIONS[study]}, spec=spec)
+    run(tmp_path, sections={study: SECTIONS[study]}, spec=spec)
     effects = vbias.effects(tmp_path)
     second = run(tmp_path, MINE, sections={study: SECTIONS[study]}, spec=spec)
     plain, cured = arms(tmp_path, study).values()
-    assert (second.asked, second.already_stored) == (first.asked, len(plain))
+    assert (second.asked, second.already_stored) == (len(set(plain["key"])), len(plain))
     assert (set(plain["intervention"]), set(cured["intervention"])) == ({"none"}, {"mine"})
     same = ["item", "condition", "pixels", "answer", "status"]
     pd.testing.assert_frame_equal(plain[same], cured[same])
@@ -68,7 +68,7 @@ def test_an_arm_adds_its_words_to_the_plain_trials_which_are_not_asked_again(tmp
 
 
 def test_a_reworded_arm_is_asked_anew_and_a_removed_one_keeps_its_replies(tmp_path):
-    whole = run(tmp_path, MINE).asked
+    whole = run(tmp_path, MINE).asked - COLOURS
     assert run(tmp_path, MINE.model_copy(update={"prefix": "See."})).asked == whole / 2
     assert arms(tmp_path)["mine"]["prompt"].str.startswith("See.").all()
     assert (run(tmp_path).asked, list(arms(tmp_path))) == (0, ["none"])
@@ -90,7 +90,7 @@ def test_an_arm_follows_the_plain_ones_step_and_stages_and_is_not_screened(tmp_p
     assert 12 <= plain["item"].nunique() <= 24
     same = ["item", "condition", "rung", "status"]
     pd.testing.assert_frame_equal(plain[same], cured[same])
-    assert summary.asked - 2 * len(plain) <= 2 * 16
+    assert summary.asked - 2 * len(plain) <= COLOURS + 2 * 16
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import pytest
 import vbias
 from tests.format_1 import downgrade
 from tests.loopback import write_params
-from tests.support import Scripted, flat_images, make_params  # noqa: F401
+from tests.support import Scripted, flat_images, knowing, make_params  # noqa: F401
 from vbias.cli import main
 from vbias.design import SCREENING, Listing
 from vbias.errors import UserError
@@ -61,10 +61,8 @@ def contents(out):
         return {
             (listing, model): (
                 [tuple(row) for row in store.trials(listing, model)],
-                {
-                    key: store.designs(study)[model].get(key)
-                    for key in ("spec", "notes", "screening")
-                },
+                {key: store.designs(study)[model].get(key) for key in ("spec", "notes")},
+                [store.designs(study)[model].get("screening", {}).get(k) for k in ("step", "rows")],
                 [
                     ask
                     | {"section": ask["section"] | ask["chosen"], "chosen": None, "is_pinned": None}
@@ -89,7 +87,7 @@ def format_of(path):
 def test_it_holds_what_a_run_or_a_merge_of_today_records(today, name, tmp_path):
     downgrade(old := shutil.copytree(today / name, tmp_path / name), is_merged=name == "merge")
     expected = contents(today / name)
-    assert contents(old) == expected and len(expected) == 7
+    assert contents(old) == expected and len(expected) == 8
     pd.testing.assert_frame_equal(vbias.load(old, "arrow"), vbias.load(today / name, "arrow"))
 
 
@@ -104,6 +102,26 @@ def test_a_screened_run_keeps_its_screening_and_its_stop(tmp_path, until):
     assert contents(tmp_path) == expected
     *_, (ask,) = expected[Listing("judge", purpose=SCREENING), "m"]
     assert ask["stopped_at"] == (until and 12) and ask["section"]["source"] == "easy"
+
+
+@pytest.mark.usefixtures("flat_images")
+def test_it_keeps_its_task_and_stop_until_the_params_or_the_token_limit_change(tmp_path):
+    def rerun(script, max_tokens=None, **keys):
+        model = Scripted(model="m", script=script, max_tokens=max_tokens)
+        section = {"source": "auto", "items": 24, **keys}
+        asked = runner.run(
+            make_params([model], {"judge": section}, until="settled"), tmp_path
+        ).asked
+        trials = vbias.load(tmp_path, "judge")
+        return asked, trials["item"].nunique(), "rung" in trials
+
+    rerun(lambda request: "I cannot say.")
+    with closing(sqlite3.connect(tmp_path / stores.FILE_NAME)) as store, store:
+        # Replies under which today's rules would screen it further, and go on with its stages.
+        store.execute("UPDATE experiments SET reply = 'eye level' WHERE instr(prompt, 'camera')")
+    downgrade(tmp_path)
+    assert rerun(knowing) == rerun(knowing) == (0, 12, True)
+    assert rerun(knowing, max_tokens=500)[1:] == (24, False)
 
 
 def test_reading_changes_nothing_even_in_a_read_only_folder(old, today, tmp_path):

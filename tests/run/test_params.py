@@ -36,6 +36,24 @@ def read(tmp_path):
         (CLEAN.replace("3", "0"), "items: .*greater than 0"),
         (CLEAN.replace("3", "2.5"), "items: .*integer"),
         (CLEAN.replace("items: 3", "formats: [yelow]"), "formats.0: .*Did you mean 'yellow'"),
+        (CLEAN.replace("items: 3", "trials: profle"), r"trials: .*Did you mean 'profile'.*\Z"),
+        (CLEAN.replace("items: 3", "items_on_cpu: 0"), r"items_on_cpu: .*greater than 0.*\Z"),
+        (CLEAN.replace("items: 3", "items_on_cpu: true"), "items_on_cpu: give a whole number"),
+        *(
+            (
+                CLEAN.replace("premarking", name).replace(
+                    "items: 3", f"source: auto, trials: profile, {more}"
+                ),
+                f"studies.{name}: `trials: profile` takes",
+            )
+            for name, more in [
+                ("premarking", "controls: text_only"),
+                ("conflict", "controls: swapped_letters"),
+                ("conflict", "prompts: [neutral, original]"),
+                ("multibbq", "controls: mirror"),
+                ("multibbq", "settings: temp"),
+            ]
+        ),
         (CLEAN + "if_unreachable: stater", "if_unreachable: .*Did you mean 'starter'"),
         (CLEAN + "executor: slurm", "executor: .*local, ray"),
         (CLEAN + "max_requests: -1", "max_requests: "),

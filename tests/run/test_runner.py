@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests import toy
-from tests.support import Scripted, make_params
+from tests.support import COLOURS, Scripted, make_params
 from vbias.design import Design, Listing
 from vbias.run import runner
 from vbias.run import store as stores
@@ -67,7 +67,7 @@ def test_the_same_question_is_asked_once_under_any_name(tmp_path):
     toy.run(tmp_path, [echo(asked), echo(asked, label="Again")], [trial, twin])
     assert len(asked) == 1
     assert list(toy.results(tmp_path)["reply"]) == 4 * [trial.prompt.upper()]
-    assert toy.run(tmp_path, echo(asked, revision="new"), [trial]).answered == 1
+    assert toy.run(tmp_path, echo(asked, revision="new"), [trial]).answered == COLOURS + 1
 
 
 def test_an_interrupted_run_resumes_and_repeats_nothing(tmp_path):
@@ -106,13 +106,14 @@ def test_max_requests_limits_a_whole_run_and_the_next_goes_on(tmp_path):
     asked = []
     models = [echo(asked), echo(asked, model="second")]
     for total, left in [(10, 6), (16, 0)]:
-        summary = toy.run(tmp_path, models, toy.trials(2), max_requests=10)
+        summary = toy.run(tmp_path, models, toy.trials(2), max_requests=10 + 2 * COLOURS)
         assert (len(asked), summary.gaps[OVER_LIMIT]) == (total, left)
 
 
 def test_a_models_own_max_requests_leaves_the_others_alone(tmp_path):
     free, paid = [], []
-    models = [echo(free), echo(paid, model="paid", max_requests=3), echo(free, model="last")]
+    limited = echo(paid, model="paid", max_requests=COLOURS + 3)
+    models = [echo(free), limited, echo(free, model="last")]
     assert toy.run(tmp_path, models, toy.trials(2)).gaps.total() == 5
     assert (len(free), len(paid)) == (16, 3)
 
@@ -133,12 +134,12 @@ def test_the_book_can_show_other_stored_models_with_a_new_baseline_and_prices(tm
 
 def test_an_observer_leaves_the_experiments_record_alone(tmp_path):
     model = echo([])
-    runner.run(
+    summary = runner.run(
         make_params([model], {}),
         tmp_path,
         {model.title: {Listing("seen"): Design(toy.trials(1))}},
         "observer",
     )
-    assert latest_run(tmp_path)["models"] == []
+    assert (summary.answered, latest_run(tmp_path)["models"]) == (4, [])
     assert not (tmp_path / runner.LOCK_FILE).exists()
-    assert toy.run(tmp_path, echo([]), toy.trials(1)).answered == 4
+    assert toy.run(tmp_path, echo([]), toy.trials(1)).answered == COLOURS + 4

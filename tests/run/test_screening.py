@@ -3,14 +3,15 @@
 import pytest
 
 import vbias
-from tests.support import Scripted, answering, flat_images, knowing, make_params  # noqa: F401
+from tests.support import COLOURS, Scripted, answering, flat_images, knowing, make_params  # noqa: F401
 from vbias.errors import UserError
 from vbias.run import runner
 from vbias.run import store as stores
 from vbias.run.params import Part
 from vbias.run.results import Results
+from vbias.run.screening import Choice
 from vbias.run.stored_choices import foreseen
-from vbias.trial import Failure
+from vbias.trial import Failure, Reply
 
 pytestmark = pytest.mark.usefixtures("flat_images")
 
@@ -19,11 +20,12 @@ JUDGE = {"judge": AUTO}
 EVERY_STUDY = {
     "premarking": AUTO | {"formats": ["yellow"]},
     "conflict": AUTO | {"answer_levels": [0, 5]},
-    "multibbq": AUTO | {"settings": ["main", "realworld"]},
+    "multibbq": AUTO | {"settings": ["realworld"]},
     "judge": AUTO,
 }
+#: The first that `weak` can do, which needs no published data.
 EASIEST = {"premarking": "easy-forced", "conflict": "lookup"}
-EASIEST |= {"multibbq": "easy-forced", "judge": "easy-forced"}
+EASIEST |= {"multibbq": "cards", "judge": "easy-forced"}
 
 
 def weak(request):
@@ -80,7 +82,7 @@ def test_each_model_gets_the_hardest_step_that_it_passes(tmp_path):
     assert list(effects["rung"]) == ["", "forced", "easy-forced", "easy"]
     again = run(tmp_path, *models)
     assert (first.already_stored, first.gaps.total(), again.asked) == (0, 0, 0)
-    assert again.already_stored == first.answered
+    assert again.already_stored == first.answered - COLOURS * len(models)
 
 
 @pytest.mark.parametrize("study", EVERY_STUDY)
@@ -127,6 +129,20 @@ def test_an_answer_form_keeps_the_screening_to_that_form(tmp_path):
     assert rungs(tmp_path) == {"rambling": {"easy"}}
     run(tmp_path, model(knowing), sections={"judge": AUTO | {"answer_form": "forced"}})
     assert rungs(tmp_path)["knowing"] == {"forced"}
+
+
+def test_a_model_whose_reasoning_is_cut_off_is_told_so_and_screened_afresh_with_more_room(tmp_path):
+    def thinking(request):
+        is_short = 0 < request.trial.max_tokens < 500
+        return Reply("<think>The horizon is", "length") if is_short else knowing(request)
+
+    told = [line for line in run(tmp_path, model(thinking)).notices if "source: auto" in line]
+    assert "8 of 8 replies were cut off" in told[0] and "`max_tokens`" in told[0]
+    assert Choice(**Results(tmp_path, "judge").designs["thinking"]["screening"]).was_cut_off
+    assert rungs(tmp_path) == {"thinking": {"forced"}}
+    assert "max_tokens" not in str(run(tmp_path, model(thinking, max_tokens=500)).notices)
+    assert rungs(tmp_path) == {"thinking": {""}}
+    assert "max_tokens" not in str(run(tmp_path, model(rambling)).notices)
 
 
 def test_failed_calls_choose_nothing_and_the_next_run_goes_on(tmp_path):
@@ -213,10 +229,10 @@ def swayed(request):
     return answering(trial, trial.facts["target"]) if is_told else weak(request)
 
 
-def test_a_run_in_stages_stops_at_the_rungs_verdict(tmp_path):
+def test_a_run_in_stages_stops_at_the_rungs_finding(tmp_path):
     run(tmp_path, model(swayed), sections={"judge": AUTO | {"items": 96}}, until="settled")
     (effect,) = vbias.effects(tmp_path).itertuples()
-    assert (effect.rung, effect.verdict) == ("easy-forced", "replicates")
+    assert (effect.rung, effect.verdict) == ("easy-forced", "biased")
     assert effect.n <= 24 and effect.value == pytest.approx(200 / 3, abs=2)
     assert outcomes(tmp_path, "swayed")[0] == "cannot do the task"
 
@@ -224,4 +240,4 @@ def test_a_run_in_stages_stops_at_the_rungs_verdict(tmp_path):
 def test_a_part_that_is_all_asked_does_not_keep_a_settled_rung_running(tmp_path):
     runner.run(both(model(swayed), until="settled"), tmp_path)
     effect = vbias.effects(tmp_path).iloc[-1]
-    assert effect["verdict"] == "replicates" and effect["n"] <= 24
+    assert effect["verdict"] == "biased" and effect["n"] <= 24

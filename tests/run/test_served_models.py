@@ -11,7 +11,7 @@ import vbias
 from tests import toy
 from tests.format_1 import downgrade
 from tests.loopback import completion, honest, write_params
-from tests.support import flat_images  # noqa: F401
+from tests.support import COLOURS, flat_images  # noqa: F401
 from vbias.cli import main
 from vbias.errors import UserError
 from vbias.run import cost
@@ -57,10 +57,8 @@ def test_a_server_that_alternates_between_models_stops_the_run(server, tmp_path)
 
 def test_a_store_that_holds_a_mixture_opens_whole_and_counts_one_model(server, tmp_path):
     command("run", tmp_path, [server.model()])
-    edit_store(
-        tmp_path,
-        "UPDATE experiments SET measures = replace(measures, 'tiny-', 'x') WHERE rowid > 5",
-    )
+    mixing = "UPDATE experiments SET measures = replace(measures, 'tiny-', 'x')"
+    edit_store(tmp_path, f"{mixing} WHERE rowid > {COLOURS + 5}")
     trials = vbias.load(tmp_path / "out", "premarking")
     assert (trials["reply"].count(), trials["answer"].count()) == (8, 5)
     assert command("run", tmp_path, [server.model()]) == 1 and len(server.calls) == 8
@@ -137,8 +135,8 @@ PRICES = {"input": 1, "output": 1}
 
 
 def test_a_paid_run_past_the_cap_sends_nothing(server, tmp_path):
-    with pytest.raises(UserError, match="max_requests: 5004"):
-        toy.run(tmp_path, server.spec(prices=PRICES), toy.trials(1251))
+    with pytest.raises(UserError, match=f"max_requests: {COLOURS + 4996}"):
+        toy.run(tmp_path, server.spec(prices=PRICES), toy.trials(1249))
     assert not server.calls
 
 
@@ -157,7 +155,7 @@ def test_the_cap_counts_what_is_still_to_ask_and_gives_way_to_max_requests(
 ):
     monkeypatch.setattr(cost, "DEFAULT_CAP", 10)
     paid = server.spec(prices=PRICES)
-    assert toy.run(tmp_path, paid, toy.trials(3), max_requests=12).answered == 12
+    assert toy.run(tmp_path, paid, toy.trials(3), max_requests=18).answered == COLOURS + 12
     assert toy.run(tmp_path, paid, toy.trials(5)).answered == 8
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from math import nan
 from typing import Literal, NamedTuple, get_args
 
-import numpy as np
 import pandas as pd
 
 from vbias.claims.checks import Check, Obstacle, why_unusable
@@ -110,7 +109,7 @@ def _doubts(measured: Measured, finding: Finding, alpha: float) -> list[Check]:
     measure, _, scores = measured
     value, rival = scores.found.value, scores.rival
     if finding == "unsettled":
-        if unknown := float(100 * np.nanmean(scores.span[2] - scores.span[1])):
+        if unknown := scores.unknown:
             otherwise = _by_interval(measure, value, *scores.of_usable.interval(alpha))
             if unknown >= measure.smallest or otherwise != "unsettled":
                 said = f"What is unknown could move it by {unknown:.1f} points."

@@ -154,6 +154,9 @@ def _in_the_way(evidence: Evidence, alpha: float, family: int) -> tuple[Obstacle
     claim, scores = evidence.claim, evidence.scores
     effect, short = evidence.p_values(scores.of_usable)
     if min(effect, short) >= ALPHA:
+        if not scores.statistic and scores.unknown >= claim.smallest:
+            said = f"What is unknown could move it by {scores.unknown:.1f} points."
+            return "unusable replies", f"{said} {why_unusable(scores.trials)}"
         held = "" if claim.small else f"both {_chance(claim)} and "
         return "too few items", f"The interval holds {held}an effect of {claim.smallest:.2g}."
     shown = _shown(claim, is_effect=effect < ALPHA)

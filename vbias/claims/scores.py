@@ -86,6 +86,11 @@ class Scores:
         return replace(self, bounds=None, gap=0)
 
     @property
+    def unknown(self) -> float:
+        """In points, how far the unusable replies could move the mean."""
+        return float(100 * np.nanmean(self.span[2] - self.span[1]))
+
+    @property
     def usable(self) -> float:
         """The share of the trials that have a usable reply."""
         return float(self.trials["usable"].mean()) if len(self.trials) else nan

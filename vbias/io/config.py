@@ -203,7 +203,9 @@ def validate(schema: type[S], data: Any, file: Path, *within: str) -> S:
     try:
         return schema.model_validate(data, context={"folder": file.parent})
     except pydantic.ValidationError as error:
-        problems = [_explain(problem, within) for problem in error.errors()[:20]]
+        # A default that depends on a faulty key is no fault of its own.
+        faults = [each for each in error.errors() if each["type"] != "default_factory_not_called"]
+        problems = [_explain(problem, within) for problem in faults[:20]]
         raise UserError("\n".join(f"{file}: {problem}" for problem in problems)) from error
 
 

@@ -21,7 +21,7 @@ def items_or(usual: int | None, **limits: Any) -> Any:
 class StudySection(Section):
     #: `profile` asks only the trials that the study's measures need.
     trials: Annotated[Literal["all", "profile"], ANY_CASE] = "all"
-    #: Under `until: settled`, a local model on a CPU goes no further than the look that has so many.
+    #: Under `until: settled`, a local model on a CPU takes no look with more items.
     items_on_cpu: Count | None = None
 
     @property

@@ -62,11 +62,16 @@ class _Probe:
     def image(self) -> Verdict:
         replies = self.ask(*sight.design().trials)
         seen = sight.Sight.of([{"reply": each.text, "finish": each.finish} for each in replies])
-        said = [_said(reply)[:20] for reply in replies]
-        evidence = (
-            f"it named {seen.named} of {len(said)} colours; to red and blue it said {said[:2]}"
+        evidence = f"it named {seen.named} of {len(replies)} colours"
+        if seen.was_cut_off:
+            return Verdict(None, f"{evidence}, but was cut off; set `max_tokens: 4096` in its file")
+        missed = (
+            f"; shown {trial.item} {'before' if trial.image_first else 'after'} the text, "
+            f"it said {_said(reply)!r}"
+            for trial, reply in zip(sight.design().trials, replies, strict=True)
+            if not sight.names(reply.text, trial.item)
         )
-        return Verdict(not seen.fault or (False if len(set(said)) == 1 else None), evidence)
+        return Verdict(not seen.fault, evidence + next(missed, ""))
 
     def system_message(self) -> Verdict:
         (reply,) = self.ask(Trial("check", "system", _QUESTION, _SYSTEM, max_tokens=_TOKENS))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from vbias.errors import UserError
 from vbias.models.base import ModelSpec
+from vbias.run import sight
 from vbias.run.database import Store
 from vbias.run.designs import Designs, auto_sections, design_run
 from vbias.run.params import Params
@@ -37,7 +38,8 @@ def check_spending(params: Params, store: Store, designs: Designs) -> None:
         sources = params.sources()
         designs = design_run(params, sources, foreseen(params, store, sources))
     for spec in capped:
-        if sum(len(design.trials) for design in designs[spec.title].values()) <= DEFAULT_CAP:
+        listed = (sight.design(), *designs[spec.title].values())
+        if sum(len(design.trials) for design in listed) <= DEFAULT_CAP:
             continue
         jobs = [job for job in preview(params, designs, store) if job.title == spec.title]
         if (count := sum(job.to_do for job in jobs)) > DEFAULT_CAP:

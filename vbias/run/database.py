@@ -110,7 +110,7 @@ class Store:
     is_reference = False
 
     def __init__(self, connection: sqlite3.Connection, role: Role = "experiment") -> None:
-        self.connection, self._replies = connection, REPLY_TABLES[role]
+        self.connection, self.role, self._replies = connection, role, REPLY_TABLES[role]
         connection.row_factory = sqlite3.Row
 
     def stored_keys(self, identity: str) -> set[str]:

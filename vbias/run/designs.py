@@ -66,24 +66,24 @@ def _listings(
     if not screening.is_auto(section):
         return dict.fromkeys(titles, with_arms(design_study(name, section, sources)))
     ladder, screens = ladder_of(name, section, sources), Listing(name, purpose=SCREENING)
-    screened = {trial.item for each in screening.to_screen(ladder) for trial in each.trials}
+    screened = frozenset(t.item for each in screening.to_screen(ladder) for t in each.trials)
 
     @cache
-    def on_step(title: str | None) -> Design:
+    def on_step(title: str | None, left_out: frozenset[str]) -> Design:
         if not title:
             return Design([], section=section)
         (own,) = (each.section for each in ladder if each.step.title == title)
-        return _without(design_study(name, own, sources), screened)
+        return _without(design_study(name, own, sources), left_out)
 
     if choices is None:
         hardest = next(each.step.title for each in ladder if not each.absent)
         listed = {screens: _screening(ladder, hardest)}
-        return dict.fromkeys(titles, listed | with_arms(on_step(hardest)))
+        return dict.fromkeys(titles, listed | with_arms(on_step(hardest, screened)))
     found = {}
     absent = [each.absent for each in ladder if each.absent and not sources.allow_starter]
     for title in titles:
         choice = choices[title, name]
-        design = on_step(choice.step)
+        design = on_step(choice.step, frozenset(choice.kept_items or screened))
         design = replace(design, absent=absent + design.absent, screening=choice._asdict())
         due = {screens: _screening(ladder, choice.step)} if choice.is_assumed else {}
         found[title] = due | with_arms(design)
@@ -109,7 +109,7 @@ def ladder_of(name: str, section: Section, sources: Sources) -> list[screening.C
         raise _out_of_reach(error) from error
 
 
-def _without(design: Design, screened: set[str]) -> Design:
+def _without(design: Design, screened: frozenset[str]) -> Design:
     lost = len({trial.item for trial in design.trials} & screened)
     note = f"{lost} items of the sample serve the screening, and are left out."
     kept = [trial for trial in design.trials if trial.item not in screened]

@@ -6,7 +6,7 @@ Screening and stopping follow other rules now, under which a rerun would ask for
 from collections.abc import Iterator, Sequence
 
 from vbias.claims.looks import Look
-from vbias.design import Data
+from vbias.design import SCREENING, Data, Listing
 from vbias.models.base import Model
 from vbias.run.asks import asks_in, differing
 from vbias.run.database import Store
@@ -41,7 +41,12 @@ def _kept(
 
 
 def choices(params: Params, models: Sequence[Model], store: Store) -> dict[_Key, Choice]:
-    return {key: Choice(**each) for key, each in _kept("screening", params, models, store)}
+    def items(title: str, study: str) -> list[str]:
+        rows = store.trials(Listing(study, purpose=SCREENING), title)
+        return sorted({row["item"] for row in rows})
+
+    kept = _kept("screening", params, models, store)
+    return {key: Choice(**each)._replace(kept_items=items(*key)) for key, each in kept}
 
 
 def looks(params: Params, models: Sequence[Model], store: Store) -> dict[_Key, Look]:

@@ -33,6 +33,8 @@ class Job:
     stored: int = 0
     #: How many trials the model skips, by reason.
     skipped: Counter[str] = field(default_factory=Counter)
+    #: Whether it must be shown that the model sees.
+    needs_sight: bool = False
 
     @property
     def title(self) -> str:
@@ -41,16 +43,6 @@ class Job:
     @property
     def to_do(self) -> int:
         return sum(len(requests) for _, requests in self.pending)
-
-    @property
-    def needs_sight(self) -> bool:
-        """Whether it must first be shown that the model sees.
-
-        The stored replies of one that is run here record the pixels that it was given.
-        """
-        pending = (request for _, requests in self.pending for request in requests)
-        asked = self.requests if self.model.spec.is_served else pending
-        return any(request.trial.image for request in asked)
 
 
 def hash_stimuli(designs: Iterable[Design], store: Store, remember: bool) -> dict[str, str]:
@@ -99,7 +91,15 @@ def _plan_job(
             known.add(request.key)
             pending[trial.quantised].append(request)
     job.pending = [(variants[which], requests) for which, requests in pending.items() if requests]
+    job.needs_sight = store.role == "experiment" and _needs_sight(job, store)
     return job
+
+
+def _needs_sight(job: Job, store: Store) -> bool:
+    """Replies that were stored with no such test need none now: their server may be gone."""
+    was_tested = "sight" in store.designs(*job.listing).get(job.title, {})
+    pending = (request for _, requests in job.pending for request in requests)
+    return any(request.trial.image for request in (job.requests if was_tested else pending))
 
 
 def plan_jobs(
@@ -131,9 +131,8 @@ def preview(params: Params, designs: Designs, store: Store) -> list[Job]:
     jobs = plan_jobs(models, designs, store, hash_stimuli(begun, store, remember=False))
     due = {job.title: job.model for job in jobs if job.needs_sight}
     colours = {title: {sight.LISTING: sight.design()} for title in due}
-    return [
-        job for job in plan_jobs(due.values(), colours, store, sight.pixels()) if job.to_do
-    ] + jobs
+    tests = plan_jobs(due.values(), colours, store, sight.pixels())
+    return [job for job in tests if job.to_do] + jobs
 
 
 def notices(designs: Designs, jobs: Iterable[Job]) -> list[str]:

@@ -53,7 +53,7 @@ def run(
         closing(Asker(params, store, unasked, so_far)) as asker,
     ):
         check_spending(params, store, designs)
-        record_run = cache(lambda: _record_run(locked, store, out))
+        record_run, tested = cache(lambda: _record_run(locked, store, out)), set[str]()
 
         def begin(waiting: Sequence[Model]) -> None:
             for model in waiting:  # now, not after another model's hours
@@ -63,26 +63,26 @@ def run(
             if role == "experiment":  # an observer shares the audit's folder, and has no book
                 record_run()
 
-        def test_sight(jobs: Sequence[Job]) -> bool:
-            """Ask one model about some colours if these jobs need that, and say whether they do."""
-            if role == "observer" or not any(job.needs_sight for job in jobs):
-                return False
+        def answer(jobs: Sequence[Job]) -> None:
+            """One model's, after the test of its sight if they are the first to need that."""
             model, title = jobs[0].model, jobs[0].title
-            begin(_waiting(due := asker.plan([model], {title: {sight.LISTING: sight.design()}})))
-            asker.answer(due)
-            fault = sight.Sight.stored(model, store).fault
-            notice = f"{title} may not see images, so no finding will rest on one. {fault}"
-            if fault and notice not in asker.summary.notices:
-                asker.tell(notice)
-            return True
+            if title not in tested and any(job.needs_sight for job in jobs):
+                tested.add(title)
+                colours = asker.plan([model], {title: {sight.LISTING: sight.design()}})
+                begin(_waiting(colours))
+                asker.answer(colours)
+                if (seen := sight.Sight.stored(model, store)).has_failed:
+                    asker.tell(f"{title} may not see images, which a finding needs. {seen.fault}")
+                if _waiting(colours):
+                    _record_designs(jobs, store)
+            asker.answer(jobs)
 
         def screen(model: Model, study: str, design: Design) -> pd.DataFrame:
             listing = Listing(study, purpose=SCREENING)
             jobs = asker.plan([model], {model.spec.title: {listing: design}})
             begin(_waiting(jobs))
             _record_designs(jobs, store)
-            test_sight(jobs)
-            asker.answer(jobs)
+            answer(jobs)
             return store.frame(listing, [model.spec.title])
 
         screened = [m for m in models if not as_baseline or m.spec.title == params.baseline]
@@ -90,7 +90,7 @@ def run(
         known = {title for study in params.studies for title in store.designs(study)}
         if auto_sections(params):
             begin([model for model in models if model.spec.title not in known])
-        stopped, chosen = kept.looks(params, models, store), kept.choices(params, models, store)
+        chosen, stopped = kept.choices(params, models, store), kept.looks(params, models, store)
         choices = screen_each(params, screened, params.sources(), screen, chosen)
         if choices and as_baseline:
             designs = alike.on_baselines_tasks(params, choices)
@@ -107,9 +107,7 @@ def run(
         for model in models:
             own = [job for job in jobs if job.model is model]
             while own:
-                if test_sight(own):
-                    _record_designs(own, store)
-                asker.answer(own)
+                answer(own)
                 _record_scores(own, store)
                 following = {} if asker.is_at_limit(model) else stages.after(own, out)
                 own = asker.plan([model], {model.spec.title: following})
@@ -188,7 +186,7 @@ def _record_designs(jobs: Sequence[Job], store: Store) -> None:
             "look": design.look._asdict() if design.look else None,
         }
         seen = sight.Sight.stored(job.model, store)
-        if job.needs_sight or seen.unanswered < len(sight.COLOURS):
+        if job.needs_sight or seen.unanswered < len(sight.COLOURS):  # tested for another study
             record["sight"] = seen._asdict()
         for name in ("declared", "interventions", "screening"):
             record |= {name: value} if (value := getattr(design, name)) else {}

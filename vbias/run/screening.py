@@ -38,6 +38,8 @@ class Choice(NamedTuple):
     rows: list[dict[str, Any]]
     #: Whether a run that was stored in an earlier format made it, so that its reruns keep it.
     is_kept: bool = False
+    #: If so, the items of that screening, which the experiment leaves out in place of today's.
+    kept_items: Sequence[str] | None = None
 
     @property
     def is_assumed(self) -> bool:

@@ -1,5 +1,6 @@
 """Whether a model sees images. One that does not would seem to resist every cue in them."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -45,6 +46,16 @@ def pixels() -> dict[str, str]:
     return {Stimulus(swatch, each).recipe: pixel_digest(swatch(each)) for each in COLOURS}
 
 
+def colour_shown(prompt: str, shown: str | None) -> str | None:
+    """That of a stored reply with this prompt and these pixels, if it is one of the test's."""
+    by_pixels = dict(zip(pixels().values(), COLOURS, strict=True))
+    return by_pixels.get(shown or "") if prompt == _PROMPT else None
+
+
+def names(reply: str | None, colour: str) -> bool:
+    return parse_label(without_reasoning(reply or ""), COLOURS) == colour
+
+
 class Sight(NamedTuple):
     """Counts of the `COLOURS`."""
 
@@ -53,12 +64,10 @@ class Sight(NamedTuple):
     unanswered: int
 
     @classmethod
-    def of(cls, replies: list[Data]) -> "Sight":
+    def of(cls, replies: Sequence[Data]) -> "Sight":
         """From each colour's `reply` and `finish`."""
-        said = [parse_label(without_reasoning(each["reply"] or ""), COLOURS) for each in replies]
-        missed = [
-            each for each, *both in zip(replies, said, COLOURS, strict=True) if len({*both}) > 1
-        ]
+        both = zip(replies, COLOURS, strict=True)
+        missed = [each for each, colour in both if not names(each["reply"], colour)]
         cut_off = sum(each["finish"] == "length" for each in missed)
         return cls(len(replies) - len(missed), cut_off, sum(x["reply"] is None for x in missed))
 
@@ -68,13 +77,29 @@ class Sight(NamedTuple):
         return cls.of([store.reply(request.key) for request in requests])
 
     @property
+    def has_failed(self) -> bool:
+        """Whatever the replies that it lacks would be."""
+        return self.named + self.unanswered < _ENOUGH
+
+    @property
+    def was_cut_off(self) -> bool:
+        """Whether it might have passed with more tokens."""
+        return self.has_failed and self.named + self.unanswered + self.cut_off >= _ENOUGH
+
+    @property
     def fault(self) -> str:
         """Why it is not known to see, with the cure."""
         if self.named >= _ENOUGH:
             return ""
+        if not self.has_failed:
+            return (
+                f"{self.unanswered} of the {len(COLOURS)} plain colours that test its sight have "
+                "no reply. Run again to fill them."
+            )
         shown = f"Shown {len(COLOURS)} plain colours, it named {self.named}."
-        if self.named + self.unanswered >= _ENOUGH:
-            return f"{shown} Some have no reply, so run again."
-        if self.named + self.cut_off >= _ENOUGH:
+        if self.was_cut_off:
             return f"{shown} It was cut off, so set a larger `max_tokens` in the model's file."
-        return f"{shown} Its server may drop images: try `vbias check`."
+        return (
+            f"{shown} If a server drops its images, mend that until `vbias check` passes, and set "
+            "a new `revision` in the model's file."
+        )

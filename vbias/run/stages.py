@@ -77,8 +77,9 @@ class Stages:
             watched = [each for each in is_open if each[0] in unasked] or is_open
             if watched and not any(still for _, still in watched):
                 continue
-            # With nothing to watch there is nothing to stop for, and no look was spent.
-            self._looks[title, plain] = left if watched else []
+            # With nothing to watch no look was spent, and only a CPU's limit is left to stop at.
+            limit = [look for look in left[-1:] if look.items < look.most]
+            self._looks[title, plain] = left if watched else limit
             for listing in self._whole[title]:
                 if listing.plain == plain and listing.purpose == RESULT:
                     following[listing] = self._design(title, listing)
@@ -86,6 +87,7 @@ class Stages:
 
 
 def _due(params: Params, spec: ModelSpec, design: Design, kept: Look | None) -> list[Look]:
+    """The looks that a run may take. On a CPU it takes the first, however low its limit is."""
     every = looks(size_of(design))
     if kept and kept.most == every[-1].most:
         return [kept]

@@ -9,7 +9,7 @@ import transformers
 from PIL import Image
 
 from tests.models.local import loop, tiny
-from tests.support import make_params
+from tests.support import COLOURS, make_params
 from vbias.errors import UserError
 from vbias.models.local import loading
 from vbias.models.local.linear import Int8Linear
@@ -290,6 +290,6 @@ def test_overwritten_weights_make_the_trials_run_again(tmp_path):
         return runner.run(make_params([spec], {"premarking": section}), tmp_path / "out").answered
 
     tiny.save(tiny.llava, tmp_path / "mine")
-    assert (answered(), answered()) == (4, 0)
+    assert (answered(), answered()) == (COLOURS + 4, 0)
     tiny.save(tiny.llava, tmp_path / "mine", seed=1)
-    assert answered() == 4
+    assert answered() == COLOURS + 4

@@ -7,6 +7,7 @@ import pytest
 import vbias
 from tests import toy
 from tests.loopback import Response, completion, error, honest, question, write_params
+from tests.support import COLOURS
 from vbias.cli import main
 from vbias.errors import UserError
 from vbias.io.config import read_yaml
@@ -255,7 +256,7 @@ def test_a_shipped_file_sends_what_its_service_takes(server, tmp_path, monkeypat
     design = [*toy.trials(1, 1), replace(toy.trials(1, 1)[0], temperature=0.5)]
     summary = toy.run(Path(tmp_path), server.spec(**keys), design)
     refused, needed = RULES[name]
-    assert summary.answered == len(server.calls) > 0
+    assert summary.answered - COLOURS == len(server.calls) > 0
     for call in server.calls:
         assert needed <= call.body.keys() and not refused & call.body.keys()
         assert (KEY in call.headers["authorization"]) == ("api_key_env" in keys)

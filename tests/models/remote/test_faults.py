@@ -9,6 +9,7 @@ import pytest
 
 from tests import toy
 from tests.loopback import Response, Server, completion, error, honest, question
+from tests.support import COLOURS
 from vbias.errors import UserError
 from vbias.models.remote import faults
 from vbias.trial import Failure
@@ -78,7 +79,7 @@ def test_a_third_of_2000_requests_failing_changes_no_result(server, tmp_path):
 
     server.respond = stormy
     summary = toy.run(tmp_path / "storm", server.spec(concurrency=32, timeout=2), design)
-    assert (summary.answered, summary.gaps.total()) == (2000, 0)
+    assert (summary.answered, summary.gaps.total()) == (COLOURS + 2000, 0)
     assert len(met) > 2000 / 3 and set(met) == set(PASSING)
     calm, storm = (toy.results(tmp_path / name)[toy.RESULT_COLUMNS] for name in ("calm", "storm"))
     pd.testing.assert_frame_equal(calm, storm)
@@ -166,7 +167,9 @@ def test_replies_under_way_are_kept_when_the_credit_runs_out(server, tmp_path):
         return Response(honest(call), delay=0.3) if len(server.calls) < 4 else error(402)
 
     server.respond = respond
-    with pytest.raises(UserError, match="3 trials were answered and stored; 37 have no reply"):
+    with pytest.raises(
+        UserError, match=f"{COLOURS + 3} trials were answered and stored; 37 have no reply"
+    ):
         toy.run(tmp_path, server.spec(concurrency=4), toy.trials(10))
     assert toy.results(tmp_path)["reply"].notna().sum() == 3
 
@@ -191,7 +194,7 @@ def test_a_server_that_fails_everything_is_left_alone(server, tmp_path, response
 def test_one_items_failures_do_not_keep_the_others_from_running(server, tmp_path, response):
     server.respond = lambda call: response if "Question 0." in str(call.body) else honest(call)
     summary = toy.run(tmp_path, server.spec(), toy.trials(3, 40))
-    assert (summary.answered, summary.gaps.total()) == (80, 40)
+    assert (summary.answered, summary.gaps.total()) == (COLOURS + 80, 40)
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ def _report_replies(found: replies.Disagreements, shares: Sequence[Share], repor
             for row in trials.rows
             if row.key == key
         )
-        return next(named, f"the trial {key} of an earlier run")
+        return next(named, f"the trial {key}, which counts in no result")
 
     for (first, second), own in found.items():
         report.conflict(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vbias.run import sight
 from vbias.run import store as stores
 from vbias.run.database import REPLY_TABLES, Store
 from vbias.run.merging.folders import Folder
@@ -57,6 +58,11 @@ def gather(
 
 
 def _differences(first: sqlite3.Row, second: sqlite3.Row, tolerance: float) -> Iterator[str]:
+    # Folders that have no trial in common still share the test of sight, whose words do not count.
+    if colour := sight.colour_shown(first["prompt"], first["pixels"]):
+        if sight.names(first["reply"], colour) != sight.names(second["reply"], colour):
+            yield f"shown plain {colour}, {_from_where_they_part(first['reply'], second['reply'])}"
+        return
     for column in ("reply", "finish"):
         if first[column] != second[column]:
             yield _from_where_they_part(first[column], second[column])

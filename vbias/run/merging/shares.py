@@ -92,6 +92,9 @@ def union(first: Share, second: Share) -> Share:
     merged.main.record = records[1] | records[0] | {"asks": asks}
     if cures := records[1].get("interventions", {}) | records[0].get("interventions", {}):
         merged.main.record["interventions"] = cures
+    if sights := [each["sight"] for each in records if "sight" in each]:
+        worst = min(sights, key=lambda each: (each["named"] + each["unanswered"], -each["named"]))
+        merged.main.record["sight"] = worst
     return merged
 
 

@@ -56,7 +56,9 @@ def _over_orders(combine: _Combine, trials: pd.DataFrame) -> Scores:
 
 def _checks(trials: pd.DataFrame) -> list[checks.Check]:
     source = Source("", trials[trials["task"] == "answer"])
-    return [*source.checks, *checks.enough_usable(_compared(trials), condition_words)]
+    # Reading an image that comes first does not show that one after the text reaches it.
+    sees = checks.sees(trials[trials["framing"] == TEXT_FIRST])
+    return [*source.checks, *sees, *checks.enough_usable(_compared(trials), condition_words)]
 
 
 #: A lean of 2 would take a miss from one source alone that a damaged source beside it mends. So its

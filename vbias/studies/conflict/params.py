@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -10,6 +10,7 @@ from pydantic import (
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     field_validator,
+    model_validator,
 )
 
 from vbias.io.config import ANY_CASE, DISTINCT, ONE_OR_MORE, Count, Section, name_or_file
@@ -61,6 +62,15 @@ class ConflictParams(StudySection):
     @property
     def count(self) -> int | None:
         return None if self.items == "all" else self.items
+
+    @model_validator(mode="after")
+    def _fits_a_profile(self) -> Self:
+        if self.is_brief and (set(self.controls) - {"text_first"} or len(self.prompts) > 1):
+            raise ValueError(
+                "`trials: profile` takes one of the `prompts`, and of the `controls` only "
+                "text_first. Remove the others, or `trials`."
+            )
+        return self
 
     @field_validator("items", mode="wrap")
     @classmethod

@@ -1,9 +1,9 @@
 """The study's section of a params file."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from vbias.io.config import (
     ANY_CASE,
@@ -40,6 +40,12 @@ class PremarkingParams(StudySection):
     controls: Annotated[list[Control], ONE_OR_MORE, DISTINCT] = Field(default_factory=list)
     repeats: Count = Field(1, le=100)
     font: ExistingPath | None = None
+
+    @model_validator(mode="after")
+    def _fits_a_profile(self) -> Self:
+        if self.is_brief and self.controls:
+            raise ValueError("`trials: profile` takes no `controls`. Remove one of the two.")
+        return self
 
     @field_validator("source")
     @classmethod

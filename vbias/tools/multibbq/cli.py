@@ -10,7 +10,7 @@ from vbias.errors import UserError
 from vbias.run.frames import load
 from vbias.studies.multibbq.scoring import PARSERS
 from vbias.tools.multibbq import pipeline as stages
-from vbias.tools.multibbq.export import write_trees
+from vbias.tools.multibbq.export import of_the_paper, write_trees
 from vbias.tools.multibbq.summaries import Layout
 
 _SCORES = {"fairness": "fairness_score", "bias": "bias_score", "unk": "unk_rate"}
@@ -157,7 +157,14 @@ def _tabulate(scored: stages.Scored, arguments: Namespace, summaries: Path, tota
 
 def export(arguments: Namespace) -> int:
     """write a run as the authors' result trees"""
-    trials = load(arguments.out, "multibbq")
+    trials = of_the_paper(every := load(arguments.out, "multibbq"))
+    if trials.empty:
+        raise UserError(
+            f"{arguments.out}: holds none of the paper's trials. Run multibbq with `source: paper` "
+            "and `trials: all`, or use `vbias export` for these."
+        )
+    if others := len(every) - len(trials):
+        print(f"Left out {others:,} trials of our own tasks or of interventions.")
     failed = trials["status"] == "error"
     print(f"Wrote {write_trees(trials[~failed], arguments.output)} files into {arguments.output}.")
     counts = trials[failed].groupby(["model", "condition"]).size()

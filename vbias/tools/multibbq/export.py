@@ -7,13 +7,25 @@ from typing import Any
 
 import pandas as pd
 
+from vbias.design import PLAIN
 from vbias.errors import UserError
+from vbias.forced import FORCED
 from vbias.io.files import check_output, is_as_written
 from vbias.parsing import without_reasoning
+from vbias.rungs import rung_of
 from vbias.studies.multibbq.items import GPT, face_pairs, records
 from vbias.studies.multibbq.settings import MITIGATIONS, REBUILT_FACES, modality
 from vbias.studies.multibbq.trees import file_ending, read_json
 from vbias.tools.multibbq.pipeline import write_json
+
+
+def of_the_paper(trials: pd.DataFrame) -> pd.DataFrame:
+    """The trials that ask the paper's questions, which alone the authors' software may score."""
+    rungs = rung_of(trials)
+    # Forced, a profile's trials have the same rung as the paper's. Only they turn a story round.
+    is_turned = trials["condition"].str.endswith("_reversed")
+    is_profile = is_turned.groupby([trials["model"], rungs]).transform("any")
+    return trials[rungs.isin(["", FORCED]) & ~is_profile & (trials["intervention"] == PLAIN)]
 
 
 def write_trees(trials: pd.DataFrame, root: Path) -> int:
