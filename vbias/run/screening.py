@@ -170,6 +170,9 @@ def _marks(study: str, trials: pd.DataFrame, is_whole: bool) -> dict[str, Any]:
     marks = counts | {"chance": chance, "outcome": outcome}
     # A reply that is cut off may hold a number or a letter all the same, and count as wrong.
     cut_off = int(((trials["finish"] == "length") & (trials["said"] != trials["right"])).sum())
-    if outcome not in (PASSED, UNANSWERED) and cut_off > checks.MOST_UNUSABLE * len(trials):
+    could_matter = (
+        cut_off > checks.MOST_UNUSABLE * len(trials) and right + cut_off > len(trials) / 2
+    )
+    if outcome not in (PASSED, UNANSWERED) and could_matter:
         marks |= {"cut_off": cut_off, "why": _CUT_OFF.format(cut_off, len(trials))}
     return marks
