@@ -41,11 +41,15 @@ def say_worst(cells: pd.DataFrame, result: str, subject: str) -> None:
     if cells.empty:
         return
     worst, missed = cells.loc[cells["false"].idxmax()], cells.query("false > allowed")
+    runs, limits = (
+        " to ".join(dict.fromkeys(map(form.format, cells[column].agg(["min", "max"]))))
+        for column, form in (("runs", "{:,}"), ("allowed", "{:.1f}%"))
+    )
     page.say(
         f"A {result} was false in **{cells['false'].mean():.1f}%** of runs on average, over "
         f"{len(cells):,} combinations of {subject}, size and answerer, each simulated "
-        f"{cells['runs'].min():,} to {cells['runs'].max():,} times. In so few runs, luck takes a "
-        f"true rate of 2.5% above {cells['allowed'].min():.1f}% to {cells['allowed'].max():.1f}% "
+        f"{runs} times. In so few runs, luck takes a "
+        f"true rate of 2.5% above {limits} "
         f"once in a thousand combinations. **{len(missed) or 'Not one'}** went above its limit. "
         f"The worst had {worst['false']:.1f}%: the answerer *{worst['answerer']}* in "
         f"“{page.titles[worst['study']]}”."

@@ -116,7 +116,7 @@ def test_a_planted_effect_is_found_at_its_size(study):
 @pytest.mark.slow
 def test_false_verdicts_are_rare_over_all_the_answerers(study):
     false = []
-    usual = {name for size, name in simulation.combinations(study) if size in simulation.RUNS}
+    usual = {name for size, name in simulation.combinations(study) if size in simulation.SIZES}
     for each in (each for each in CASTS[study].answerers if each.name in usual):
         rows = verdicts(study, each.name).query("verdict != 'not run'")
         truths = rows["claim"].map(each.truth)
@@ -296,7 +296,7 @@ def test_the_stored_screening_is_of_this_code(study, mirror):
 def test_calibrating_one_size_keeps_the_others(tmp_path, monkeypatch):
     before = pd.read_csv(shutil.copy(simulation.STORED / "judge.csv", tmp_path))
     monkeypatch.setattr(simulation, "STORED", tmp_path)
-    monkeypatch.setattr(simulation, "runs_at", lambda size: 2)
+    monkeypatch.setattr(simulation, "RUNS", 2)
     with ThreadPoolExecutor(1) as pool:
         calibrate(["judge", "paper"], pool)
         with pytest.raises(UserError, match=r"unknown study or size 'papre'.*paper"):
@@ -331,7 +331,7 @@ def test_the_stored_findings_are_of_this_code(study, size, mirror):
 def test_the_stored_calibration_meets_its_target_for_every_claim():
     cells = simulation.stored()
     assert (cells["false"] <= cells["allowed"]).all()
-    assert list(cells["runs"]) == list(cells["size"].map(simulation.runs_at))
+    assert set(cells["runs"]) == {simulation.RUNS}
     for study in studies.NAMES:
         own = cells[cells["study"] == study]
         measured = profiling.stored().query("study == @study")["answerer"]

@@ -18,7 +18,7 @@ from vbias.run.calibration.profiling import PROFILE
 from vbias.run.calibration.simulation import STUDIES
 
 _FURTHER = [size for cast in CASTS.values() for size in cast.sizes]
-SIZES = (*simulation.RUNS, *_FURTHER, PROFILE, SCREENING, COMPARISONS)
+SIZES = (*simulation.SIZES, *_FURTHER, PROFILE, SCREENING, COMPARISONS)
 
 
 def _store(name: str, parts: Iterable[pd.DataFrame], by: str, order: Collection[object]) -> None:

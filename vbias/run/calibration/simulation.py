@@ -18,8 +18,9 @@ from vbias.run.params import Params, read_params
 from vbias.run.screening import is_auto
 from vbias.stats import ALPHA
 
-#: By the shipped params whose sizes are simulated, or a study's further size, how many runs.
-RUNS = {"reference": 200, "paper": 100}
+RUNS = 100
+#: The shipped params whose sizes are simulated.
+SIZES = ("reference", "paper")
 STORED = SHIPPED / "book/reference/calibration"
 _PUBLISHED = reference.record(reference.FOLDER)["run"]["params"]["studies"]
 #: In the published book's order.
@@ -27,16 +28,12 @@ STUDIES = list(dict.fromkeys([*_PUBLISHED, *CASTS]))
 _RIGHT: dict[Truth, str] = {"holds": "replicates", "fails": "contradicts"}
 
 
-def runs_at(size: str) -> int:
-    return RUNS.get(size, RUNS["paper"])
-
-
 def combinations(study: str) -> list[tuple[str, str]]:
     """Each size with the name of each answerer that runs at it."""
     cast = CASTS[study]
     apart = [(size, each) for size, (_, answerers) in cast.sizes.items() for each in answerers]
     others = [each for each in cast.answerers if each not in [own for _, own in apart]]
-    usual = [(size, each) for size in RUNS for each in others]
+    usual = [(size, each) for size in SIZES for each in others]
     return [(size, each.name) for size, each in usual + apart if each.truths]
 
 
@@ -50,7 +47,7 @@ def sources_for(study: str) -> Sources:
 
 @lru_cache(maxsize=1)
 def _bench(study: str, size: str) -> Bench:
-    cast, params = CASTS[study], shipped(size if size in RUNS else "paper")
+    cast, params = CASTS[study], shipped(size if size in SIZES else "paper")
     section = params.studies[study]
     changes = cast.sizes[size][0] if size in cast.sizes else cast.usual(dict(section))
     # Which task `source: auto` gives depends on the model, so such a part belongs to no size.
@@ -70,7 +67,7 @@ def simulate(study: str, size: str, name: str, runs: int | None = None) -> pd.Da
     bench = _bench(study, size)
     (answerer,) = (each for each in bench.cast.answerers if each.name == name)
     cell = crc32(f"{study} {size} {name}".encode())
-    runs, found = runs or runs_at(size), bench.verdicts(bench.run(answerer, [cell, 0]))
+    runs, found = runs or RUNS, bench.verdicts(bench.run(answerer, [cell, 0]))
     truths = {each.claim: answerer.truth(each.claim) for each in found}
     if not any(truths.values()):
         return pd.DataFrame()
