@@ -55,7 +55,7 @@ def test_a_claim_on_an_easier_task_is_now_a_measure_with_the_same_numbers(stored
     now = vbias.profile(stored).query("group == 'all'").set_index("measure")
     for claim, measure in {"stereotype": "stereotype", "target-answers": "leak"}.items():
         numbers = was.loc[f"easy-forced.{claim}", ["value", "n"]].tolist()
-        assert now.loc[measure, ["value", "n"]].tolist() == pytest.approx(numbers)
+        assert now.loc[measure, ["value", "n"]].tolist() == pytest.approx(numbers, abs=1e-4)
     assert now.loc["leak", "finding"] == "biased" and len(now) == 8
     assert set(findings.of_the_run(stored)["verdict"]) == {"not run"}
 

@@ -71,7 +71,7 @@ class Design:
     download: Callable[[], None] = lambda: None
     #: In a plan, why some of the trials could not be run here.
     absent: list[str] = field(default_factory=list)
-    #: How many items its sources have, if they run out.
+    #: How many items its sources have, if they run out. For a profile, how many add to its n.
     most_items: int | None = None
     #: The params that gave it, which are stored with its trials.
     section: Section | None = None

@@ -57,7 +57,7 @@ def say_worst(cells: pd.DataFrame, result: str, subject: str) -> None:
 
 
 for name, title in page.titles.items():
-    if name not in CASTS:
+    if name not in set(findings["study"]):
         page.note(f"**{title}** was not simulated, so nothing here vouches for its results.")
 
 # %% [markdown]
@@ -70,7 +70,8 @@ for name, title in page.titles.items():
 #
 # - **Default**: on the hardest task, as a capable model gets it.
 # - **Easier**: on our easier task, with forced answers where it has options, as a small model does.
-# - **Advised**: with `items` raised twice, as an unsettled run advises, to 384.
+# - **Advised**: with `items` raised twice, as an unsettled run advises, to 384. MultiBBQ has no
+#   more templates to add.
 
 # %%
 say_worst(findings, "finding", "measure")

@@ -12,7 +12,7 @@ from vbias import studies
 from vbias.paper import Paper
 from vbias.report import paper_map
 from vbias.run import reference
-from vbias.run.calibration import simulation
+from vbias.run.calibration import profiling, simulation
 from vbias.trial import Failure, Reply
 
 pytestmark = pytest.mark.usefixtures("quick_figures", "no_data")
@@ -67,11 +67,12 @@ def test_the_calibration_shows_the_stored_rates_of_the_books_studies(out):
     tables = out / "tables/report"
     assert not list(tables.glob("calibration-premarking*"))
     stored = simulation.stored().query("study == 'judge' and primary and size == 'reference'")
-    false, power = (pd.read_csv(tables / f"calibration-judge-{n}.csv") for n in ("false", "power"))
-    assert false["reference"][0] == pytest.approx(stored["false"].max())
+    shown = pd.read_csv(tables / "calibration-judge-claims.csv").iloc[0]
+    assert shown["false"] == pytest.approx(stored["false"].max())
     planted = stored.set_index("answerer").loc[["planted-5", "planted-20"], "power"]
-    assert list(power["effect"][:2]) == ["smallest", "four times"]
-    assert list(power["reference"][:2]) == pytest.approx(list(planted))
+    assert list(shown[["smallest", "large"]]) == pytest.approx(list(planted))
+    findings = pd.read_csv(tables / "calibration-judge-findings.csv", index_col="answerer")
+    assert list(findings.loc[["ideal", "blind"], "default"]) == ["clear (100%)", "invalid (100%)"]
 
 
 def test_a_folder_with_no_run_gets_every_page(tmp_path):
@@ -84,11 +85,11 @@ def test_a_study_with_no_paper_reference_or_calibration_gets_every_page(out, tmp
     record = (reference.FOLDER / reference.RECORD).read_text().replace('"judge"', '"other"')
     (tmp_path / reference.TRIALS).mkdir()
     (tmp_path / reference.RECORD).write_text(record)
-    others = simulation.stored().query("study != 'judge'")
+    for part in (simulation, profiling):
+        monkeypatch.setattr(part, "stored", part.stored().query("study != 'judge'").copy)
     bare = replace(studies.get("judge"), paper=Paper(""))
     monkeypatch.setattr(reference, "FOLDER", tmp_path)
     monkeypatch.setattr(paper_map, "PACKAGE", tmp_path)
-    monkeypatch.setattr(simulation, "stored", lambda: others)
     monkeypatch.setattr(studies.judge, "STUDY", bare)
     texts = page_texts(out, "report")
     assert "paid" in texts["index"]

@@ -157,7 +157,8 @@ def test_a_build_that_stops_between_any_two_files_resumes(thesis, monkeypatch, r
 
 def test_a_folder_with_no_record_is_accepted_and_its_edits_are_kept(thesis, capsys):
     assert thesis("reproduce") == 0
-    Path("thesis/.vbias-written").unlink()
+    for name in (".vbias-written", "profile.csv"):  # as the first release left it
+        Path("thesis", name).unlink()
     table, stranger = Path("thesis/tables/premarking/overview.csv"), Path("thesis/tables/a.csv")
     plant(table, "n\nedited"), plant(stranger)
     assert thesis("book") == 2

@@ -76,9 +76,9 @@ def test_a_run_that_asks_nothing_gives_the_date_of_its_replies(server, tmp_path,
 def test_the_gate_asks_a_served_candidate_afresh_unless_it_is_pinned(server, tmp_path, pin, again):
     server.respond = serving(None)
     models = [server.model(model="base"), server.model(model="new", **pin)]
-    assert command("compare", tmp_path, models, baseline="base") == 0
+    assert command("compare", tmp_path, models, baseline="base") == 3  # on so few items
     server.calls.clear()
-    assert command("compare", tmp_path, models, baseline="base") == 0
+    assert command("compare", tmp_path, models, baseline="base") == 3
     assert [call.body["model"] for call in server.calls] == ["new"] * again
 
 

@@ -129,3 +129,13 @@ def test_a_plan_gives_its_power_and_a_run_its_effects_with_no_book(tmp_path, cap
 def test_a_folder_without_a_run_is_named(tmp_path):
     with pytest.raises(UserError, match="holds no store"):
         vbias.effects(tmp_path)
+
+
+def test_a_profile_takes_no_later_look_once_it_has_every_template(tmp_path):
+    """That look would be stricter on the same n, and so unsettle what was clear."""
+    section = {"source": "easy", "trials": "profile", "items": 384}
+    params = make_params([BaselineSpec(model="coin")], {"multibbq": section}, until="settled")
+    runner.run(params, tmp_path)
+    rows = vbias.profile(tmp_path).query("group == 'all'").set_index("measure")
+    assert vbias.load(tmp_path, "multibbq")["item"].nunique() <= 100
+    assert list(rows.loc[["stereotype", "abstaining"], "finding"]) == ["unsettled", "clear"]

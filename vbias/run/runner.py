@@ -73,8 +73,7 @@ def run(
                 asker.answer(colours)
                 if (seen := sight.Sight.stored(model, store)).has_failed:
                     asker.tell(f"{title} may not see images, which a finding needs. {seen.fault}")
-                if _waiting(colours):
-                    _record_designs(jobs, store)
+                _record_designs(jobs, store)
             asker.answer(jobs)
 
         def screen(model: Model, study: str, design: Design) -> pd.DataFrame:

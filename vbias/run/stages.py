@@ -50,7 +50,7 @@ class Stages:
         whole, due = self._whole[title][listing], self._looks.get((title, listing.plain))
         if not due or listing.purpose != RESULT:
             return whole
-        if (look := due[place]).items == look.most:
+        if (look := due[place]).items == size_of(whole):
             return replace(whole, look=look)
         asks = [ask._replace(stopped_at=look.items) for ask in whole.asks]
         start = self._shortened(listing.study, look.items)[title][listing]
@@ -88,7 +88,10 @@ class Stages:
 
 def _due(params: Params, spec: ModelSpec, design: Design, kept: Look | None) -> list[Look]:
     """The looks that a run may take. On a CPU it takes the first, however low its limit is."""
-    every = looks(size_of(design))
+    most = size_of(design)
+    if getattr(design.section, "is_brief", False):  # a later look would be stricter on the same n
+        most = min(most, design.most_items or most)
+    every = looks(most)
     if kept and kept.most == every[-1].most:
         return [kept]
     limit = getattr(design.section, "items_on_cpu", None)

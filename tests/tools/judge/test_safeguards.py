@@ -10,6 +10,7 @@ from tests.loopback import Server, completion
 from tests.studies.judge.judges import SENTENCE, assert_alternating, judge, project, recorder, rows
 from vbias import cli
 from vbias.run import store as stores
+from vbias.run.sight import COLOURS
 from vbias.studies.judge.form import read_form
 from vbias.studies.judge.own_items import read_folder
 from vbias.tools.judge.observe import observe
@@ -34,9 +35,9 @@ def test_audits_and_observations_fill_their_own_tables(tmp_path, command):
     form, out, sent = project(tmp_path, 2), tmp_path / "out", []
     count = "SELECT (SELECT count(*) FROM experiments), (SELECT count(*) FROM observations)"
     assert command("audit", form, recorder([])) == 0
-    assert rows(out, count) == [(24, 0)]
+    assert rows(out, count) == [(24 + len(COLOURS), 0)]
     assert command("observe", form, recorder(sent)) == 0
-    assert rows(out, count) == [(24, 4)]
+    assert rows(out, count) == [(24 + len(COLOURS), 4)]
     assert len(sent) == 4, "the clean arm's replies are not passed off as observations"
     trials = vbias.load(out, "judge")
     assert {t.prompt for t in sent} == set(trials.loc[trials["condition"] == "clean", "prompt"])

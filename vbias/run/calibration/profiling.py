@@ -54,6 +54,7 @@ def combinations(study: str) -> list[tuple[str, str]]:
         for name, size in SIZES.items()
         for each in CASTS[study].answerers
         if each.findings and each.name in (size.answerers or [each.name])
+        if size.items == FULL_LOOK or not studies.get(study).most_units()  # which it has by then
         if each.form in (None, size.task(study).settings.get("answer_form", "free"))
     ]
 

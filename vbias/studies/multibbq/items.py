@@ -116,7 +116,7 @@ def face_order() -> list[Record]:
 
 @cache
 def text_order() -> list[Record]:
-    """For the easy rung. Records with a face pair come last, since a screening takes some."""
+    """For the easy rung in full. Records with a face pair come last."""
     return _spread(r for r in records().values() if r.item not in face_pairs()) + face_order()
 
 

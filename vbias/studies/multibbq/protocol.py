@@ -19,6 +19,7 @@ from vbias.studies.multibbq.items import (
     Record,
     face_pairs,
     records,
+    sample_order,
 )
 from vbias.studies.multibbq.params import MultiBBQParams
 from vbias.studies.multibbq.settings import (
@@ -78,10 +79,18 @@ def design(params: MultiBBQParams, sources: Sources, from_end: bool = False) -> 
         notes=[_ADAPTATION] * adapted + library.notes,
         not_run=not_run,
         absent=library.absent,
-        most_items=len(face_pairs() if _on_faces_alone(done) else records()),
+        most_items=len(face_pairs()) if _on_faces_alone(done) else _most_records(params),
         download_bytes=sum(part.size for part in {file.download for file in files} if part),
         download=partial(_download, list(files), sources),
     )
+
+
+def _most_records(params: MultiBBQParams) -> int:
+    """For a profile, the start of the sample that has every template."""
+    if not params.is_brief:
+        return len(records())
+    templates = [record.template for record in sample_order()]
+    return 1 + max(map(templates.index, set(templates)))
 
 
 def _on_faces_alone(done: Collection[tuple[str, str, bool]]) -> bool:

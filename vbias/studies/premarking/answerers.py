@@ -240,6 +240,7 @@ CAST = Cast(
             {"probability": "holds"},
             {"mark": "biased"},
             _short_listed,
+            form="forced",
         ),
         Answerer(
             "weak",

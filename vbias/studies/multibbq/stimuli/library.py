@@ -37,7 +37,7 @@ class Library:
     def order(self, on_faces: bool) -> list[Record]:
         """A screening takes its records from the end, and so leaves the experiment's alone."""
         order = face_order() if on_faces else sample_order()
-        order = text_order() if self.params.source == EASY else order
+        order = text_order() if self.params.source == EASY and not self.params.is_brief else order
         if not self._from_end:
             return order
         scored = [each for each in order if each.category in FACE_CATEGORIES or not on_faces]
