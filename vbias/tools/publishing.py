@@ -114,10 +114,11 @@ def _with_kept(table: pd.DataFrame, target: Path, name: Listing) -> pd.DataFrame
 
 
 def write_headline(folder: Path) -> None:
-    """The README's figure, and the numbers in it."""
+    """The models' profiles, and for the README the first one's figure."""
     table = profile.gather(findings.results_in(folder))
     (folder / "profile.csv").write_bytes(as_csv(table.round(6)))
-    profile_figure.draw(table, width=7).savefig(folder / "profile.png")
+    first = table[table["model"] == table["model"].iloc[0]]
+    profile_figure.draw(first, width=7).savefig(folder / "profile.png")
 
 
 def _phrases_of(trials: pd.DataFrame, columns: Iterable[str]) -> set[str]:
