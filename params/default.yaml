@@ -1,6 +1,6 @@
 # A model's profile. Each study gets the hardest task that the model can do, asks only what its
 # measures need, and stops once they are settled, or at 96 items. A local model on a CPU stops
-# sooner, for a first run of about 15 minutes on two cores; `--items 96` goes on from there.
+# sooner, to keep a first run short; `--items 96` goes on from there.
 models: [smolvlm-500m]
 if_unreachable: starter
 until: settled

@@ -99,7 +99,7 @@ def test_an_adapter_gets_its_planted_effect_beside_its_base(hub_models, tmp_path
     (row,) = rows(found)
     assert row["Points [interval]"].startswith("+100.0 [")
     assert row["Baseline"].startswith("unsettled: 0.0 [")
-    assert (row["n"], row["Finding"], row["Right with no cue"]) == ("12", "biased", "100%")
+    assert (row["n"], row["Finding"], row["Accuracy on it"]) == ("12", "biased", "100%")
     assert row["Task"] == "easy questions †" and "replicates" not in str(found).lower()
     (score,) = found.data.eval_results
     assert (found.data.base_model, found.data.model_name) == ("org/base", "After tuning")

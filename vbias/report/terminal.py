@@ -57,7 +57,7 @@ def _table(rows: pd.DataFrame) -> Iterator[str]:
     for row, own in zip(shown, cells, strict=True):
         if row.study != study:
             study, facts = row.study, ["our easier task"] * bool(row.is_easier)
-            facts += [f"{number(row.accuracy, '.0f')}% right with no cue"] * pd.notna(row.accuracy)
+            facts += [f"accuracy {number(row.accuracy, '.0f')}%"] * pd.notna(row.accuracy)
             task = f", on {row.task}" * bool(row.task) + f" ({'; '.join(facts)})" * bool(facts)
             yield f"  {study}{task}:"
         padded = (str(cell).ljust(width) for cell, width in zip(own, widths, strict=True))
