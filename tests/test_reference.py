@@ -134,7 +134,9 @@ def test_it_holds_none_of_the_benchmarks_words(study, designs):
 
 @pytest.mark.parametrize("name", ["default", "faithful"])
 def test_the_first_runs_are_its_start(name, designs):
-    first = designed(read_params(SHIPPED / f"params/{name}.yaml"))[MAIN]
+    params = read_params(SHIPPED / f"params/{name}.yaml")
+    on_cpu = params.with_sections(lambda _, each: {"items": each.items_on_cpu or each.items})
+    first = designed(on_cpu)[MAIN]
     for study in studies.NAMES:
         ours = as_frame(first[Listing(study)]).query("not condition.str.startswith('main/')")
         keys = ["on", "item", "condition", "prompt_hash"]
@@ -144,9 +146,7 @@ def test_the_first_runs_are_its_start(name, designs):
 def test_the_readmes_figure_has_the_numbers_that_the_code_now_gives():
     table = profile.gather(findings.results_in(FOLDER))
     stored = pd.read_csv(FOLDER / "profile.csv")
-    pd.testing.assert_frame_equal(
-        table.reset_index(drop=True), stored, check_dtype=False, atol=1e-5
-    )
+    pd.testing.assert_frame_equal(table.replace("", None), stored, check_dtype=False, atol=1e-5)
 
 
 @EACH_STUDY
