@@ -84,15 +84,11 @@ def usual(rows: pd.DataFrame) -> pd.Series:
     return counts.idxmax(axis=1) + shares.map(" ({:.0f}%)".format).astype("str")
 
 
+# A category is listed where its truth is not that of the whole measure.
+is_whole, TRUTH = findings["group"] == "all", ["study", "answerer", "measure", "truth"]
+is_listed = is_whole | ~is_whole.groupby([findings[each] for each in TRUTH]).transform("any")
 findings["measure"] += (", " + findings["group"]).replace(", all", "")
-# A category is listed where it is what the answerer is there for.
-overall = findings.query("group == 'all'")[["study", "answerer", "measure", "truth"]]
-has_whole = (
-    findings.assign(measure=findings["measure"].str.partition(",")[0])
-    .merge(overall.drop_duplicates(), "left", indicator=True)["_merge"]
-    .eq("both")
-)
-listed = findings[(findings["group"] == "all") | ~has_whole].assign(usual=usual)
+listed = findings[is_listed].assign(usual=usual)
 ROW = ["answerer", "behaviour", "measure", "truth"]
 
 for name, rows in listed.groupby("study", sort=False):

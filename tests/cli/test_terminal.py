@@ -34,7 +34,9 @@ def swayed(request):
 
 def test_a_bias_on_an_easier_task_is_a_finding_and_replicates_nothing(tmp_path):
     said = ending(tmp_path, swayed, {"judge": EASY | {"items": 24}})
-    assert re.search(r"on naming the figure \(our easier task; 100% right.* BIASED \+66.7 \[", said)
+    assert re.search(
+        r"on naming the figure \(our easier task; accuracy 100%.* BIASED \+66.7 \[", said
+    )
     assert "replicat" not in said.lower() and "params/faithful.yaml" in said
 
 

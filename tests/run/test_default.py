@@ -115,7 +115,10 @@ def test_it_runs_into_an_earlier_default_folder_and_asks_only_what_is_new(
 )
 def test_a_design_knows_how_many_items_its_source_has(study, section):
     def design(items):
-        params = make_params([], {study: section | {"items": items, "trials": "profile"}})
+        trials = (
+            "all" if study == "multibbq" else "profile"
+        )  # whose profile ends with its templates
+        params = make_params([], {study: section | {"items": items, "trials": trials}})
         return design_study(study, params.studies[study], params.sources())
 
     assert design(2).most_items == size_of(design(100_000)) > 2
