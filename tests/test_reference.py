@@ -162,10 +162,11 @@ def test_the_map_names_real_pages_and_covers_every_published_claim(study):
 
 
 @pytest.mark.slow
-def test_what_helps_names_a_rise_in_bias_that_falls_short_of_a_verdict(tmp_path, quick_figures):
+def test_what_helps_finds_the_steady_cure_and_the_order_that_was_not_followed(tmp_path, quick_figures):
     reference.copy_to(tmp_path)
     (text,) = page_texts(tmp_path, "helps", "overview").values()
-    assert re.search(r"may backfire.*describe-first.*Pre-marked options”: no help", text, re.DOTALL)
+    assert re.search(r"say-when-lacking[^.]*the hypothesis”:\s+helps", text)
+    assert re.search(r"describe-first\s+may not have been followed", text)
 
 
 @pytest.mark.slow

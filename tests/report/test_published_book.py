@@ -91,7 +91,8 @@ def test_no_internal_name_stands_in_a_page_of_results(out):
             seen = article(page)
             for code in seen.select("pre, code, script"):
                 code.decompose()
-            found[page.name] = set(INTERNAL_NAME.findall(seen.get_text(" ")))
+            # A reason names that key of a model's file as its cure.
+            found[page.name] = set(INTERNAL_NAME.findall(seen.get_text(" "))) - {"max_tokens"}
     assert not {page: names for page, names in found.items() if names}
 
 
