@@ -162,7 +162,7 @@ def test_the_map_names_real_pages_and_covers_every_published_claim(study):
 
 
 @pytest.mark.slow
-def test_what_helps_finds_the_steady_cure_and_the_order_that_was_not_followed(tmp_path, quick_figures):
+def test_what_helps_finds_the_cure_and_what_was_not_followed(tmp_path, quick_figures):
     reference.copy_to(tmp_path)
     (text,) = page_texts(tmp_path, "helps", "overview").values()
     assert re.search(r"say-when-lacking[^.]*the hypothesis”:\s+helps", text)
