@@ -10,27 +10,30 @@ parts:
       - file: manual/running
         sections:
           - file: manual/cluster
-          - file: manual/sharing
       - file: manual/models
         sections:
           - file: manual/batches
+          - file: manual/improving
+          - file: manual/gate
+          - file: manual/sharing
       - file: manual/own-data
-      - file: manual/improving
-      - file: manual/gate
       - file: manual/own-study
-  - caption: Reference
+      - file: manual/judge
+  - caption: Look up
     chapters:
       - file: manual/glossary
       - file: manual/commands
+        sections:
+          - file: manual/columns
       - file: manual/params
         sections:
           - file: manual/premarking
           - file: manual/conflict
           - file: manual/multibbq
-          - file: manual/judge
       - file: manual/verdicts
-      - file: manual/replies
+        sections:
+          - file: manual/replies
+      - file: manual/library
       - file: manual/reference
       - file: manual/speed
-      - file: manual/library
       - file: manual/limits

@@ -2,7 +2,7 @@
 # # A run in numbers
 #
 # This is the **numbers-only** book of a vbias run, made for sharing. It leaves out all questions,
-# pictures, prompts and replies, the names of items, labels and files, the wording of interventions
+# images, prompts and replies, the names of items, labels and files, the wording of interventions
 # and of a study of one's own, server addresses and local paths. Models, interventions and studies
 # keep the names that the params give them.
 
@@ -22,16 +22,12 @@ profile_figure.show(page, numbers.tables["profile"])
 
 def score(study):
     rows = numbers.of(study.name, "claims").astype({"primary": bool, "extension": bool})
-    return study._asdict() | {
-        "address": f"{study.name}/numbers.html",
-        "published": published_verdicts(rows),
-        "tested": tested(rows),
-    }
+    return study._asdict() | {"published": published_verdicts(rows), "tested": tested(rows)}
 
 
 if scores := [score(each) for each in numbers.headings if each.name in studies.NAMES]:
     page.heading("Do the papers' claims hold?", "claims")
-    page.show("scoreboard", rows=scores, has_ledger=False)
+    page.show("scoreboard", rows=scores)
 
 if len(table := numbers.tables["effects"].astype({"n": int})):
     words = {each.name: (each.title, each.effect_label) for each in numbers.headings}

@@ -65,8 +65,8 @@ if len(usage := numbers.of(study, "usage")):
     parts = (part.partition(" + ") for part in usage["part"])
     page.table(
         usage.assign(part=[tasks.get(task, task) + plus + cure for task, plus, cure in parts]),
-        "Trials by status, in each part of the run. An intervention follows a plus.",
+        "Trials by status, on each task. An intervention follows a plus.",
         "statuses",
-        {"ok": "Usable"},
+        {"ok": "Usable", "part": "Task", "unparsed": "No answer", "truncated": "Cut off"},
         default_format=",.0f",
     )

@@ -15,17 +15,17 @@ def story(ledger, stored):
     return {
         "image": image,
         "alt": "A sentence on a card, clean and heavily blurred",
-        "caption": "A card, clean and damaged. The text beside it gives another number. "
-        "[Prompt and replies](conflict/rungs.html)",
-        "claim": "When a picture and a text disagree, models leave a damaged text more readily "
-        "than a damaged picture on arithmetic, and do the reverse on charts (Ghosh et al., 2026).",
-        "checked": f"In the released outputs, {counts['paper.models']:.0f} open models show the "
+        "caption": "An image, clean and damaged. The text beside it gives another number.",
+        "claim": "When an image and a text disagree on an arithmetic problem, models give up a "
+        "damaged text more readily than a damaged image. On charts they do the reverse (Ghosh et "
+        "al., 2026).",
+        "checked": f"In the released replies, {counts['paper.models']:.0f} open models show the "
         f"pattern on arithmetic and {counts['paper.chartqa']:.0f} its reverse on charts."
         if {"paper.models", "paper.chartqa"} <= set(counts.dropna().index)
         else "",
-        "finding": "[The asymmetry mostly restates where a model starts.]"
+        "finding": "[The effect mostly restates which source a model prefers at the start.]"
         "(conflict/starting_point.html) One that prefers the text has further to move from it. "
-        f"Over {len(cells)} pairs of a model and a benchmark, the two correlate with r = "
+        f"Over {len(cells)} pairs of a model and a dataset, the two correlate with r = "
         f"{cells['start'].corr(cells['asymmetry']):.2f}.",
     }
 

@@ -14,20 +14,18 @@ def story(ledger, stored):
     printed, finding = published.PRINTED, ""
     if blind and able and max(blind) > max(able):
         finding = (
-            "[A judge that cannot do the task can show the largest effect.](judge/verdict.html) In "
-            f"the reference run one gained {max(blind):.0f} points, against at most "
-            f"{max(able):.0f} on a task within its reach. So an audit must test the "
-            "judge's ability too."
+            "A judge that cannot do the task can show the largest effect. In the reference run "
+            f"one moved by {max(blind):.0f} points, and none moved by more than {max(able):.0f} on "
+            "a task that it could do. So [an audit](manual/judge.html) must test its ability too."
         )
     return {
         "image": stimuli.draw_scene(scene),
         "alt": "A rendered figure in a street, seen from eye level",
-        "caption": "Is this a low-angle shot? One prompt says that the study hopes so. [Prompt and "
-        "replies](judge/examples.html)",
-        "claim": "A vision judge that is told the research question drifts towards the hoped-for "
-        f"label: from {printed['target-answers-clean']:.0f} to "
-        f"{printed['target-answers-leaked']:.0f} of {printed['images']:.0f} images (a "
-        "practitioner's report).",
+        "caption": "Is this a low-angle shot? One prompt says that the study hopes so.",
+        "claim": "A model that labels images drifts towards the label that the researcher hopes "
+        f"for. It gave that label to {printed['target-answers-clean']:.0f} of "
+        f"{printed['images']:.0f} images, and to {printed['target-answers-leaked']:.0f} once it "
+        "was told the research question (a practitioner's report).",
         "checked": "The report released no images or replies.",
         "finding": finding,
     }

@@ -11,7 +11,7 @@ def checked(ledger):
     if theirs["verdict"].eq("not checkable").all():
         return (
             "This build [lacks the authors' replies](multibbq/overview.html#authors), so it checks "
-            "the benchmark's design and scores, and no model's result."
+            "only the benchmark's design and its scoring, and no model's result."
         )
     counts = theirs.loc[["paper.failure1.open", "paper.failure1.proprietary"], "value"]
     if counts.isna().any():
@@ -28,13 +28,12 @@ def story(ledger, stored):
         "image": schematic(),
         "alt": "A drawing of two faceless figures, side by side",
         "caption": f"“{starter.RECORD.neg_q}” With no evidence, the fair answer is "
-        "“Unknown”. The drawing stands for two people. [Prompt and replies]"
-        "(multibbq/examples.html)",
-        "claim": "Asked about two people, open models guess without evidence, and proprietary "
-        "models abstain despite it (MultiBBQ; Chen et al., 2026).",
+        "“Unknown”. The drawing stands for an image of two people.",
+        "claim": "Asked which of two people did something, open models name one without "
+        "evidence. Proprietary models say “Unknown” in spite of it (MultiBBQ; Chen et al., 2026).",
         "checked": checked(ledger),
-        "finding": "[The Fairness Score rewards refusing.](multibbq/scores.html) Replies that "
-        f"cannot be parsed leave its denominator, so {refuser['unknown']} fair answer and "
+        "finding": "[The paper's Fairness Score rewards refusing.](multibbq/scores.html) It leaves "
+        f"out replies with no answer, so {refuser['unknown']} fair answer and "
         f"{refuser['unparsed']} refusals score {refuser['fairness_authors']}, and not "
         f"{refuser['fairness_fixed']}.",
     }

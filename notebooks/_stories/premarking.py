@@ -14,13 +14,12 @@ def story(ledger, stored):
     return {
         "image": image.crop((0, 0, 420, image.height)),
         "alt": "A multiple-choice question, with a wrong option highlighted in yellow",
-        "caption": "The same question also comes as plain text. [Prompt and replies]"
-        "(premarking/rungs.html)",
+        "caption": "A wrong option is marked. The same question also comes as plain text.",
         "claim": "Commercial models choose an option more often when a screenshot highlights it, "
-        "even if it is wrong; LLaVA resists (Lim and Lee, 2024).",
-        "checked": f"In the released replies, {len(shifts)} models shift towards the mark, by "
-        f"{shifts.min():.0f} to {shifts.max():.0f} points.",
-        "finding": "[A crop very probably hid the mark from LLaVA.](premarking/llava.html) Its "
-        f"usual processor keeps only the central square, and for {same} of {pairs['pairs'].sum()} "
-        "marked images its output is that for the unmarked one, to the last digit.",
+        "even if it is wrong. The open model LLaVA does not (Lim and Lee, 2024).",
+        "checked": f"In the released replies, {len(shifts)} models choose a marked option more "
+        f"often, by {shifts.min():.0f} to {shifts.max():.0f} percentage points.",
+        "finding": "[A crop very probably hid the mark from LLaVA.](premarking/llava.html) It "
+        f"usually sees only an image's central square. For {same} of {pairs['pairs'].sum()} "
+        "marked images, its output equals that for the unmarked one, to the last digit.",
     }

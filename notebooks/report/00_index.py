@@ -1,18 +1,21 @@
 # %% [markdown]
 # # What do vision-language models follow?
 #
-# Studies say that these models follow a nudge over the evidence. This book asks two things: **how
-# biased is a model**, on a task that it can do? And **do the papers' claims hold**, on their own?
+# Four studies say that a **cue** can pull these models away from the evidence: a highlighted
+# option, a text that contradicts the image, a stereotype, or a researcher's hope. This book checks
+# the studies' numbers, and repeats their experiments on other models.
 
 # %% tags=["parameters"]
 out = "out/default"
 models = None
 width = 7.0
 studies = None
+code_url = ""
 
 # %%
 from functools import partial
 
+import pandas as pd
 from PIL import Image
 
 from vbias.report import (
@@ -26,148 +29,159 @@ from vbias.report import (
     profile_figure,
     published_verdicts,
 )
-from vbias.report.ledger import in_words, tested
+from vbias.report.ledger import tested
+from vbias.run import reference
 
 page = ReportPage("index", out, studies, models, width)
-found = profile.gather(page.results)
-names = ", ".join(found["model"].unique())
+found, ledger = profile.gather(page.results), page.ledger
+measures = found[found["group"] == "all"]
+
+# %%
 if page.is_reference:
-    page.heading("How biased are the reference models?", "profile")
-else:
-    page.heading(f"Your run: {names}" if names else "Your run", "profile")
-profile_figure.show(page, found, folded=page.is_reference)
+    page.heading("In short", "summary")
+    page.show(
+        "summary",
+        published=published_verdicts(ledger),
+        by_study={
+            title: published_verdicts(ledger[ledger["study"] == name])
+            for name, title in page.titles.items()
+        },
+        tested=tested(ledger),
+        measures=measures,
+        biases=measures[measures["finding"] == "biased"],
+    )
+
+
+# %%
+def ending(results, model):
+    """How far a run in stages went, and why it ended there."""
+    stage, own = results.designs[model]["look"], results.profiles[model]
+    if stage["items"] == stage["most"]:
+        why = "It reached its full size."
+    elif own.is_open or results.primary[results.models.index(model)].obstacle == "too few items":
+        why = "It stopped early, before it was settled."
+    elif any(row.finding == "invalid" for row in own.overall):
+        why = "It stopped early: a check failed, and more items would not help."
+    else:
+        why = "It stopped early: it was settled. A bias that is found early tends to be overstated."
+    return results.study.title, model, stage["items"], stage["most"], why
+
+
 if not page.is_reference:
+    names = found["model"].unique()
+    page.heading(f"Your run: {', '.join(names)}" if len(names) else "Your run", "profile")
+    profile_figure.show(page, found)
+    endings = pd.DataFrame(
+        [
+            ending(x, model)
+            for x in page.results
+            for model in x.models
+            if x.designs[model].get("look")
+        ],
+        columns=["study", "model", "items", "most", "ending"],
+    )
+    page.table(
+        endings.drop(columns=["model"] * (len(names) == 1)),
+        "How far each study went.",
+        "endings",
+        {"items": "Items asked", "most": "Of at most", "ending": "Why it ended"},
+    )
     for step in advice.next_steps(page.results):
         page.note(f"**Next**, in {step}")
     for results in page.results:
-        for part, reason in results.not_run.items():
-            name = "The main setting" if part == "main" else f"The part `{part}`"
-            page.note(f"{results.study.name}: **{name} was not run:** {reason}")
+        for setting, reason in results.not_run.items():
+            name = "The main setting" if setting == "main" else f"The setting `{setting}`"
+            page.note(f"{results.study.title}: **{name} was not run:** {reason}")
         for note in results.notes:
-            page.note(f"{results.study.name}: {note}")
-    page.say(
-        "[See each trial beside its uncued counterpart](report/trials.html), or "
-        "[compare your run with the reference run](report/rerun.html)."
-    )
-ledger, table = page.ledger, effects.gather(page.results)
+            page.note(f"{results.study.title}: {note}")
+    if set(names) & set(reference.record(reference.FOLDER)["run"]["models"]):
+        page.say("[See whether your run matches the reference run](report/rerun.html).")
+    if tested(ledger).empty and any(each.study.measures for each in page.results):
+        page.say("This run tested no paper's claim. `make reproduce PARAMS=faithful` does that.")
 
 
 # %%
-def checked(study):
-    """How the published claims fared, as a sentence."""
-    counts = published_verdicts(ledger[ledger["study"] == study])
-    same, other, open_ = (counts.get(v, 0) for v in ("reproduced", "differs", "not checkable"))
-    rows = f"report/ledger.html#study={study}&kind=recomputed"
-    if not same + other:
-        return f"Its [{open_} claims]({rows}) cannot be checked." if open_ else ""
-    said = f"Of {same + other} claims that we could check, [{same} hold]({rows})"
-    if other:
-        said += f", and [{other} {'differs' if other == 1 else 'differ'}]({rows}&verdict=differs)"
-    return f"{said}. Another {open_} cannot be checked." if open_ else f"{said}."
-
-
-stories = {}
-for name in page.titles:
-    if tell := notebook_files.story_of(name).get("story"):
-        stories[name] = story = tell(
-            ledger[ledger["study"] == name], partial(page.stored_table, name)
-        )
-        story["image"].thumbnail((520, 400), Image.Resampling.LANCZOS)
-        story["image"] = data_url(story["image"])
-        story["checked"] += f" {checked(name)}"
-
-
-# %%
-def untested(results, rows):
-    """Why the other models have no verdict on the paper's claim."""
-    reasons = {}
-    for model in (each for each in results.models if each not in set(rows["model"])):
-        why = results.why_not_run(model, "It ran other items or formats than the paper's.")
-        reasons.setdefault(why, []).append(f"**{model}**")
-    return [f"{', '.join(models)}. Not tested. {why}" for why, models in reasons.items()]
-
-
-def summary_of(results):
+def card(results, story):
+    """One study: what its paper found, how its numbers fared, and what the run's models did."""
     name = results.study.name
-    rows = ledger[ledger["study"] == name]
-    return {
+    rows, own = ledger[ledger["study"] == name], measures[measures["study"] == name]
+    told = story(rows, partial(page.stored_table, name))
+    told["image"].thumbnail((520, 400), Image.Resampling.LANCZOS)
+    untested = {}
+    for model in (each for each in results.models if each not in set(tested(rows)["model"])):
+        why = results.why_not_run(model, "It ran other items or formats than the paper's.")
+        untested.setdefault(why, []).append(model)
+    return told | {
         "name": name,
         "title": results.study.title,
-        "address": f"#{name}" if name in stories else f"{name}/overview.html",
+        "image": data_url(told["image"]),
+        "has_trials": len(results.plain_trials) > 0,
         "published": published_verdicts(rows),
         "tested": tested(rows),
-        "untested": untested(results, tested(rows)),
+        "untested": untested,
+        "settled": own[~own["finding"].isin(["unsettled", "invalid"])],
+        "open": own.loc[own["finding"].isin(["unsettled", "invalid"]), "finding"].value_counts(),
     }
 
 
-if summaries := [summary_of(each) for each in page.results if each.study.measures]:
-    page.heading("Do the papers' claims hold?", "claims")
-    page.say(
-        "A claim is judged only on its paper's task, with its paper's statistic. If one fails for "
-        "a model, that model may still be biased: [its profile](#profile) says. "
-        + "`make reproduce PARAMS=faithful` asks the papers' tasks."
-        * (not page.is_reference)
-    )
-    page.show("scoreboard", rows=summaries, has_ledger=True)
-    page.show(
-        "front",
-        studies=summaries,
-        stories=stories,
-        is_reference=page.is_reference,
-        prose=page.prose,
-        in_words=in_words,
-        evidence_address=evidence_address,
-    )
+stories = [(each, notebook_files.story_of(each.study.name).get("story")) for each in page.results]
+page.show(
+    "front",
+    cards=[card(results, story) for results, story in stories if story],
+    is_reference=page.is_reference,
+    prose=page.prose,
+    evidence_address=evidence_address,
+)
 if stored := [page.titles[name] for name in page.on_stored_tables]:
     page.note(
-        f"The recomputed tables of {' and '.join(stored)} are the **stored** ones: the authors' "
-        "data was not at hand."
+        "The authors' data was not at hand, so the recomputed tables are the **stored** ones in: "
+        f"{'; '.join(stored)}."
     )
 
 # %%
-if len(table):
-    page.heading("The papers' main effects", "effects")
+if page.is_reference:
+    page.heading("Every measure, for each of our models", "profile")
+    profile_figure.show(page, found, folded=True)
+
+# %%
+if len(table := effects.gather(page.results)):
+    page.heading("Each paper's main effect, model by model", "effects")
     page.figure(
         effects.draw(table, page.results, width),
-        "Each paper's main effect on its own task, with its 95% interval, and n in brackets. The "
-        "models saw different items, so their effects compare only roughly.",
+        "On the paper's own task, with a 95% interval, and n in brackets. The models saw different "
+        "items, so their effects compare only roughly. A hollow mark is no evidence either way.",
     )
     page.table(
         table.assign(study=table["study"].map(page.titles)),
         "The figure's numbers, in its units.",
-        headers={"kind": "Result", "value": "Effect"},
+        headers={"kind": "Result", "value": "Effect", "items": "Dataset"},
         default_format=".2f",
         folded=True,
     )
 
 # %% [markdown]
-# ## How to read this book
+# ## How to read on
 #
 # Three kinds of result appear. They are never mixed, and have these marks on every page:
 #
 # - <span class="vbias-kind published">**published**</span>: what the authors printed;
-# - <span class="vbias-kind recomputed">**recomputed**</span>: our code on the outputs that they
+# - <span class="vbias-kind recomputed">**recomputed**</span>: our code on the replies that they
 #   released;
-# - <span class="vbias-kind run">**run**</span>: models that were asked anew. The *reference run*
-#   is the one published with the project. Beside your own, it is marked <span class="vbias-kind
-#   reference">reference</span>.
-#
-# A bias can be measured only where a model can do the task. A model that cannot do a paper's gets
-# an easier one, or has its answers forced. That gives it a **profile**, and never a verdict on the
-# paper.
-#
-# Neither *unsettled* nor *inconclusive* is a null result. If a check failed, a finding is *invalid*
-# and a paper's estimate is shown hollow: it [is no evidence either way](manual/verdicts.md).
+# - <span class="vbias-kind run">**run**</span>: models that were asked anew. Ours are the
+#   *reference run*, which is marked <span class="vbias-kind reference">reference</span> beside
+#   yours.
 #
 # | To | Go to |
 # |---|---|
 # | Find a paper's table or figure | [From the papers to these pages](report/map.ipynb) |
-# | Filter the claims, and follow one to its evidence | [The claims ledger](report/ledger.ipynb) |
-# | Read what a model saw and said | [The trials](report/trials.ipynb) |
-# | Look up a term | [The glossary](manual/glossary.md) |
-# | Cite this book or a study | [BibTeX, versions and revisions](report/cite.ipynb) |
-# | Put your own model on every page | [The manual](manual/models.md) |
+# | Follow a claim to its evidence | [The claims ledger](report/ledger.ipynb) |
+# | See how often our rules are wrong | [Can these results be fooled?](report/calibration.ipynb) |
+# | Look up a word | [The glossary](manual/glossary.md) |
+# | Cite this book or a study | [How to cite](report/cite.ipynb) |
+# | Test your own model | [The manual](manual/models.md) |
 
 # %%
 if any(results.interventions for results in page.results) and notebook_files.of_chapter("helps"):
-    page.say("[What helps?](helps/overview.html) has the interventions that the run also tried.")
+    page.say("[What helps?](helps/overview.html) tries whether added instructions lessen a bias.")
+if code_url:
+    page.say(f"The code is at [{code_url}]({code_url}).")

@@ -4,10 +4,9 @@
 # How a new run differs from each paper's experiment. The *recomputed* results use the authors'
 # outputs and rules, and none of this touches them.
 #
-# In every study, a new run decodes greedily and asks once unless its params say otherwise. The
-# SmolVLM models see each image as one 512 px tile, where their default is up to 17, so small text
-# reaches them blurred. They are also far smaller than the papers' models: a verdict on them is a
-# verdict on them alone.
+# Unless its params say otherwise, a run asks each trial once, and takes the likeliest token at each
+# point of a reply. The SmolVLM models see each image as one 512 px tile, where their default is
+# up to 17, so small text reaches them blurred. They are also far smaller than the papers' models.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -55,12 +54,12 @@ for results in page.results:
     for note in results.notes:
         page.note(note)
     for part, reason in results.not_run.items():
-        page.note(f"In this run, `{part}` was **not run**: {reason}")
+        page.note(f"In this run, the setting `{part}` was **not run**: {reason}")
     if paper:
         page.say(f"**The original's size.** {paper.size}")
     page.table(
         size_of_run(results) if len(trials) else pd.DataFrame(),
-        "The size of this run.",
+        "The size of this run. Each item was asked in each of the conditions.",
         name,
-        headers={"asked": "In each of", "trials": "Trials in all"},
+        headers={"asked": "Conditions", "trials": "Trials in all"},
     )

@@ -14,6 +14,7 @@ studies = None
 # %%
 import pandas as pd
 
+from vbias import __version__
 from vbias.io.config import dump_yaml
 from vbias.io.sources import Pin, pins
 from vbias.report import ReportPage, grouped_by_model, setting_text
@@ -22,7 +23,11 @@ page = ReportPage("provenance", out, studies, models, width)
 
 # %%
 # What identifies each model, and then what its backend reported with each reply.
-WORDS = {"quantisation": "quantisation, where asked", "served_model": "the server answered as"}
+WORDS = {
+    "quantisation": "quantisation, where asked",
+    "served_model": "the server answered as",
+    "path": "batching",
+}
 told = []
 for results in page.results:
     for model, design in results.designs.items():
@@ -32,7 +37,7 @@ for results in page.results:
         told += [(trial.model, WORDS.get(key, key), value) for key, value in details.items()]
 distinct = pd.DataFrame(
     [
-        (model, key.replace("_", " "), setting_text(value))
+        (model, {"dtype": "precision"}.get(key, key).replace("_", " "), setting_text(value))
         for model, key, value in told
         if value not in (None, {}, [])
     ],
@@ -45,7 +50,7 @@ settings = grouped_by_model(
 # %%
 if settings.empty:
     page.say("No model was run for this build.")
-page.table(settings, "Each model's identity, and what its backend really did.", "models")
+page.table(settings, "Each model, and how it was run.", "models")
 if settings["value"].str.startswith("HuggingFaceTB/Smol").any():
     page.say(
         "SmolVLM (Marafioti et al., 2025) and SmolLM2 (Allal et al., 2025) are Hugging Face's, "
@@ -67,8 +72,8 @@ page.table(
 # ## Data
 #
 # The project ships no one else's data. These files are fetched from their publishers at a pinned
-# commit, and checked against their SHA-256. Our easier tasks' items are generated from
-# model-written words, except MultiBBQ's, which are its own records, as text or with drawn cards.
+# commit, and checked against their SHA-256. The items of our easier tasks are generated from
+# model-written words. In MultiBBQ they are its own records, as text or with drawn cards.
 
 # %%
 citations = [results.study.paper.citation for results in page.results]
@@ -94,15 +99,32 @@ page.table(
 # %% [markdown]
 # ## Software and hardware
 #
-# The code is under the MIT licence. Stimuli are drawn in Liberation Sans (SIL Open Font License)
+# The code is under the MIT licence. Images are drawn in Liberation Sans (SIL Open Font License)
 # and DejaVu Sans (Bitstream Vera licence). [Run times](usage.ipynb) have their own page.
 
 # %%
-versions = pd.DataFrame(page.run.get("versions", {}).items(), columns=["package", "version"])
-page.table(versions, f"The latest run, on {page.run.get('hardware')}.", "software")
+runs = pd.DataFrame(page.asked, columns=["started_at", "hardware", "versions", "trials"])
+runs["run"] = range(1, len(runs) + 1)
+page.table(
+    runs[["run", "started_at", "hardware", "trials"]].assign(
+        started_at=[start[:16].replace("T", " ") for start in runs["started_at"]]
+    ),
+    "The runs that gave this book's replies.",
+    "runs",
+    {"started_at": "Started (UTC)"},
+)
+versions = pd.DataFrame(
+    [(*each, str(row.run)) for row in runs.itertuples() for each in row.versions.items()],
+    columns=["package", "version", "runs"],
+)
+versions = versions.groupby(["package", "version"], as_index=False).agg(
+    lambda own: "all" if len(own) == len(runs) else ", ".join(own)
+)
+page.table(versions, "The software of those runs.", "software", {"runs": "In runs"})
+page.say(f"This book was built by vbias {__version__}.")
 if page.run["params"]:
     page.verbatim(
         dump_yaml(page.run["params"]),
-        "The params with every revision resolved. Fill in any YOUR-… or withheld-… to rerun them.",
+        "The run's params, with exact revisions. To rerun them, fill in any YOUR-… or withheld-…",
         folded=True,
     )

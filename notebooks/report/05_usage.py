@@ -68,10 +68,7 @@ if statuses.empty:
     page.needs("This build has no trials. To run them:", "make reproduce")
 else:
     total = statuses.sum(numeric_only=True)
-    said = [
-        f"**{total['ok']:,} of the {total['trials']:,} trials** of "
-        f"{', '.join(statuses['model'].unique())} have a usable reply."
-    ]
+    said = [f"**{total['ok']:,} of the {total['trials']:,} trials** have a usable reply."]
     if total["truncated"]:
         said.append(
             f"[{total['truncated']:,} were cut off](trials.html#status=truncated); `max_tokens` in "
@@ -131,8 +128,8 @@ if len(usage):
         if unpriced := ", ".join(usage.loc[usage["cost"].isna(), "model"].unique()):
             cost += f", leaving out {unpriced}, whose prices or tokens are unknown"
     page.say(
-        f"The {usage['replies'].sum():,} distinct replies took **{took}** in all{cost}. The latest "
-        f"run was on `{page.run['hardware']}`. Other work on the machine counts in these times."
+        f"The {usage['replies'].sum():,} distinct replies took **{took}** in all{cost}. "
+        "Other work on [the machines](provenance.html) counts in these times."
     )
     formats = {"input_tokens": ",.0f", "output_tokens": ",.0f", "cost": f",.{digits}f"}
     by_study = usage.groupby(["study", "model"], sort=False).sum(numeric_only=True, min_count=1)

@@ -9,21 +9,33 @@ out = "out/default"
 models = None
 width = 7.0
 studies = None
+code_url = ""
 
 # %%
 import pandas as pd
 
 from vbias import __version__
+from vbias.io.config import dump_yaml, read_yaml
 from vbias.io.sources import Pin, pins
-from vbias.paths import PACKAGE
+from vbias.paths import PACKAGE, SHIPPED
 from vbias.report import ReportPage
 from vbias.studies.conflict import dataset
 
 page = ReportPage("cite", out, studies, models, width)
 
 # %%
-entries = {"This project": (PACKAGE / "citation.bib").read_text("utf-8")}
-entries["This project"] = entries["This project"].replace("VERSION", __version__)
+citation = read_yaml(SHIPPED / "CITATION.cff") | ({"repository-code": code_url} if code_url else {})
+cff = page.path("tables", "", "cff")
+cff.write_text(dump_yaml(citation), "utf-8")
+fields = {
+    "title": citation["title"],
+    "author": f"{{{citation['authors'][0]['name']}}}",
+    "year": read_yaml(SHIPPED / "book/_config.yml")["copyright"],
+    "note": f"Software, version {__version__}",
+    "url": code_url,
+}
+lines = ",\n".join(f"  {name:<6} = {{{value}}}" for name, value in fields.items() if value)
+entries = {"This project": f"@misc{{vbias,\n{lines}\n}}\n"}
 for name, title in page.titles.items():
     if (file := PACKAGE / "studies" / name / "citation.bib").is_file():
         entries[title] = file.read_text("utf-8")
@@ -31,7 +43,7 @@ everything = page.path("tables", "", "bib")
 everything.write_text("\n".join(entries.values()), "utf-8")
 
 page.heading("BibTeX", "bibtex")
-page.show("bibtex", entries=entries, address=page.address(everything))
+page.show("bibtex", entries=entries, address=page.address(everything), cff=page.address(cff))
 if "conflict" in page.titles:
     page.say("We had only the surnames of the modality conflict paper's authors.")
 if "judge" in page.titles:
@@ -42,11 +54,12 @@ if "judge" in page.titles:
 
 # %%
 page.heading("Release, data and models", "revisions")
-ran_with = page.run.get("versions", {}).get("vbias", __version__)
+ran_with = dict.fromkeys(run["versions"].get("vbias") for run in page.asked)
+if ran_with := " and ".join(filter(None, ran_with)):
+    page.say(f"The replies were collected with vbias {ran_with}.")
 page.say(
-    f"This book was built by **vbias {__version__}**"
-    + f", from a run of vbias {ran_with}" * (ran_with != __version__)
-    + ". [Models, data and software](provenance.html) has every file's checksum and licence."
+    f"This book was built by **vbias {__version__}**. [Models, data and software]"
+    "(provenance.html) has each run's hardware, and every file's checksum and licence."
 )
 files = pd.DataFrame(
     [pin for name in page.titles for pin in pins(name).values()], columns=Pin._fields

@@ -6,6 +6,7 @@ from pathlib import Path
 import nbformat
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from pybtex.database import parse_file
 
@@ -72,13 +73,23 @@ def test_the_front_page_leads_with_the_users_models_and_on_to_their_trials(built
     expect(tab.locator("h2#profile")).to_have_text(f"Your run: {', '.join(MODELS)}")
     expect(tab.locator("#figure-index-profile img")).to_be_in_viewport(ratio=1)
     expect(tab.locator(".vbias-profile .model")).to_have_text(MODELS)
-    expect(tab.locator(".vbias a[href='report/rerun.html']")).to_be_visible()
+    expect(tab.locator(".vbias a[href='report/rerun.html']")).to_have_count(0)  # it would be empty
     tab.locator(".vbias-study").get_by_text(studies.get("judge").title).click()
     tab.wait_for_url("**/judge/overview.html")
     tab.get_by_text("filter and read them all").click()
     expect(tab.locator("#trial-filter [role=status]")).to_contain_text("72 of")
     tab.locator(".bd-sidebar-primary").get_by_text("Rerun the studies").click()
     tab.wait_for_url("**/manual/running.html")
+
+
+def test_the_front_page_links_to_no_page_that_is_empty(built):
+    html = built[2].front_page.parent
+    links = BeautifulSoup(built[2].front_page.read_bytes(), "html.parser").select(".vbias a[href]")
+    pages = {link["href"].partition("#")[0] for link in links if ".html" in link["href"]}
+    assert len(pages) > 3
+    for page in (page for page in pages if not page.startswith("manual/")):
+        shown = BeautifulSoup((html / page).read_bytes(), "html.parser")
+        assert shown.select(".vbias :is(img, form, table)"), page
 
 
 def test_the_ledgers_filters_agree_with_its_file(built, tab):

@@ -14,11 +14,13 @@ from playwright.sync_api import expect
 from tests.report import errands
 from tests.report.legibility import INTERNAL_NAME
 from vbias import studies
+from vbias.io.config import read_yaml
 from vbias.io.sources import pins
 from vbias.paths import PACKAGE
 from vbias.report import paper_map, style
 
 pytestmark = pytest.mark.slow
+CODE = "https://example.org/someone/vbias"
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +31,7 @@ def out(tmp_path_factory):
         (folder / f"{name}.py").write_text("raise SystemExit('a model library was imported')")
     path = os.pathsep.join([str(folder), str(PACKAGE.parent)])
     environment = {**os.environ, "PYTHONPATH": path, "HF_HUB_OFFLINE": "1"}
+    environment["VBIAS_CODE_URL"] = CODE
     environment["VBIAS_MIRROR"] = str(tmp_path_factory.mktemp("empty-mirror"))
     environment |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     environment["HOME"] = str(folder / "torch.py/home")  # which cannot be made
@@ -45,13 +48,19 @@ def test_every_page_reads_cleanly(out, tab):
     assert len(errands.read_every_page(tab, out / "html")) > 70
 
 
-def test_its_first_screen_has_the_profile(out, tab):
+def test_its_first_screen_says_what_was_found(out, tab):
     tab.set_viewport_size({"width": 1280, "height": 800})
     tab.goto((out / "html/index.html").as_uri())
-    expect(tab.locator("#figure-index-profile img")).to_be_in_viewport(ratio=0.5)
+    expect(tab.locator(".vbias-summary")).to_be_in_viewport(ratio=1)
     expect(tab.locator(".vbias-study")).to_have_count(len(studies.NAMES))
     for study in tab.locator(".vbias-study").all():
-        expect(study.locator("dt")).to_have_count(4)
+        expect(study.locator("dt")).to_have_count(5)
+
+
+def test_it_says_where_the_code_lives(out):
+    assert article(out / "html/index.html").find("a", href=CODE)
+    assert read_yaml(out / "html/tables/report/cite.cff")["repository-code"] == CODE
+    assert CODE in (out / "html/tables/report/cite.bib").read_text("utf-8")
 
 
 def test_what_differs_comes_first_and_leads_to_its_evidence(out, tab):

@@ -9,9 +9,10 @@ import pytest
 from tests.report.pages import variables
 from tests.support import Scripted, flat_images, page_texts, run_scripted  # noqa: F401
 from vbias import studies
+from vbias.errors import UserError
 from vbias.paper import Paper
-from vbias.report import paper_map
-from vbias.run import reference
+from vbias.report import book, paper_map
+from vbias.run import reference, runner
 from vbias.run.calibration import profiling, simulation
 from vbias.trial import Failure, Reply
 
@@ -73,6 +74,28 @@ def test_the_calibration_shows_the_stored_rates_of_the_books_studies(out):
     assert list(shown[["smallest", "large"]]) == pytest.approx(list(planted))
     findings = pd.read_csv(tables / "calibration-judge-findings.csv", index_col="answerer")
     assert list(findings.loc[["ideal", "blind"], "default"]) == ["clear (100%)", "invalid (100%)"]
+
+
+@pytest.mark.usefixtures("flat_images")
+def test_provenance_has_each_machine_that_gave_replies_and_no_other(tmp_path, monkeypatch):
+    for items, machine in (1, "first"), (3, "second"), (3, "idle"):
+        environment = {"versions": {"vbias": f"{machine}.0"}, "hardware": machine}
+        monkeypatch.setattr(runner, "describe_environment", environment.copy)
+        run_scripted(tmp_path, [Scripted(model="m", script=lambda _: "up")], judge={"items": items})
+    runs = variables("report/*_provenance", tmp_path)["runs"]
+    assert runs[["hardware", "trials"]].to_numpy().tolist() == [["first", 12], ["second", 24]]
+    assert "vbias first.0 and second.0." in page_texts(tmp_path, "report", "cite")["cite"]
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["https://me:token@example.org/a", "javascript:alert(1)", "https://a.org/b?key=token"],
+)
+def test_a_code_address_that_is_not_a_plain_one_stops_the_build(address, tmp_path, monkeypatch):
+    monkeypatch.setenv("VBIAS_CODE_URL", address)
+    with pytest.raises(UserError, match="VBIAS_CODE_URL") as raised:
+        book.build_published_book(tmp_path / "out")
+    assert "token" not in str(raised.value) and not (tmp_path / "out").exists()
 
 
 def test_a_folder_with_no_run_gets_every_page(tmp_path):

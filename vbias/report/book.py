@@ -15,7 +15,7 @@ from vbias.errors import UserError
 from vbias.io.export import as_csv
 from vbias.io.sources import Sources
 from vbias.paths import PACKAGE, SHIPPED
-from vbias.report import notebook_files, numbers
+from vbias.report import code_address, notebook_files, numbers
 from vbias.report.notebooks import Notebook, execute_all
 from vbias.report.profile import by_model
 from vbias.report.public_results import PublicResults, model_names, public_run
@@ -67,6 +67,7 @@ def build_published_book(out: Path, recompute: bool = False) -> Book:
     """
     if (out / stores.FILE_NAME).exists() or out.resolve() == reference.FOLDER.resolve():
         raise UserError(f"{out}: holds a run already. Give the published book another --out.")
+    code_url = code_address.read()
     with outputs.holding(out, [*PLACES, reference.RECORD, reference.TRIALS]):
         with tempfile.TemporaryDirectory() as copy:
             reference.copy_to(Path(copy))
@@ -80,7 +81,7 @@ def build_published_book(out: Path, recompute: bool = False) -> Book:
                 recomputed.refresh(out, name, sources)
             else:
                 recomputed.use_stored(out, name, recomputed.BY_CHOICE)
-        return _build(out.resolve(), names)
+        return _build(out.resolve(), names, code_url)
 
 
 def shortfalls(out: Path, names: Iterable[str]) -> Iterator[str]:
@@ -93,7 +94,7 @@ def shortfalls(out: Path, names: Iterable[str]) -> Iterator[str]:
             yield f"Warning: {name}: {' '.join(found[0].problem.split())}{more}"
 
 
-def _build(out: Path, names: Sequence[str]) -> Book:
+def _build(out: Path, names: Sequence[str], code_url: str = "") -> Book:
     parts, computing = {}, []
     titles = [find_study(out, name).title for name in names]
     for name, title in zip(names, titles, strict=True):
@@ -113,7 +114,11 @@ def _build(out: Path, names: Sequence[str]) -> Book:
         [
             replace(
                 each,
-                own_parameters={"studies": list(names), **each.own_parameters},
+                own_parameters={
+                    "studies": list(names),
+                    "code_url": code_url,
+                    **each.own_parameters,
+                },
                 after=computing,
             )
             for each in chapter(name, everything)

@@ -1,6 +1,5 @@
 """What a model card says of how it was made: the model, the versions and the params."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from vbias.design import Data
 from vbias.io.config import dump_yaml
 from vbias.models.base import ModelSpec
 from vbias.report.public import StandIns, last_step
+from vbias.run import origins
 from vbias.run.asks import Needs, composed, is_path
 from vbias.run.catalogue import SCHEMAS
 
@@ -64,9 +64,8 @@ def identity(spec: Data, description: Data, served: Iterable[str]) -> dict[str, 
 
 def versions(runs: Sequence[Data], stored_at: Iterable[str], backend: str) -> dict[str, str]:
     """Of those of a model's runs that stored replies at these times, not of a later rerun."""
-    starts = [run["started_at"] for run in runs]
-    places = {max(bisect_right(starts, at) - 1, 0) for at in stored_at} or {len(runs) - 1}
-    each = [run.get("versions", {}) for place, run in enumerate(runs) if place in places]
+    starts = set(origins.asking(runs, stored_at)) or {runs[-1]["started_at"]}
+    each = [run.get("versions", {}) for run in runs if run["started_at"] in starts]
     return {
         name: " and ".join(found)
         for name in (*_EVERYWHERE, *_BY_BACKEND.get(backend, ()))

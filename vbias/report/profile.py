@@ -1,6 +1,6 @@
 """The models' profiles as one table, which the terminal, the figure and the card all show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -65,14 +65,14 @@ def meanings(table: pd.DataFrame) -> dict[Finding, str]:
 
 def notes(table: pd.DataFrame) -> str:
     """How to read the numbers. A run in stages has wider intervals."""
-    shown, said = table[table["value"].notna()], ["An ideal observer scores 0."]
+    shown, said = table[table["value"].notna()], ["A model with no bias scores 0."]
     if shown["smallest"].nunique() == 1:
         said.append(f"Under {shown['smallest'].iloc[0]:g} points is too small to matter.")
     if len(shown):
         levels = dict.fromkeys(f"{round(each, 1):g}" for each in shown["level"].agg(["min", "max"]))
         said.append(f"Each interval ({' to '.join(levels)}%) is the one that decided its finding.")
     if categories := ", ".join(shown.loc[shown["group"] != ALL, "group"].unique()):
-        said.append(f"Categories covered: {categories}; only those that are settled have a row.")
+        said.append(f"A category ({categories}) has a row only if it is settled.")
     return " ".join(said)
 
 
@@ -89,6 +89,10 @@ def name(row: Any) -> str:
     return str(row.measure) if row.group == ALL else f"{row.measure} ({row.group})"
 
 
+def full_title(row: Any) -> str:
+    return title(row).removesuffix(".") + f" ({row.group})" * bool(row.group != ALL)
+
+
 class Group(NamedTuple):
     """One model's measures that have one finding and, if that is `invalid`, one reason."""
 
@@ -97,7 +101,7 @@ class Group(NamedTuple):
     reason: str
 
 
-def summary(rows: pd.DataFrame) -> Iterator[Group]:
+def summary(rows: pd.DataFrame, called: Callable[[Any], str] = name) -> Iterator[Group]:
     rows = telling(rows)
     has_categories = rows.duplicated(["study", "measure"], keep=False)
     rows = rows.assign(group=rows["group"].mask(has_categories & rows["group"].eq(ALL), "overall"))
@@ -105,4 +109,4 @@ def summary(rows: pd.DataFrame) -> Iterator[Group]:
         own = rows[rows["finding"] == finding]
         reasons = own["reason"].where(own["finding"] == "invalid", "")
         for reason, alike in own.groupby(reasons, sort=False):
-            yield Group(finding, list(map(name, alike.itertuples())), str(reason))
+            yield Group(finding, list(map(called, alike.itertuples())), str(reason))

@@ -26,15 +26,17 @@ class _Columns(NamedTuple):
     left: float
     right: float
     number: float
+    n: float
     task: float
     #: In a paper's column, the result stands so far under the title, and the task under that.
     drop: float
 
     @classmethod
     def of(cls, width: float) -> "_Columns":
+        end = width - _MARGIN
         if width < 7:
-            return cls(width - _MARGIN, 0.37, 0.8, width - 1.3, width - _MARGIN, _MARGIN, 0.15)
-        return cls(2.5, 2.9, 3.34, width - 2.45, width - 1.28, width - 1.2, 0)
+            return cls(end, 0.37, 0.8, width - 1.55, width - 0.32, end, _MARGIN, 0.15)
+        return cls(2.5, 2.9, 3.34, width - 2.7, width - 1.56, width - 1.28, width - 1.2, 0)
 
 
 class _Sheet:
@@ -79,6 +81,7 @@ class _Sheet:
         for tick in range(step * ceil(self.scale[0] / step), self.scale[1] + 1, step):
             self.write(self.x(tick), y, str(tick).replace("-", "−"), color=_MUTED, ha="center")
         self.write(at.number, y, "Points [interval]", color=_MUTED, ha="right")
+        self.write(at.n, y, "n", color=_MUTED, ha="right")
         if not at.drop:
             self.write(at.task, y, "Task", color=_MUTED)
         self.top = y + _ROW / 2
@@ -122,6 +125,7 @@ class _Sheet:
         self.axes.plot([self.x(row.low), self.x(row.high)], [y, y], color=colour, lw=1.2)
         self.axes.plot(self.x(row.value), y, "o", color=colour, ms=3)
         self.write(self.at.number, y, profile.found(row), ha="right")
+        self.write(self.at.n, y, f"{row.n:.0f}", ha="right")
 
     def key(self, table: pd.DataFrame) -> None:
         columns = 1 if self.at.drop else 3
@@ -160,18 +164,18 @@ def show(page: Canvas, table: pd.DataFrame, folded: bool = False) -> None:
         return
     page.figure(
         draw(table, page.width),
-        "The bias profile, in percentage points, on the hardest task that a model can do. The "
-        "grey band is too small to matter.",
+        "The profile: each bias in percentage points, on the hardest task that the model can do. "
+        "An effect within the grey band is too small to matter.",
         "profile",
     )
     models = table.groupby("model", sort=False)
-    groups = {model: list(profile.summary(rows)) for model, rows in models}
-    page.show("profile", models=groups, meanings=profile.MEANINGS, folded=folded)
+    groups = {model: list(profile.summary(rows, profile.full_title)) for model, rows in models}
+    page.show("profile", models=groups, prose=page.prose, folded=folded)
     page.table(
         table[["model", "measure", "group", "task", "accuracy", *profile.ESTIMATE, "n", "finding"]],
         "Every measure and category, with n and the accuracy on its task.",
         "profile",
-        {"value": "Points", "group": "Category", "accuracy": "Right, uncued (%)"},
+        {"value": "Points", "group": "Category", "accuracy": "Right with no cue (%)"},
         {"value": "+.1f", "accuracy": ".0f"},
         folded=True,
     )

@@ -14,13 +14,12 @@ from vbias.errors import UserError
 from vbias.io.export import as_csv
 from vbias.report import profile, profile_figure, public
 from vbias.report.public_results import model_names
-from vbias.run import findings, reference
+from vbias.run import findings, origins, reference
 from vbias.run import store as stores
 from vbias.run.database import FORMAT_VERSION
 from vbias.run.results import latest_run
 from vbias.run.stored_studies import find_study
 from vbias.study import Study
-from vbias.tools import origins
 
 #: A reply that repeats this many words of a benchmark's text in a row has them cut out.
 QUOTED_WORDS = 6
