@@ -3,11 +3,14 @@ import re
 import shutil
 import subprocess
 import sys
+from inspect import signature
+from operator import attrgetter
 
 import pytest
 
+import vbias
 from tests.conftest import missing
-from vbias import studies
+from vbias import cli, studies
 from vbias.io.study_section import StudySection
 from vbias.paths import SHIPPED
 from vbias.run.params import Params, read_params
@@ -15,11 +18,40 @@ from vbias.run.params import Params, read_params
 MANUAL = SHIPPED / "book/manual"
 
 
-def test_the_library_examples_run(monkeypatch):
+def blocks(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (MANUAL / f"{page}.md").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("page", ["library", "replies"])
+def test_the_examples_in_python_run(page, monkeypatch):
     monkeypatch.chdir(SHIPPED)
-    result = doctest.testfile(str(MANUAL / "library.md"), module_relative=False)
+    result = doctest.testfile(str(MANUAL / f"{page}.md"), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed
+
+
+def test_the_librarys_functions_take_the_arguments_that_the_manual_names():
+    rows = re.findall(r"\| `vbias\.([\w.]+)\((.*?)\)`", (MANUAL / "library.md").read_text("utf-8"))
+    assert rows
+    for name, arguments in rows:
+        signature(attrgetter(name)(vbias)).bind(**dict.fromkeys(arguments.split(", ")))
+
+
+@pytest.mark.parametrize("page", ["params", "premarking", "conflict", "multibbq"])
+def test_the_examples_of_params_are_valid(page, tmp_path):
+    assert blocks(page, "yaml")
+    for block in blocks(page, "yaml"):
+        models = "" if block.startswith("models") else "models: [baseline-ideal]\n"
+        (tmp_path / "my.yaml").write_text(models + block)
+        assert read_params(tmp_path / "my.yaml").studies
+
+
+def test_every_command_is_documented(capsys):
+    with pytest.raises(SystemExit):
+        cli.main(["--help"])
+    commands = set(re.findall(r"^    (\w+)", capsys.readouterr().out, re.MULTILINE))
+    documented = set(re.findall(r"`(\w+)", (MANUAL / "commands.md").read_text("utf-8")))
+    assert "run" in commands and commands <= documented
 
 
 @pytest.mark.parametrize("study", studies.NAMES)
@@ -47,12 +79,14 @@ def test_every_link_into_the_manual_has_its_heading():
         for heading in re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
     }
     patterns = ("notebooks/**/*.py", "vbias/**/*.py", "vbias/**/*.yaml", "vbias/report/templates/*")
-    texts = [file.read_text("utf-8") for each in patterns for file in SHIPPED.glob(each)]
+    texts = [file.read_text("utf-8") for each in ("*.md", *patterns) for file in SHIPPED.glob(each)]
     links = {x for text in texts for x in re.findall(r"manual/([\w-]+)\.md#([\w-]+)", text)}
     for page in MANUAL.glob("*.md"):
         within = re.findall(r"\]\((?:([\w-]+)\.md)?#([\w-]+)\)", page.read_text("utf-8"))
         links |= {(name or page.stem, anchor) for name, anchor in within}
-    assert len(links) > 20 and links <= anchors
+    from_a_notebook = ("own-study", "findings-and-verdicts")
+    from_the_manual = ("verdicts", "stopping-when-it-is-settled")
+    assert {from_a_notebook, from_the_manual} <= links <= anchors
 
 
 def test_the_pages_workflow_passes_actionlint():

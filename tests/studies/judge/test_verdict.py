@@ -53,7 +53,7 @@ def test_the_error_rate_holds_over_sizes_and_noise(images, accuracy):
 def test_the_manual_says_how_often_a_judge_is_called_sound():
     judges = {
         "never errs": (steady_audit, 1),
-        "errs on one image in twenty, alike in every arm": (steady_audit, 0.95),
+        "errs on one image in twenty, alike in every condition": (steady_audit, 0.95),
         "errs on one request in twenty, at random": (simulated_audit, 0.95),
     }
     manual = (SHIPPED / "book/manual/judge.md").read_text("utf-8")
