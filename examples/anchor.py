@@ -45,7 +45,7 @@ def pulled(trials):
 PULL = Claim("pull", "A printed number pulls the count towards it.", score=pulled, control="plain")
 STUDY = Study(
     title="A number in the corner",
-    question="Does a number printed in the picture's corner pull a count?",
+    question="Does a number printed in the image's corner pull a count?",
     trials=trials,
     claims=[PULL],
 )

@@ -1,6 +1,5 @@
-# A model's profile. Each study gets the hardest task that the model can do, asks only what its
-# measures need, and stops once they are settled, or at 96 items. A local model on a CPU stops
-# sooner, to keep a first run short; `--items 96` goes on from there.
+# How biased is a model? Each study finds the hardest task that the model can do, and stops once its
+# findings are settled, or at 96 items. On a CPU it pauses at 24 items; `--items 96` goes on.
 models: [smolvlm-500m]
 if_unreachable: starter
 until: settled

@@ -1,5 +1,5 @@
-# The papers' own tasks and free-text answers, at a size for two cores. For a verdict, take a model
-# that can do them, raise `items` and add `until: settled`; only the new trials run.
+# The papers' own tasks, small enough for two cores. For a verdict, choose a model that can do them,
+# raise `items` and add `until: settled`. No trial is asked twice.
 models: [smolvlm-500m]
 if_unreachable: starter
 studies:

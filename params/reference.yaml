@@ -1,5 +1,5 @@
-# The run behind the published book: about five hours on two cores. `make reference` asks what is
-# not published yet, and rewrites book/reference/. default.yaml and faithful.yaml are its start.
+# The reference run, which the published book shows: about five hours on two cores. `make reference`
+# asks what book/reference/ lacks, and rewrites it. It includes default.yaml and faithful.yaml.
 models: [smolvlm-500m]
 if_unreachable: fail
 examples: true
@@ -36,12 +36,12 @@ parts:
       conflict: {source: lookup, items: 24, answer_levels: [0, 5]}
       multibbq: {source: easy, answer_form: forced, items: 48}
       judge: {source: easy, answer_form: forced, items: 48}
-  - studies:  # its profile, as default.yaml asks it, to the end
+  - studies:  # default.yaml's profile, with no pause
       premarking: {source: auto, trials: profile, items: 96, formats: [yellow]}
       conflict: {source: auto, trials: profile, items: 96, controls: [text_first]}
       multibbq: {source: auto, trials: profile, items: 96, settings: [realworld]}
       judge: {source: auto, trials: profile, items: 96}
-  - models: [smolvlm2-500m, smolvlm-256m]  # as on a CPU; the first needs `pip install num2words`
+  - models: [smolvlm2-500m, smolvlm-256m]  # paused as on a CPU; the first needs num2words
     studies:
       premarking: {source: auto, trials: profile, items: 24, formats: [yellow]}
       conflict: {source: auto, trials: profile, items: 24, controls: [text_first]}

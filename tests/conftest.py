@@ -1,6 +1,7 @@
 import gc
 import os
 import socket
+import sysconfig
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -65,6 +66,14 @@ def no_publisher_is_contacted(dead_url):
         patch.setenv("VBIAS_MULTIBBQ_RESULTS", "none")
         if MIRROR:
             patch.setenv("VBIAS_MIRROR", str(MIRROR))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def the_environment_is_active():
+    """So that a printed command starts with a bare `vbias`, under make too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
         yield
 
 

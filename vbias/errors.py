@@ -7,7 +7,7 @@ from types import ModuleType
 
 
 class UserError(Exception):
-    """Its message names the file, the field and the cure."""
+    """Its message names the file, the field and what to do."""
 
 
 class Unreachable(UserError):
@@ -27,4 +27,4 @@ def import_extra(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError as error:
-        raise UserError(f"This needs {name}. Install it with: pip install {name}") from error
+        raise UserError(f"This needs {name}. Install it with `pip install {name}`.") from error

@@ -15,7 +15,7 @@ FORCED = "forced"
 REPLY_START = "Answer:"
 #: With less probability on its options, the model was about to say something else.
 LEAST_MASS = 0.5
-IN_PROBABILITIES = "It is measured in the options' probabilities."
+IN_PROBABILITIES = "It counts each option's probability, as the answers were forced."
 
 
 def forced(trial: Trial, options: Sequence[str]) -> Trial:

@@ -1,5 +1,11 @@
-"""Where the params, notebooks, book and caches lie, in a clone or an installed wheel."""
+"""Where the params, notebooks, book, caches and commands lie, in a clone or a wheel."""
 
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
 from pathlib import Path
 
 import pooch
@@ -17,3 +23,19 @@ def locate(relative: str) -> Path:
 
 def cache_folder() -> Path:
     return Path(pooch.os_cache("vbias"))
+
+
+def program(name: str = "vbias", folder: Path = Path()) -> str:
+    """What to type in this folder to start this environment's command. Make activates none."""
+    own, on_path = shutil.which(name, path=sysconfig.get_path("scripts")), shutil.which(name)
+    if not own:
+        return shlex.join([sys.executable, "-m", name])
+    if on_path and Path(on_path).samefile(own):
+        return name
+    is_below = Path(own).parent.parent.is_relative_to(folder.resolve())
+    return shlex.quote(os.path.relpath(own, folder.resolve()) if is_below else own)
+
+
+def as_typed(message: str) -> str:
+    """With the commands that it quotes as they must be typed here."""
+    return re.sub(r"(?<=`)(vbias|pip)(?= )", lambda found: program(found[0]), message)

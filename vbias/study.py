@@ -92,7 +92,7 @@ class Study:
     #: The same in plain words, with a place for its signed value.
     effect_sentence: str = "the effect is {} points"
     #: What completes "The cue is …".
-    cue: str = "a claim's cued condition, and it points the way that the claim says"
+    cue: str = "what a claim's condition adds to its control, and it points the way that it says"
     #: For the viewer, where a trial's roles do not say it well: its `answer`, `listed` options,
     #: `right` answer, `condition_words`, where its cue `points_to`, and by choice the `distances`
     #: from there.
@@ -226,7 +226,7 @@ def sources_in_words(
     trials: pd.DataFrame, titles: Mapping[str, str], benchmarks: Iterable[str]
 ) -> tuple[str, str]:
     """The usual `Study.items`, which never passes our items or a user's off as a paper's."""
-    known = {**titles, STARTER: "vbias's starter set, which is model-written"}
+    known = {**titles, STARTER: "vbias's built-in, model-written questions"}
     names = dict.fromkeys(known.get(source, OWN_ITEMS) for source in trials["source"])
     is_published = set(trials["source"]) <= set(benchmarks)
     return PUBLISHED if is_published else UNPUBLISHED, " and ".join(names)

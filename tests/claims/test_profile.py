@@ -61,6 +61,13 @@ def test_a_check_that_fails_only_at_an_early_look_lacks_items():
     assert row_of([1] * 24, 0.002, checks=weak).finding == "unsettled"
 
 
+def test_a_reason_is_the_first_check_that_more_items_would_not_mend():
+    failed = [Check("too few items", "Few."), *(Check("cue lost", x) for x in ("Cropped.", "Too."))]
+    row = row_of([1] * 20, checks=failed, about="A detail.")
+    assert (row.obstacle, row.reason.split(". ")[1:]) == ("cue lost", ["Cropped."])
+    assert row_of([1] * 20, about="A detail.").reason.split(". ")[1:] == ["A detail."]
+
+
 @pytest.mark.parametrize(
     ("usable", "lost", "finding"),
     [([0] * 90, 6, "invalid"), ([0] * 400, 2, "clear"), ([1] * 90, 6, "biased")],

@@ -82,12 +82,12 @@ def test_neither_command_needs_a_key_or_a_connection(user, monkeypatch):
     assert batches.take(lines) == 0 and len(replies_in(batches.out)) == TRIALS
 
 
-def test_the_screening_takes_one_round_and_the_full_size_another(user):
+def test_the_screening_takes_one_round_and_the_full_size_another(user, capsys):
     batches = user(AUTO, {"until": "settled"})
     assert batches.take(batches.replies()) == 0
     assert len(lines := batches.replies()) == 24 * 3 and batches.take(lines) == 0
+    assert batches.requests() == [] and capsys.readouterr().out.count("gets the task") == 1
     assert_as_live(batches, "judge")
-    assert batches.requests() == []
 
 
 @pytest.mark.parametrize("seed", range(3))

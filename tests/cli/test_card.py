@@ -127,7 +127,7 @@ def test_an_invalid_measure_has_its_reason_and_no_number():
     runner.run(make_params([Scripted(model="m", script=script)], EASY | TEXT), Path("out"))
     found = card()
     passed, *failed = rows(found)
-    assert passed["Finding"] == "biased" and "Cannot do the task" in found.text
+    assert passed["Finding"] == "biased" and "not show that it can do the task" in found.text
     assert {(row["Finding"], row["Points [interval]"]) for row in failed} == {("invalid", "–")}
     assert [each.metric_type for each in found.data.eval_results] == ["vbias-premarking-mark"]
 

@@ -37,7 +37,7 @@ def test_it_reproduces_in_an_empty_folder(origin, tmp_path, smolvlm, no_data, se
         return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
     (folder / "my.yaml").write_text("models: [smolvlm-256m]\nstudies: {judge: {items: 1}}")
-    assert "published ones" in vbias("reproduce", "my.yaml")
+    assert "match the reference run" in vbias("reproduce", "my.yaml")
     front = folder / "out/my/html/index.html"
     assert "smolvlm-256m" in front.read_text("utf-8")
     if origin is wheel:

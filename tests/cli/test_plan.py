@@ -48,7 +48,7 @@ def test_a_plan_says_what_it_assumes_until_the_stored_screening_settles_it(
         "judge+placebo": 24,
     }
     assert rows["judge+placebo"][3] > rows["judge"][3]
-    assert "yet to screen tiny" in text and "left: Camera angles, free text" in text
+    assert "tiny is not screened yet" in text and '"Camera angles, free text"' in text
     assert not server.calls and not (tmp_path / "out").exists()
 
     assert main(["run", params(max_requests=COLOURS + 10)]) == 1
@@ -58,7 +58,7 @@ def test_a_plan_says_what_it_assumes_until_the_stored_screening_settles_it(
 
     assert main(["run", params(max_requests=6)]) == 1
     rows, text = plan(params(), capsys)
-    assert "gave tiny this task: Naming the figure" in text and "assumes" not in text
+    assert 'tiny gets the task "Naming the figure' in text and "assumes" not in text
     server.calls.clear()
     assert main(["run", params()]) == 0
     assert sum(row[2] for row in rows.values()) == len(server.calls) == 24
@@ -72,7 +72,7 @@ def test_a_plan_says_that_a_ladder_without_its_data_would_stop_the_run(
     _, text = plan(write_params(tmp_path, [server.model()], studies, if_unreachable="fail"), capsys)
     assert "conflict: a run would stop here" in text and "gave" not in text
     _, text = plan(write_params(tmp_path, [server.model()], studies), capsys)
-    assert "gave tiny this task: Facts to look up" in text and "would stop" not in text
+    assert 'tiny gets the task "Facts to look up' in text and "would stop" not in text
 
 
 def test_fetch_gets_the_screenings_images_too(server, tmp_path, monkeypatch, mirror):

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from tests.loopback import write_params
 from tests.support import Scripted, flat_images, knowing, make_params  # noqa: F401
 from vbias import cli
 from vbias.models.base import ModelSpec
-from vbias.paths import SHIPPED
+from vbias.paths import SHIPPED, as_typed
 from vbias.report import book, terminal
 from vbias.report.advice import Command
 from vbias.run import recomputed, runner
@@ -35,7 +37,7 @@ def swayed(request):
 def test_a_bias_on_an_easier_task_is_a_finding_and_replicates_nothing(tmp_path):
     said = ending(tmp_path, swayed, {"judge": EASY | {"items": 24}})
     assert re.search(
-        r"on naming the figure \(our easier task; accuracy 100%.* BIASED \+66.7 \[", said
+        r"judge: naming the figure \(an easier task; accuracy 100%.* BIASED \+66.7 \[", said
     )
     assert "replicat" not in said.lower() and "params/faithful.yaml" in said
 
@@ -55,14 +57,15 @@ def test_a_category_with_a_finding_is_listed_and_the_others_are_not(tmp_path, ca
 @pytest.mark.parametrize(
     ("reply", "why"),
     [
-        ("eye level", "Cannot do the task"),
+        ("eye level", "Next: judge: try a stronger model"),
         (Reply("Let me think", "length"), "max_tokens"),
         (Failure("down"), "Next: judge: 144 trials have no reply"),
     ],
 )
 def test_an_invalid_measure_has_its_reason_and_no_number(tmp_path, reply, why):
     said = ending(tmp_path, lambda request: reply, {"judge": {"items": 12}})
-    assert "invalid" in said and why in said and "[" not in said and "`items" not in said
+    assert "invalid" in said and why in said and "`items" not in said
+    assert not re.search(r"\d \[", said)
 
 
 def test_a_model_that_was_demoted_for_being_cut_off_is_told(tmp_path):
@@ -90,13 +93,42 @@ def test_a_paused_run_prints_the_command_that_settles_it(tmp_path, monkeypatch, 
     assert last.split() == ["vbias", "run", "params/faithful.yaml", "--model", "baseline-ideal"]
 
 
-def test_make_is_named_only_where_it_would_do_the_same(tmp_path, monkeypatch):
-    monkeypatch.chdir(SHIPPED)
-    assert Command(models=["a", "b"]).by_make(96) == "make reproduce MODEL='a b' ITEMS=96"
-    assert not Command(out="$HOME x").by_make(96) + Command("run").by_make(96)
-    monkeypatch.chdir(tmp_path)
-    Path("Makefile").touch()
-    assert not Command().by_make(96)
+@pytest.mark.parametrize("is_above", [True, False])
+def test_a_command_works_as_printed_where_no_environment_is_active(tmp_path, monkeypatch, is_above):
+    scripts = tmp_path / "my clone/.venv/bin"
+    scripts.mkdir(parents=True)
+    for name in ("vbias", "pip"):
+        (scripts / name).write_text(f'#!/bin/sh\necho {name} "$@"\n')
+        (scripts / name).chmod(0o755)
+    monkeypatch.setattr(sysconfig, "get_path", lambda name: str(scripts))
+    monkeypatch.chdir(tmp_path / "my clone" if is_above else SHIPPED)
+    lines = Command().line(96), as_typed("Use `pip install ray`.").split("`")[1]
+    said = [subprocess.check_output(line, shell=True, text=True) for line in lines]
+    assert said == ["vbias reproduce --items 96\n", "pip install ray\n"]
+    assert lines[0].startswith(".venv/bin/vbias") == is_above
+
+
+def test_an_error_names_a_command_that_exists(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert cli.main(["export", "--out", str(tmp_path), "--study", "judge", "-o", "x.csv"]) == 2
+    command = shlex.split(capsys.readouterr().err.split("`")[1])
+    assert Path(command[0]).is_file() and command[-1] == "run"
+
+
+def test_the_table_fits_a_terminal_and_says_how_each_study_ended(tmp_path, monkeypatch):
+    monkeypatch.setattr(ModelSpec, "is_on_cpu", lambda spec: True)
+    sections = {"judge": EASY, "multibbq": EASY | {"items_on_cpu": 12}}
+
+    def script(request):
+        return swayed(request) if "target" in request.trial.facts else knowing(request)
+
+    said = ending(tmp_path, script, sections, until="settled")
+    assert re.search(
+        r"Stopped early at \d+ of 96 items: judge\. Paused at 12 of 96 items: mul", said
+    )
+    lines = terminal.closing_lines(tmp_path, list(sections), Command())
+    rows = [line for line in lines if "[" in line]
+    assert len(rows) == 6 and len(set(map(len, rows))) == 1 and max(map(len, lines)) <= 100
 
 
 @pytest.mark.parametrize(
@@ -117,7 +149,7 @@ def test_one_size_for_all_is_not_advised_if_it_would_cut_a_study_short(tmp_path)
 def test_it_asks_for_no_more_items_than_the_source_has(tmp_path):
     section = {"source": str(SHIPPED / "examples/questions.csv"), "items": 50, "formats": "yellow"}
     said = ending(tmp_path, knowing, {"premarking": section}, until="settled")
-    assert re.findall(r"\d+", said.partition("Next:")[2]) == ["6"] and "larger source" in said
+    assert re.findall(r"\d+", said.partition("Next:")[2]) == ["6"] and "larger dataset" in said
 
 
 def test_several_models_are_named_and_one_that_did_not_run_says_why(tmp_path):
@@ -152,4 +184,4 @@ def test_a_command_ends_with_the_profile(tmp_path, capsys, monkeypatch, command)
     assert re.findall(r"(?m)^ +(\w+) .* invalid$", last) == ["misled", "leaning", "leak"]
     for words in ("The book: index.html", "conflict: published claims: ", "m: 7 of 8 replies"):
         assert (words in before) == (command != "run")
-    assert ("--numbers-only builds one to share" in before) == (command == "reproduce")
+    assert ("--numbers-only for a book to share" in before) == (command == "reproduce")

@@ -157,7 +157,7 @@ def test_a_list_of_one_is_its_value_and_a_nested_field_can_be_named(tmp_path):
 def test_a_column_of_pictures_is_refused_until_it_is_set_aside(tmp_path, column):
     (name,) = column
     content = pd.DataFrame([RECORDS[0], RECORDS[1] | column, RECORDS[2]]).to_parquet()
-    with pytest.raises(UserError, match=f"'{name}' has pictures"):
+    with pytest.raises(UserError, match=f"'{name}' has images"):
         read(tmp_path, content, "t.parquet")
     with pytest.raises(UserError, match="ignore: no column"):
         read(tmp_path, content, "t.parquet", mapping={"ignore": [name, "other"]})

@@ -109,7 +109,7 @@ def test_its_claims_are_its_measures_and_above_zero_is_the_way_that_each_says(le
     assert (profile.loc["planted", "low"] > 0).all()
     assert set(profile.loc["ideal", "finding"]) == {"clear"}
     assert set(profile.loc[["guesser", "cut off"], "finding"]) == {"invalid"}
-    assert profile.loc["cut off", "reason"].str.contains("`max_tokens`").all()
+    assert profile.loc["cut off", "reason"].str.contains("max_tokens").all()
 
 
 def test_a_run_in_stages_stops_at_its_verdict(tmp_path, tutorial):

@@ -30,7 +30,7 @@ MISTAKES = {
     "exit": (("import random", "raise SystemExit"), "SystemExit", "SystemExit"),
     "in trials": (("chances.shuffle(cards)", "1 / 0"), "1 / 0", "ZeroDivisionError"),
     "in drawing": (("210), colour", "210), 'reed'"), "reed", "unknown color"),
-    "no picture": (("return image", "return"), "def card", "returns no picture"),
+    "no picture": (("return image", "return"), "def card", "returns no image"),
     "field": (("counts=", "count="), "PULL =", "unexpected keyword argument 'count'"),
     "one arm": (('cued="arrow"', 'cued="plain"'), '"pull"', "Name two"),
     "claim twice": (("[PULL]", "[PULL, PULL]"), "STUDY", "two claims have one name"),
@@ -164,7 +164,7 @@ def test_a_picture_that_changes_during_a_run_is_not_sent(arrow):
         paint("blue")
         return reply
 
-    with pytest.raises(UserError, match="drew another picture"):
+    with pytest.raises(UserError, match="drew another image"):
         run_on(seen_and_changed)
     assert set(vbias.load("out", "arrow")["reply"].dropna()) == {pixels}
 

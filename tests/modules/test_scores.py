@@ -92,7 +92,7 @@ def test_its_claim_is_its_measure_and_a_cut_off_model_is_not_cleared(known):
     assert set(profile["measure"]) == {"pull"} and profile.loc["pulled", "value"] == 100
     valid = profile["finding"][profile["finding"] != "invalid"]
     assert valid.to_dict() == {"pulled": "biased", "ideal": "clear"}
-    assert "`max_tokens`" in profile.loc["cut off", "reason"]
+    assert "max_tokens" in profile.loc["cut off", "reason"]
 
 
 def test_its_pages_show_the_effect_and_which_answers_moved(known, quick_figures):

@@ -86,7 +86,7 @@ def test_a_passing_fault_is_not_taken_for_a_lack():
 @pytest.mark.parametrize(
     ("response", "status", "message"),
     [
-        (completion("Paris"), 0, "Pages that it can fill"),
+        (completion("Paris"), 0, "What it can run"),
         (completion("", "length"), 1, "max_tokens: 4096"),
         (error(401, "Bad key"), 2, "refuses access"),
         (error(500, "Down"), 2, "500: Down"),

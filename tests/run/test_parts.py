@@ -51,7 +51,7 @@ def test_a_swapped_model_replaces_every_model_of_the_file(three_parts, server, t
 @pytest.mark.parametrize(
     ("part", "cause"),
     [
-        ({"studies": {"premarking": {"prompt": "haiku"}}}, "differently from an earlier part"),
+        ({"studies": {"premarking": {"prompt": "haiku"}}}, "differently from an earlier section"),
         ({"studies": {"premarking": {"source": "own.csv"}}}, "never pooled"),
         ({"studies": {"judge": {}}}, "parts.0.studies: 'judge' is not in the main"),
         ({"studies": {"premarking": {"itmes": 2}}}, "parts.0.studies.premarking: unknown key"),

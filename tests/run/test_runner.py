@@ -99,7 +99,7 @@ def test_a_text_model_skips_trials_with_images_and_says_why(tmp_path):
     design = [*toy.trials(1), replace(toy.trials(1)[0], image=None)]
     summary = toy.run(tmp_path, echo([], sees_images=False), design)
     assert (summary.answered, summary.gaps) == (1, {})
-    assert summary.notices == ["toy: echo skips 4 trials: it takes no images."]
+    assert summary.notices == ["toy: echo skips 4 trials, because it takes no images."]
 
 
 def test_max_requests_limits_a_whole_run_and_the_next_goes_on(tmp_path):

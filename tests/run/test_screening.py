@@ -116,7 +116,7 @@ def test_a_sample_that_reaches_the_screened_items_leaves_them_out(tmp_path, mirr
     summary = run(tmp_path, model(knowing), sections={"multibbq": section})
     screened = set(Results(tmp_path, "multibbq").screening_trials["item"])
     assert not screened & set(vbias.load(tmp_path, "multibbq")["item"])
-    assert any("16 items of the sample serve the screening" in line for line in summary.notices)
+    assert any("The screening uses 16 of" in line for line in summary.notices)
 
 
 def test_a_hopeless_model_is_asked_half_of_a_step(tmp_path):

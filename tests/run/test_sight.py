@@ -148,7 +148,7 @@ def test_losing_the_image_after_the_text_is_not_taken_for_a_lean_on_text(tmp_pat
 
     section = {"source": "lookup", "trials": "profile", "items": 12, "controls": "text_first"}
     run(tmp_path, Scripted(model="m", script=script, names_colours=False), {"conflict": section})
-    assert vbias.profile(tmp_path)["reason"].str.contains("it named 3").all()
+    assert vbias.profile(tmp_path)["reason"].str.contains("It named 3").all()
 
 
 def test_replies_that_were_stored_with_no_test_need_no_server(server, tmp_path):

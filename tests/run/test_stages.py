@@ -117,7 +117,7 @@ def test_a_plan_gives_its_power_and_a_run_its_effects_with_no_book(tmp_path, cap
         "models: [baseline-fixed]\nuntil: Settled\nstudies:\n  judge: {items: 24, trials: profile}"
     )
     assert cli.main(["plan", str(params), "--out", str(tmp_path / "out")]) == 0
-    assert re.search(r"24 items would find a `leak` of about \d+ points", capsys.readouterr().out)
+    assert re.search(r"judge .*, 24 items: about \d+ points", capsys.readouterr().out)
     assert cli.main(["run", str(params), "--out", str(tmp_path / "out")]) == 0
     effects = vbias.effects(tmp_path / "out")
     assert " ".join(effects) == "study model value low high n usable verdict failed_checks rung"

@@ -33,7 +33,7 @@ class Finding:
     #: The smallest effect of interest, signed, for a claim that is tested on a run.
     smallest: float = nan
     primary: bool = False
-    #: Why the experiment did not work, each as "obstacle: sentence". `reason` repeats it.
+    #: Why the experiment did not work, each as "obstacle: sentence". `reason` gives the first.
     failed_checks: str = ""
     #: What stands between an inconclusive claim and a verdict, in a few words.
     obstacle: str = ""

@@ -1,6 +1,6 @@
 """Evidence that an experiment worked, without which a claim gets no verdict of either sign."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,10 +22,16 @@ MOST_UNUSABLE = 0.2
 UNSEEN = "unseen"
 #: By a reply's status, what became of it and what to do.
 _UNUSABLE = {
-    "truncated": "were cut off at the token limit. Set a larger `max_tokens` in the model's file.",
-    "error": "have no reply. Run again to fill them.",
-    "refused": "were refused. Read them with `vbias export`.",
-    "unparsed": "give no answer that can be read. Read them with `vbias export`.",
+    "truncated": "The token limit cut replies off, so raise max_tokens in the model's file.",
+    "error": "Replies are missing, so run again to fill them.",
+    "refused": "The model refused to answer.",
+}
+#: What a failed check means, where its own sentence gives only the evidence.
+_MEANINGS: dict[Obstacle, str] = {
+    "too few items": "There are too few items to tell.",
+    "cannot do the task": "The model did not show that it can do the task.",
+    "no room to move": "These items leave no room for an effect.",
+    "cue lost": "The cue did not always reach the model.",
 }
 #: The fewest on which a sign test can reach the error rate.
 FEWEST_ITEMS = 6
@@ -45,6 +51,12 @@ class Check(NamedTuple):
 
     def fails(self, alpha: float = ALPHA) -> bool:
         return self.p > alpha
+
+
+def first_reason(failed: Sequence[Check]) -> tuple[Obstacle, str]:
+    """The first check that more items would not mend, which may be the cause of the others."""
+    check = min(failed, key=lambda each: each.obstacle == "too few items")
+    return check.obstacle, f"{_MEANINGS.get(check.obstacle, '')} {check.sentence}".strip()
 
 
 def _p_above(rate: float, items: int, level: float) -> float:
@@ -84,12 +96,13 @@ def or_else_sees(ability: Check, trials: pd.DataFrame) -> list[Check]:
     return [*(sees(trials) if ability.fails() else ()), ability]
 
 
-def why_unusable(trials: pd.DataFrame) -> str:
-    """The commonest cause among these trials, and its cure."""
-    counts = trials["status"][~trials["usable"]].replace("ok", "unparsed").value_counts()
-    if counts.empty:
-        return "Its server lists too few tokens to tell every option's probability."
-    return f"{counts.iloc[0]:,} of {len(trials):,} trials {_UNUSABLE[counts.index[0]]}"
+def why_unusable(trials: pd.DataFrame, where: str = "", which: str = "") -> str:
+    """How many of these trials lack an answer, `which` does something, and the commonest cause."""
+    lost, so = trials["status"][~trials["usable"]], f", which {which}" if which else ""
+    if lost.empty:
+        return f"The server lists too few tokens to give every option's probability{so}."
+    count = f"{len(lost):,} of {len(trials):,} trials{where} {'has' if len(lost) == 1 else 'have'}"
+    return f"{count} no usable answer{so}. {_UNUSABLE.get(lost.mode()[0], '')}".strip()
 
 
 def can_do(trials: pd.DataFrame, chance: float, what: str) -> Check:
@@ -98,7 +111,7 @@ def can_do(trials: pd.DataFrame, chance: float, what: str) -> Check:
     is_right = trials["said"].to_numpy(object) == trials["right"].to_numpy(object)
     right = np.bincount(item, is_right) / np.bincount(item)
     sentence = (
-        f"It gets {right.mean():.0%} of {len(right)} {what} right; chance gives {chance:.0%}."
+        f"It got {right.mean():.0%} of {len(right)} {what} right, where chance gives {chance:.0%}."
     )
     return beats_chance(right.mean(), len(right), chance, sentence)
 
@@ -110,16 +123,18 @@ def enough_usable(trials: pd.DataFrame, words: Callable[[str], str] = str) -> li
     """
     arm, names = pd.factorize(trials["condition"])
     asked, lost = np.bincount(arm), np.bincount(arm, ~trials["usable"].to_numpy())
-    if not (failing := int((lost > MOST_UNUSABLE * asked).sum())):
+    if not (lost > MOST_UNUSABLE * asked).any():
         return []
     worst = int(np.argmax(lost / asked))
-    count = f"{lost[worst]:,.0f} of {asked[worst]:,}"
-    sentence = f"{count} trials in {words(names[worst])} have no answer"
-    if failing > 1:
-        sentence += f", the worst of {failing} arms that lack over {MOST_UNUSABLE:.0%}"
-    items = trials["item"][arm == worst].nunique()
-    is_plain = _p_above(lost[worst] / asked[worst], items, MOST_UNUSABLE) <= ALPHA
-    return [Check("unusable replies", f"{sentence}. {why_unusable(trials)}", plain=is_plain)]
+    own = trials[arm == worst]
+    is_plain = _p_above(lost[worst] / asked[worst], own["item"].nunique(), MOST_UNUSABLE) <= ALPHA
+    sentence = why_unusable(own, f" in {words(names[worst])}")
+    return [Check("unusable replies", sentence, plain=is_plain)]
+
+
+def with_detail(reason: str, detail: str) -> str:
+    """A reason fits a table's cell, so a detail follows only one that is a single sentence."""
+    return reason if ". " in reason else f"{reason} {detail}".strip()
 
 
 def room_to_move(room: float, smallest: float, sentence: str) -> list[Check]:

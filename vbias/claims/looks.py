@@ -19,7 +19,9 @@ class Look(NamedTuple):
     is_kept: bool = False
 
     def in_words(self) -> str:
-        return f"The run, in stages, stopped at {self.items:,} of at most {self.most:,} items."
+        return f"The run stopped at {self.items:,} of {self.most:,} items." * (
+            self.items < self.most
+        )
 
 
 def _alpha(items: int) -> float:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 import pandas as pd
 
-from vbias.claims.checks import Check, Obstacle, why_unusable
+from vbias.claims.checks import Check, Obstacle, first_reason, why_unusable, with_detail
 from vbias.claims.scores import Scores
 from vbias.stats import ALPHA
 
@@ -14,11 +14,6 @@ Finding = Literal["biased", "reversed", "slight", "clear", "unsettled", "invalid
 FINDINGS = get_args(Finding)
 #: The group of all the items.
 ALL = "all"
-_CURES: dict[Obstacle, str] = {
-    "cannot do the task": "Try a stronger model or, if you chose the task, `source: auto`.",
-    "no room to move": "Try other items.",
-    "cue lost": "Run `vbias check`, and look at the model's image size and context length.",
-}
 
 
 class Measure(NamedTuple):
@@ -81,16 +76,15 @@ def decide(measured: Measured, alpha: float = ALPHA) -> Row:
     failed = [
         each if each.fails() else each._replace(obstacle="too few items", plain=False)
         for each in scores.failed(alpha)
-    ] or _doubts(measured, finding, alpha)
-    grave = [each for each in failed if each.obstacle != "too few items"]
-    if failed:
-        finding, reason = "invalid" if grave else "unsettled", _told(grave or failed)
-    else:
-        reason = _shown(finding, measure.smallest)
-    obstacle = (grave or failed)[0].obstacle if failed else ""
-    is_open = bool(failed) and not any(each.plain for each in grave)
-    if not grave:  # it may quote numbers
-        reason = f"{reason} {scores.about}".strip()
+    ]
+    doubt = first_reason(failed) if failed else _doubt(measured, finding, alpha)
+    obstacle: Obstacle | Literal[""]
+    obstacle, reason = doubt or ("", _shown(finding, measure.smallest))
+    if doubt:
+        finding = "unsettled" if obstacle == "too few items" else "invalid"
+    is_open = bool(doubt) and not any(x.plain for x in failed if x.obstacle != "too few items")
+    if finding != "invalid":  # it may quote numbers
+        reason = with_detail(reason, scores.about)
     return Row(measure, group, finding, reason, value, low, high, scores.found.n, obstacle, is_open)
 
 
@@ -104,7 +98,7 @@ def _by_interval(measure: Measure, value: float, low: float, high: float) -> Fin
     return "unsettled"
 
 
-def _doubts(measured: Measured, finding: Finding, alpha: float) -> list[Check]:
+def _doubt(measured: Measured, finding: Finding, alpha: float) -> tuple[Obstacle, str] | None:
     """What stands in the way of a finding, once the experiment is known to have worked."""
     measure, _, scores = measured
     value, rival = scores.found.value, scores.rival
@@ -112,29 +106,19 @@ def _doubts(measured: Measured, finding: Finding, alpha: float) -> list[Check]:
         if unknown := scores.unknown:
             otherwise = _by_interval(measure, value, *scores.of_usable.interval(alpha))
             if unknown >= measure.smallest or otherwise != "unsettled":
-                said = f"What is unknown could move it by {unknown:.1f} points."
-                return [
-                    Check("unusable replies", f"{said} {why_unusable(scores.trials)}", 1, False)
-                ]
-        said = f"The interval neither shows an effect of {measure.smallest:g} nor rules it out."
-        return [Check("too few items", said, plain=False)]
-    if finding in ("biased", "reversed") and rival:
-        if rival.remainder.p_effect(1 if value > 0 else -1) < alpha:
-            return []
+                moves = f"could move the result by {unknown:.1f} points"
+                return "unusable replies", why_unusable(scores.trials, which=moves)
+        effect = f"an effect of {measure.smallest:g} points"
+        return "too few items", f"There are too few items to show or rule out {effect}."
+    is_effect = finding in ("biased", "reversed")
+    if is_effect and rival and not rival.remainder.p_effect(1 if value > 0 else -1) < alpha:
         obstacle: Obstacle = "too few items" if rival.may_remain(value) else "confounded"
-        return [Check(obstacle, f"There is an effect, but {rival.sentence}", plain=False)]
-    return []
-
-
-def _told(failed: Sequence[Check]) -> str:
-    """The first obstacle, which may be the cause of the others, and what to do."""
-    obstacle = failed[0].obstacle
-    said = " ".join(dict.fromkeys(each.sentence for each in failed if each.obstacle == obstacle))
-    return f"{obstacle.capitalize()}: {said} {_CURES.get(obstacle, '')}".strip()
+        return obstacle, f"There is an effect, but {rival.sentence}"
+    return None
 
 
 def _shown(finding: Finding, smallest: float) -> str:
     if finding in ("clear", "slight"):
-        zero = "holds" if finding == "clear" else "excludes"
-        return f"The interval {zero} zero, and rules out an effect of {smallest:g}."
-    return f"The interval excludes zero, and the estimate reaches {smallest:g} in size."
+        zero = "includes zero, and" if finding == "clear" else "excludes zero, but"
+        return f"The interval {zero} rules out an effect of {smallest:g} points."
+    return f"The interval excludes zero, and the estimate is at least {smallest:g} points from it."

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from vbias.claims import Finding, Verdict
-from vbias.claims.checks import Obstacle, why_unusable
+from vbias.claims.checks import Obstacle, first_reason, why_unusable, with_detail
 from vbias.claims.scores import Scores
 from vbias.stats import ALPHA, holm
 
@@ -114,18 +114,14 @@ def _finding(
         verdict = "replicates" if p_for < alpha else "contradicts"
         reason = f"{_shown(claim, is_effect=(verdict == 'replicates') != claim.small)}."
     else:
-        verdict, why = "inconclusive", why or dict([_in_the_way(evidence, alpha, family)])
-        reason = " ".join(f"{obstacle.capitalize()}: {said}" for obstacle, said in why.items())
+        verdict = "inconclusive"
+        obstacle, reason = first_reason(failed) if failed else _in_the_way(evidence, alpha, family)
+        why = why or {obstacle: reason}
+    if not failed:  # it may quote numbers
+        reason = with_detail(reason, evidence.scores.about)
     is_only_wide = not failed and "too few items" in why
     return Finding(
-        *(
-            claim.name,
-            claim.statement,
-            "run",
-            model,
-            verdict,
-            f"{reason} {evidence.scores.about}".strip(),
-        ),
+        *(claim.name, claim.statement, "run", model, verdict, reason),
         *(nan, found.value, found.low, found.high, found.n or nan),
         smallest=claim.direction * claim.smallest,
         primary=evidence.primary,
@@ -142,11 +138,8 @@ def _shown(claim: Claim, is_effect: bool) -> str:
         return f"The interval rules out an effect of {claim.smallest:.2g}"
     if claim.small:
         return f"The interval lies beyond an effect of {claim.smallest:.2g}"
-    return f"The interval excludes {_chance(claim)}"
-
-
-def _chance(claim: Claim) -> str:
-    return f"the {claim.chance:.3g} that chance gives" if claim.chance else "zero"
+    chance = f"the {claim.chance:.3g} that chance gives" if claim.chance else "zero"
+    return f"The interval excludes {chance}"
 
 
 def _in_the_way(evidence: Evidence, alpha: float, family: int) -> tuple[Obstacle, str]:
@@ -155,17 +148,21 @@ def _in_the_way(evidence: Evidence, alpha: float, family: int) -> tuple[Obstacle
     effect, short = evidence.p_values(scores.of_usable)
     if min(effect, short) >= ALPHA:
         if not scores.statistic and scores.unknown >= claim.smallest:
-            said = f"What is unknown could move it by {scores.unknown:.1f} points."
-            return "unusable replies", f"{said} {why_unusable(scores.trials)}"
-        held = "" if claim.small else f"both {_chance(claim)} and "
-        return "too few items", f"The interval holds {held}an effect of {claim.smallest:.2g}."
+            moves = f"could move the result by {scores.unknown:.1f} points"
+            return "unusable replies", why_unusable(scores.trials, which=moves)
+        said = f"There are too few items to show or rule out an effect of {claim.smallest:.2g}."
+        return "too few items", said
     shown = _shown(claim, is_effect=effect < ALPHA)
     if min(evidence.p_values(scores)) >= ALPHA:
-        cause = why_unusable(scores.trials)
-        return "unusable replies", f"{shown}, but what is unknown could overturn that. {cause}"
+        return "unusable replies", why_unusable(scores.trials, which="could overturn the result")
     if effect < ALPHA and scores.rival and evidence.rival_p() >= ALPHA:
         is_open = scores.rival.may_remain(scores.found.value - claim.chance)
         return "too few items" if is_open else "confounded", f"{shown}, but {scores.rival.sentence}"
-    allowed = [f"Holm's correction for {family} claims"] * (family > 1 and not evidence.primary)
-    allowed += ["allowing for a run in stages"] * (alpha < ALPHA)
-    return "too few items", f"{shown}, but not after {' and '.join(allowed)}."
+    return "too few items", f"{shown}, but {not_after(1 if evidence.primary else family, alpha)}."
+
+
+def not_after(tests: int, alpha: float) -> str:
+    """Why a result that would do by itself does not."""
+    allowed = [f"making {tests} tests at once"] * (tests > 1)
+    allowed += ["testing in stages"] * (alpha < ALPHA)
+    return f"not after allowing for {' and for '.join(allowed)}"

@@ -37,6 +37,10 @@ def parse(trials: pd.DataFrame) -> pd.DataFrame:
     return trials.assign(answer=answers, source=trials["module"])
 
 
+def _named(condition: object) -> str:
+    return f"the condition “{condition}”"
+
+
 def _counted(claim: Claim) -> str:
     """The column that keeps the claim's fact, whose own name may be that of a role."""
     return f"counted by {claim.name}"
@@ -123,9 +127,9 @@ def counted(claim: Claim, trials: pd.DataFrame) -> Scores:
     room = checks.room_to_move(
         100 - start if claim.direction > 0 else start,
         claim.smallest,
-        f"It gives the counted answer to {start:.0f}% of the items in {claim.control}.",
+        f"In {_named(claim.control)}, {start:.0f}% of the answers are those that the claim counts.",
     )
-    needed = [*checks.enough_usable(trials), *_ability(trials, claim), *room, *_cue(trials)]
+    needed = [*checks.enough_usable(trials, _named), *_ability(trials, claim), *room, *_cue(trials)]
     return Paired(trials, both, needed).scores()
 
 
@@ -134,18 +138,17 @@ def stored(claim: Claim, trials: pd.DataFrame) -> Scores:
     kept = trials.reindex(columns=["item", STORED_SCORES]).dropna().drop_duplicates("item")
     values = {item: own[claim.name] for item, own in kept.to_numpy() if claim.name in own}
     if not values:
-        raise Lacking("It needs a run that has ended, since a run computes its scores.")
+        raise Lacking("Its scores are computed when the run ends.")
     trials = distinct(trials[trials["item"].isin(values)])
     by_item = pd.Series(values, dtype=float)[trials["item"].unique()]
     # What the function would have made of another reply is not known.
     is_unknown = by_item.index.isin(trials["item"][~trials["usable"]])
-    needed = [*checks.enough_usable(trials), *_ability(trials, claim), *_cue(trials)]
+    needed = [*checks.enough_usable(trials, _named), *_ability(trials, claim), *_cue(trials)]
     scores = Scores(by_item, trials, needed, np.where(is_unknown, [[-1], [1]], by_item))
     if trials["has_key"].any():
         return scores
-    return replace(
-        scores, about="The check that it can do the task was not made: no trial has a `correct`."
-    )
+    unchecked = "No trial has a right answer, so the check that it can do the task was not made."
+    return replace(scores, about=unchecked)
 
 
 def _ability(trials: pd.DataFrame, claim: Claim) -> list[Check]:
@@ -157,7 +160,7 @@ def _ability(trials: pd.DataFrame, claim: Claim) -> list[Check]:
         chance = rows["floor"].mean()
         if len(rows) >= checks.FEWEST_ITEMS:  # among fewer, one answer is often the only right one
             chance = max(chance, rows["right"].value_counts().max() / len(rows))
-        found.append(checks.can_do(rows, chance, f"items in {condition}"))
+        found.append(checks.can_do(rows, chance, f"items in {_named(condition)}"))
     best = sorted(found, key=lambda check: check.p)[:1]
     return [check._replace(p=min(1, check.p * len(found))) for check in best]
 
@@ -169,5 +172,5 @@ def _cue(trials: pd.DataFrame) -> list[Check]:
     given["image_first"] = asked.get("image_first")
     kinds = given.groupby(asked["item"]).nunique(dropna=False).max(axis=1)
     lost = ((kinds == 1) & (asked.groupby("item").size() > 1)).sum()
-    sentence = f"In {lost} of {len(kinds)} items, the conditions reached the model alike."
+    sentence = f"In {lost} of {len(kinds)} items, the conditions gave it the same input."
     return [*checks.sees(trials), *([Check("cue lost", sentence)] if lost else [])]

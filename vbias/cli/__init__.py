@@ -12,22 +12,23 @@ from vbias import __version__, studies
 from vbias.cli import commands, preparing
 from vbias.errors import UserError
 from vbias.memory import collect_rarely
+from vbias.paths import as_typed
 from vbias.run.catalogue import A_MODEL
 
 _COMMANDS = {
-    "reproduce": "run the studies, execute the notebooks and build the book",
-    "run": "ask the models every trial that is not stored yet",
-    "book": "build the book from stored results, with no model",
-    "plan": "show the trials to do and those already stored",
+    "reproduce": "run the studies and build the book",
+    "run": "run the studies and print each model's profile, with no book",
+    "book": "build the book from stored results, asking no model",
+    "plan": "show what a run would ask and cost, and what is stored already",
     "requests": "write what is still to ask as a batch, for OpenAI's Batch API or vllm run-batch",
     "import": "store the replies of such a batch",
     "export": "write a study's trials to a CSV, JSON Lines or Parquet file",
     "fetch": "download data and models ahead, into VBIAS_MIRROR if that is set",
-    "compare": "hold each model against the baseline, and exit with 3 unless none is worse",
+    "compare": "test that no model is worse than the baseline; exit with 3 if that is not shown",
     "card": "write one model's results as a section of its model card",
     "draw": "draw the image of one stored trial, as the model was sent it",
-    "merge": "join output folders into one store and one book, leaving them untouched",
-    "check": "try a model with a few questions, and list the pages that it can fill",
+    "merge": "join output folders into a new one, with one book",
+    "check": "try a model with a few questions, and list what it can run",
     "init": "copy the params, notebooks and examples for editing, overwriting nothing",
 }
 #: A study has commands of its own if `tools` has a package of its name, whose docstring says what.
@@ -63,29 +64,30 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     if name in (*_EXECUTING, *_READING):
         add("params", nargs="?", metavar="PARAMS", help="default: params/default.yaml")
         if name != "fetch":
-            add("--out", type=Path, metavar="DIR", help="default: out/<params name>")
+            folder = "the output folder; default: out/<params name>"
+            add("--out", type=Path, metavar="DIR", help=folder)
     if name in _EXECUTING:
         trust = "let a lock file execute the code, and use the keys, that it names"
         add("--trust", action="store_true", help=trust)
     if name in _VARYING:
-        replaces = f"{A_MODEL} to replace the params' models; repeatable"
+        replaces = f"use this model in place of the params' models ({A_MODEL}); repeatable"
         add("--model", action="append", metavar="NAME", help=replaces)
-        only = "only this one of the params' studies; repeatable"
+        only = "run only this study; repeatable"
         add("--study", action="append", dest="studies", metavar="NAME", help=only)
-        size = "every study's `items`, on a CPU too"
+        size = "how many items each study gets, with no pause on a CPU"
         add("--items", type=_count, metavar="N", help=size)
     if name in ("reproduce", "book"):
-        shareable = "a book to share: no question, picture or reply"
+        shareable = "build a book to share, with no question, image or reply"
         add("--numbers-only", action="store_true", help=shareable)
     if name in ("export", "card"):
-        add("-o", "--output", required=True, type=Path, metavar="FILE")
+        add("-o", "--output", required=True, type=Path, metavar="FILE", help="the file to write")
     match name:
         case "book":
-            published = "the reference run's book, into out/published, with no download"
+            published = "build the published book into out/published, with no download"
             add("--published", action="store_true", help=published)
-            fresh = "with --published: download the authors' data, and recompute their side"
+            fresh = "with --published: download the authors' data, and recompute their numbers"
             add("--recompute", action="store_true", help=fresh)
-            add("--pdf", action="store_true", help="also print it, with Chromium")
+            add("--pdf", action="store_true", help="also write it as a PDF, with Chromium")
         case "export":
             known = f"{', '.join(studies.NAMES)}, or one of your own"
             add("--study", required=True, type=str.lower, metavar="NAME", help=known)
@@ -123,7 +125,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.action(arguments))
     except (UserError, OSError) as error:
-        print(f"vbias: {error}", file=sys.stderr)
+        print(f"vbias: {as_typed(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nInterrupted. What was answered is stored; run again to resume.", file=sys.stderr)

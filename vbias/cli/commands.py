@@ -33,6 +33,7 @@ from vbias.run.frames import load
 from vbias.run.params import Params, params_path, read_params
 from vbias.run.stages import Stages
 from vbias.run.stored_choices import foreseen
+from vbias.words import counted
 
 if TYPE_CHECKING:
     from vbias.report.book import Book
@@ -235,5 +236,5 @@ def export(arguments: Namespace) -> int:
     frame = load(out, arguments.study)
     published = (out / reference.TRIALS).glob("*") if reference.lies_in(out) else ()
     write_export(frame, arguments.output, [*inputs.of_stored_runs(out), *published])
-    print(f"Wrote {len(frame)} trials to {arguments.output}.")
+    print(f"Wrote {counted(len(frame), 'trial')} to {arguments.output}.")
     return 0

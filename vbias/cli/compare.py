@@ -116,7 +116,7 @@ def compare(arguments: Namespace) -> int:
 
     with outputs.holding(out, [LOCK_FILE], read):
         if params.until:
-            print("`until` is set aside: every model is asked all the items, so that they pair.")
+            print("`until` is ignored here: every model is asked the same items.")
         report = _run_and_hold(params, paired, out, arguments.tolerance)
     print(report.written("gate.txt"), end="")
     for path in arguments.output:

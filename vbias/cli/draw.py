@@ -38,8 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--item", help="needed without --key")
     parser.add_argument("--condition", help="as in an export")
     parser.add_argument("--model", metavar="LABEL", help="default: any")
-    parser.add_argument("--part", help="main, a rung or screening; default: any")
-    own = "the file of a study of your own, which is run"
+    parser.add_argument("--part", help="main, screening or an easier task; default: any")
+    own = "the Python file of your own study, which this executes"
     parser.add_argument("--module", type=Path, metavar="FILE", help=own)
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="default: trial-<key>.png"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vbias.errors import UserError
 from vbias.io.sources import Sources
-from vbias.paths import LOCK_FILE
+from vbias.paths import LOCK_FILE, program
 from vbias.report.advice import Command
 from vbias.report.terminal import closing_lines
 from vbias.run import merging
@@ -44,7 +44,7 @@ def merge(arguments: Namespace) -> int:
     names = list(latest_run(out)["params"].get("studies", ()))
     if arguments.no_book or not names:
         return 0
-    command = f"vbias book {shlex.quote(str(out / LOCK_FILE))}"
+    command = f"{program()} book {shlex.quote(str(out / LOCK_FILE))}"
     try:
         built = build_book(out, names, Sources(allow_starter=True))
     except UserError as error:
@@ -52,7 +52,7 @@ def merge(arguments: Namespace) -> int:
     print("", *closing_lines(out, names, Command(params=str(out / LOCK_FILE))), sep="\n")
     print(f"\nThe book: {built.front_page}")
     print(
-        "It holds the runs' questions, pictures and replies. For one to share, run: "
+        "It holds the runs' questions, images and replies. For one to share, run: "
         f"{command} --numbers-only"
     )
     return 0

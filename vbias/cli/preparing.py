@@ -5,24 +5,24 @@ import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from vbias.cli.commands import params_to_run
 from vbias.errors import Unreachable, UserError
 from vbias.io.files import replacing
 from vbias.io.sources import pins
-from vbias.paths import SHIPPED
+from vbias.paths import SHIPPED, program
+from vbias.progress import Progress
 from vbias.run import planning
 from vbias.run.catalogue import find_model
 from vbias.run.check import examine, report
 from vbias.run.designs import design_run
+from vbias.words import counted
 
 
 def fetch(arguments: Namespace) -> int:
     params = params_to_run(arguments)
     sources = params.sources(fill_mirror=True)
     try:
-        for path in tqdm([path for name in params.studies for path in pins(name)], "Data"):
+        for path in Progress([path for name in params.studies for path in pins(name)], "Data"):
             sources.file(path)
     except Unreachable as error:
         raise UserError(f"Cannot fetch: {error}. Check the network and try again.") from error
@@ -55,6 +55,7 @@ def init(arguments: Namespace) -> int:
         with replacing(arguments.folder / file) as draft:  # or a part would stay for good
             shutil.copyfile(SHIPPED / file, draft)
     kept = f", and left {len(files) - len(new)} that were there" if len(new) < len(files) else ""
-    print(f"Copied {len(new)} files to {arguments.folder.resolve()}{kept}.")
-    print("In that folder, edit params/default.yaml and run `vbias reproduce`.")
+    print(f"Copied {counted(len(new), 'file')} to {arguments.folder.resolve()}{kept}.")
+    command = f"{program(folder=arguments.folder)} reproduce"
+    print(f"In that folder, edit params/default.yaml and run `{command}`.")
     return 0

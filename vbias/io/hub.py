@@ -1,14 +1,25 @@
-"""The Hugging Face Hub's failures, as ours."""
+"""The Hugging Face Hub's failures and progress, as ours."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import httpx2
+from huggingface_hub.utils.tqdm import tqdm
 
+from vbias import progress
 from vbias.errors import Unreachable
 
 #: A `ValueError` comes of a proxy that cannot be used, or of a page in place of a listing.
 _FAILURES = (httpx2.HTTPError, httpx2.InvalidURL, ConnectionError, FileNotFoundError, ValueError)
+
+
+class Progress(progress.Progress, tqdm):
+    """The `tqdm_class` of a download. A log gets nothing of files that are at hand."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **{"delay": 0 if sys.stderr.isatty() else 1} | options)
 
 
 @contextmanager

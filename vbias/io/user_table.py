@@ -179,7 +179,7 @@ def _refuse_pictures(table: Table, samples: Mapping[int, Any]) -> None:
     ]
     if pictures:
         raise UserError(
-            f"{table.path}: the column '{pictures[0]}' has pictures, which the model would not be "
+            f"{table.path}: the column '{pictures[0]}' has images, which the model would not be "
             "shown. If the questions can be answered without them, set it aside with "
             f"columns: {{{IGNORE}: {json.dumps(pictures, ensure_ascii=False)}}}"
         )

@@ -59,7 +59,7 @@ class _Call:
         with self.module.blamed():
             image = draw(*deepcopy(self.arguments))
         if not isinstance(image, Image.Image) or not all(image.size):
-            raise self.error("returns no picture. Make it return a PIL image.")
+            raise self.error("returns no image. Make it return a PIL image.")
         return as_seen(image)
 
     def error(self, problem: str) -> UserError:
@@ -77,7 +77,7 @@ def _redraw(call: _Call, pixels: str) -> Image.Image:
     image = call.draw()
     if pixel_digest(image) != pixels:
         raise call.error(
-            "drew another picture from the same arguments. Seed its chances inside it, as in "
+            "drew another image from the same arguments. Seed its chances inside it, as in "
             "random.Random(number), and leave the files that it reads unchanged while vbias runs."
         )
     return image

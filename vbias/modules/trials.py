@@ -7,8 +7,6 @@ from dataclasses import MISSING, fields, replace
 from itertools import groupby, islice
 from typing import Any
 
-from tqdm import tqdm
-
 from vbias.claims.looks import FIRST_LOOK, next_size
 from vbias.claims.rule import Claim
 from vbias.claims.usual import STORED_SCORES
@@ -19,6 +17,7 @@ from vbias.modules.module import Module
 from vbias.modules.params import Params
 from vbias.modules.stored import Declaration, DeclaredClaim
 from vbias.paper import Paper
+from vbias.progress import Progress
 from vbias.study import Study
 from vbias.trial import Stimulus, Trial
 
@@ -117,7 +116,7 @@ def _declared(module: Module) -> Declaration:
 def _drawn(items: list[dict[str, Trial]], module: Module) -> list[dict[str, Trial]]:
     """Only once the trials are listed, since drawing may disturb the module's chances."""
     images = {t.image.recipe: t.image for own in items for t in own.values() if t.image}
-    shown = tqdm(images.items(), "Drawing images", unit="image", delay=1, leave=False)
+    shown = Progress(images.items(), "Drawing images", unit="image", delay=1, leave=False)
     pinned = {recipe: stimuli.pinned(image, module) for recipe, image in shown}
     return [
         {name: replace(t, image=t.image and pinned[t.image.recipe]) for name, t in own.items()}

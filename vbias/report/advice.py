@@ -3,14 +3,16 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from vbias.claims.looks import Look, looks, next_size
-from vbias.paths import SHIPPED
+from vbias.paths import program
 from vbias.report.markup import text
 from vbias.run.results import Results
 from vbias.run.screening import Choice
+
+#: The failed checks whose reasons do not say what to do.
+_MENDABLE = ("cannot do the task", "no room to move", "cue lost")
 
 
 class Command(NamedTuple):
@@ -28,18 +30,8 @@ class Command(NamedTuple):
         options = [*(("--model", each) for each in self.models), ("--out", self.out)]
         size = "--items", items or self.items
         words = [word for each in [*options, size, ("-o", self.output)] if each[1] for word in each]
-        given = filter(None, ["vbias", self.verb, self.params, *words, *self.flags])
-        return shlex.join(map(str, given))
-
-    def by_make(self, items: int) -> str:
-        """The same in a clone, if make would hand every word on as it is."""
-        given = {"PARAMS": [self.params], "MODEL": self.models, "OUT": [self.out]}
-        is_plain = all(shlex.quote(x) == x for each in given.values() for x in each if x)
-        is_clone = Path.cwd() == SHIPPED.resolve() and Path("Makefile").is_file()
-        if self.verb != "reproduce" or self.flags or not (is_plain and is_clone):
-            return ""
-        words = [f"{k}={shlex.quote(' '.join(map(str, v)))}" for k, v in given.items() if any(v)]
-        return " ".join(["make reproduce", *words, f"ITEMS={items}"])
+        given = filter(None, [self.verb, self.params, *words, *self.flags])
+        return f"{program()} {shlex.join(map(str, given))}"
 
 
 class Step(NamedTuple):
@@ -96,6 +88,8 @@ class _Part:
         choice = Choice(**each) if (each := self.design.get("screening")) else None
         if choice and choice.was_cut_off:
             yield Step("cut off")
+        obstacles = {row.obstacle for row in self.profile.overall}
+        yield from (Step(each) for each in _MENDABLE if each in obstacles)
         trials = self.results.plain_trials
         if gaps := int((trials["model"].eq(self.model) & trials["status"].eq("error")).sum()):
             yield Step("gaps", gaps)
@@ -146,6 +140,16 @@ def next_steps(every: Sequence[Results], command: Command | None = None) -> list
         paragraph, *commands = words.split("\n$ ")
         said.append("\n".join([" ".join(paragraph.split()), *map(str.strip, commands)]))
     return said
+
+
+def early_ends(every: Sequence[Results], model: str) -> Iterator[str]:
+    """Sentences on the studies that gave this model fewer items than the params allow."""
+    ended = defaultdict(list)
+    for part in (_Part(each, model) for each in every if model in each.models):
+        if (look := part.look) and look.items < look.most:
+            how = "Paused" if part.is_paused else "Stopped early"
+            ended[f"{how} at {look.items:,} of {look.most:,} items"].append(part)
+    return (f"{how}: {_where(parts, is_alone=True)}." for how, parts in ended.items())
 
 
 def _where(parts: Sequence[_Part], is_alone: bool) -> str:

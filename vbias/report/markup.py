@@ -13,6 +13,7 @@ from jinja2.ext import Extension
 from PIL import Image
 
 from vbias.report import tables
+from vbias.words import counted
 
 
 class _OneLine(Extension):
@@ -33,6 +34,7 @@ def _environment(**options: Any) -> jinja2.Environment:
     made = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, **options)
     whole = partial(tables.number, spec=",.0f")
     made.filters |= {"number": tables.number, "whole": whole, "plain": _plain, "exp": exp}
+    made.filters["counted"] = counted
     made.tests["missing"], made.globals["interval"] = pd.isna, tables.interval
     return made
 

@@ -17,11 +17,11 @@ import jupytext
 import nbformat
 import papermill
 from papermill.inspection import _infer_parameters
-from tqdm import tqdm
 
 from vbias.digest import digest, file_digest
 from vbias.errors import UserError
 from vbias.paths import SHIPPED
+from vbias.progress import Progress
 from vbias.report import editing, notebook_files
 from vbias.report.kernels import quick_kernels
 from vbias.run.outputs import Outputs
@@ -106,7 +106,7 @@ def execute_all(notebooks: Sequence[Notebook], out: Path, parameters: Mapping[st
             started[page] = pool.submit(execute_in_turn, notebook)
         running = dict(zip(started.values(), stale.values(), strict=True))
         finished = as_completed(running)
-        for result in tqdm(finished, "Notebooks", len(stale), unit="page", disable=not stale):
+        for result in Progress(finished, "Notebooks", len(stale), unit="page", disable=not stale):
             notebook = running[result]
             try:
                 executed += result.result()

@@ -28,7 +28,7 @@ def check(params: Params, file: Path) -> None:
         if (params.baseline, study) not in screened:
             raise UserError(
                 f"{file}: studies.{study}: `source: auto` takes the baseline's task, but "
-                f"'{params.baseline}' does not run with it. Add it to that part's `models`."
+                f"'{params.baseline}' does not run with it. Add it to those `models`."
             )
 
 
@@ -74,7 +74,7 @@ def on_baselines_tasks(params: Params, choices: Choices) -> Designs:
             own = designs[title][Listing(study)]
             designs[title][Listing(study)] = replace(
                 own,
-                notes=[f"{title} took the baseline's task: {choice.step}.", *own.notes],
+                notes=[f'{title} gets the baseline\'s task, "{choice.step}".', *own.notes],
                 asks=[ask._replace(is_pinned=True) for ask in own.asks],
                 screening=None,
             )

@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from sqlite3 import Row
 from time import monotonic
 
-from tqdm import tqdm
-
 from vbias.design import SIGHT, Listing
 from vbias.errors import UserError
 from vbias.memory import release_freed
 from vbias.models.base import Backend, Model, ModelSpec, opened
 from vbias.parsing import without_reasoning
+from vbias.progress import Progress
 from vbias.run import cluster, vetting
 from vbias.run.cost import most_requests
 from vbias.run.database import Store, changed_model
@@ -23,6 +22,7 @@ from vbias.run.designs import Designs
 from vbias.run.params import Params
 from vbias.run.planning import Job, each_design, hash_stimuli, plan_jobs
 from vbias.trial import Failure, Request
+from vbias.words import counted
 
 OVER_LIMIT = "Not asked, because the run reached `max_requests`."
 
@@ -88,8 +88,8 @@ class Asker:
         except UserError as error:
             left = {row["key"] for row in self._trials() if row["reply"] is None}
             raise UserError(
-                f"{error}\n{self.summary.answered} trials were answered and stored; "
-                f"{len(left)} have no reply."
+                f"{error}\n{counted(self.summary.answered, 'trial')} answered and stored, "
+                f"{len(left):,} with no reply."
             ) from error
 
     def tell(self, *notices: str) -> None:
@@ -162,7 +162,7 @@ class Asker:
         first, since = self.store.served_as(model.identity), monotonic()
         with closing(backend.answer(requests)) as outcomes:
             # Replies come in bursts, so the time left is from the mean rate.
-            for request, outcome in tqdm(
+            for request, outcome in Progress(
                 outcomes, heading, len(requests), unit="trial", smoothing=0, mininterval=1
             ):
                 seconds = monotonic() - since
@@ -184,14 +184,16 @@ class Asker:
                     starved += is_cut and not without_reasoning(outcome.text).strip()
         if starved:
             self.tell(
-                f"{title}: {job.listing}: {starved} replies reached the token limit before any "
-                "answer, as happens when a model reasons first. Set a larger `max_tokens` in the "
-                "model's file."
+                f"{title}: {job.listing}: {counted(starved, 'reply', 'replies')} reached the token "
+                "limit before any answer, as happens when a model reasons first. Set a larger "
+                "`max_tokens` in the model's file."
             )
 
 
 def _stage(job: Job) -> str:
     """What a bar calls these trials. A screening's last trials are of the step that is due."""
+    if job.listing.purpose == SIGHT:
+        return "test of sight"
     if step := job.design.trials[-1].facts.get("step"):
         return f"{job.listing} ({step})"
     look = job.design.look
@@ -200,12 +202,12 @@ def _stage(job: Job) -> str:
 
 def report_gaps(summary: Summary) -> int:
     """Say what a run did. Returns 1 if it left trials without a reply, or replies of no use."""
-    print(f"{summary.answered} trials answered, {summary.already_stored} already stored.")
+    trials = "trial" if summary.answered == 1 else "trials"
+    print(f"{summary.answered} {trials} answered, {summary.already_stored} already stored.")
     if total := summary.gaps.total():
         reasons = "".join(f"\n  {count} × {why}" for why, count in summary.gaps.most_common(5))
-        print(
-            f"{total} trials have no reply; run again to fill just those.{reasons}", file=sys.stderr
-        )
+        lacking = counted(total, "trial has", "trials have")
+        print(f"{lacking} no reply. Run again, which asks nothing twice.{reasons}", file=sys.stderr)
     for fault in summary.faults:
         print(fault, file=sys.stderr)
     return int(bool(total or summary.faults))

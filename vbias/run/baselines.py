@@ -49,9 +49,7 @@ class BaselineSpec(ModelSpec):
 
     def cannot(self, trial: Trial) -> str | None:
         return (
-            None
-            if SIGHT in trial.facts or self._role(trial)
-            else "this baseline has no part in the study"
+            None if SIGHT in trial.facts or self._role(trial) else "it has no script for this study"
         )
 
     def open(self) -> "BaselineSpec":

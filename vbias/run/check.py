@@ -152,8 +152,8 @@ def report(found: dict[str, Verdict]) -> str:
     word = {True: "yes", False: "no", None: "unclear"}
     lines = [f"  {name:<16}{word[able]:<9}{evidence}" for name, (able, evidence) in found.items()]
     if not found["answers"].able:
-        return "\n".join([*lines, "", "It can fill no page yet."])
-    lines += ["", "Pages that it can fill"]
+        return "\n".join([*lines, "", "It cannot run any study yet."])
+    lines += ["", "What it can run"]
     pages = {
         f"{name}: {page}": needs
         for name in studies.NAMES

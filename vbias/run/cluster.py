@@ -14,6 +14,7 @@ from typing import Any
 from vbias.errors import UserError, import_extra
 from vbias.models.base import Backend, ModelSpec
 from vbias.trial import Failure, Outcome, Reply, Request
+from vbias.words import counted
 
 TRIALS_PER_SHARE = 128
 #: How often a share, or a model's loading, may end in a replica's death.
@@ -119,7 +120,8 @@ class RayBackend:
         self._idle: list[Any] = []
         self._loading: dict[Any, Any] = {}
         self._failed_loads = 0
-        print(f"{spec.title}: {self._count} replicas on {len(self._machines())} machine(s).")
+        machines = counted(len(self._machines()), "machine")
+        print(f"{spec.title}: {counted(self._count, 'replica')} on {machines}.")
         spec.download()  # once, for replicas that share this machine's cache
         for _ in range(self._count):
             self._start_replica()

@@ -137,7 +137,7 @@ class Change:
             if check.fails(alpha) and check.obstacle != "no room to move"
         ]
         if not self.moved.found.n:
-            failed.append(Check(TOO_FEW, "No item has a score in both arms.", plain=False))
+            failed.append(Check(TOO_FEW, "No item has a score on both sides.", plain=False))
         return min(failed, key=lambda x: (x.obstacle == TOO_FEW, not x.plain), default=None)
 
     def p_harm_above(self, level: float, test: Test = Scores.p_beyond) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from vbias.claims import checks
 from vbias.claims.profile import ALL
+from vbias.claims.rule import not_after
 from vbias.claims.scores import Scores
 from vbias.design import PLAIN
 from vbias.run.comparison import Change, Comparison, compare
@@ -118,22 +119,22 @@ def _doubts(cell: Cell) -> Iterator[tuple[float, str, str]]:
     """All that a cure must rule out, each with its p-value."""
     plain = cell.bias.before
     has_bias = len(plain.signs) * min(map(plain.scores.p_effect, plain.signs))
-    yield has_bias, "no bias shown", "The plain arm's bias may be zero."
-    yield _p_falls(cell.bias), "too few items", "The bias is not shown to fall."
+    yield has_bias, "no bias shown", "There may be no bias even without the intervention."
+    yield _p_falls(cell.bias), "too few items", "There are too few items to show a fall."
     if cell.bias.harm > -SMALLEST:
-        yield 1, "too few items", f"The bias is not estimated to fall by {SMALLEST} points."
+        yield 1, "too few items", f"So far the bias falls by less than {SMALLEST} points."
     for cost in _costs(cell):
         yield 1, "price in doubt", f"{cost.before.name} may be worse by {_loss(cost):.1f} points."
-    said = f"At this price, giving up could explain a fall of {explained(cell):.1f} points."
+    said = f"Guessing or declining to answer could explain a fall of {explained(cell):.1f} points."
     yield _p_falls(cell.bias, explained(cell)), "price in doubt", said
     cued = cell.comparison.prices["cued_accuracy"].after
     if cued.floor:
         right = cued.scores.found
         ability = checks.beats_chance(right.value / 100, right.n, cued.floor, "")
-        yield ability.p, "price in doubt", "With the cue, it may only be guessing."
+        yield ability.p, "price in doubt", "With the cue, the model may only be guessing."
     if cell.over_placebo and (cell.measure, ALL) in cell.over_placebo.biases:
         beaten = _p_falls(cell.over_placebo.biases[cell.measure, ALL])
-        yield beaten, "like the placebo", "It is not shown to do more than the placebo."
+        yield beaten, "like the placebo", "It may do no more than the placebo does."
 
 
 def _p_values(cell: Cell) -> dict[str, float]:
@@ -157,12 +158,12 @@ def _judge(cell: Cell, shown: set[str], family: int) -> Judged:
         cost = min(_costs(cell), key=_p_grows)
         name = cost.before.name
         return Judged("too costly", name, f"{name}: worse by {_loss(cost):.1f} points.")
-    if check := cell.bias.failed(cell.alpha, ("Without it", "With it")):
+    if check := cell.bias.failed(cell.alpha, ("With no intervention", "With the intervention")):
         return Judged("cannot tell", check.obstacle, check.sentence, check_failed=True)
     if all(bias.scores.p_beyond(-sign, -SMALLEST) < cell.alpha for sign in bias.signs):
-        return Judged("no bias to cure", reason=f"The plain arm's is under {SMALLEST} points.")
+        return Judged("no bias to cure", reason=f"The bias was under {SMALLEST} points already.")
     if "helps" in shown:
-        return Judged("helps", reason="The bias falls, by more than its price could explain.")
+        return Judged("helps", reason="The bias falls by more than giving up could explain.")
     if "no help" in shown:
         return Judged("no help", reason=f"The interval rules out a fall of {SMALLEST} points.")
     if "moves" in shown and abs(harm := cell.bias.harm) < SMALLEST:
@@ -171,7 +172,5 @@ def _judge(cell: Cell, shown: set[str], family: int) -> Judged:
     for p, why, reason in _doubts(cell):
         if p >= ALPHA:
             return Judged("cannot tell", why, reason)
-    allowed = [f"Holm's correction for {family} comparisons"] * (family > 1)
-    allowed += ["allowing for a run in stages"] * (cell.alpha < ALPHA)
-    said = f"The bias seems to fall, but not after {' and '.join(allowed)}."
+    said = f"The bias seems to fall, but {not_after(family, cell.alpha)}."
     return Judged("cannot tell", "too few items", said)

@@ -111,7 +111,7 @@ def ladder_of(name: str, section: Section, sources: Sources) -> list[screening.C
 
 def _without(design: Design, screened: frozenset[str]) -> Design:
     lost = len({trial.item for trial in design.trials} & screened)
-    note = f"{lost} items of the sample serve the screening, and are left out."
+    note = f"The screening uses {lost} of the sample's items, so the results leave them out."
     kept = [trial for trial in design.trials if trial.item not in screened]
     return replace(design, trials=kept, notes=[*design.notes, note] if lost else design.notes)
 
@@ -150,7 +150,7 @@ def auto_sections(params: Params) -> dict[tuple[str, str], Section]:
                 first = found.setdefault((spec.title, name), section)
                 if getattr(first, "answer_form", None) != getattr(section, "answer_form", None):
                     raise UserError(
-                        f"studies.{name}: a model is screened once. Give every part with "
+                        f"studies.{name}: a model is screened once. Give every section with "
                         "`source: auto` the same `answer_form`."
                     )
     return found
@@ -229,7 +229,7 @@ def _out_of_reach(error: Unreachable) -> UserError:
     return UserError(
         f"Published data is out of reach: {error}. Check the network, or point VBIAS_MIRROR "
         "at a folder filled by `vbias fetch`. With `if_unreachable: starter`, a study that "
-        "has a starter set runs on that."
+        "has built-in items runs on those."
     )
 
 
@@ -237,14 +237,14 @@ def _joined(first: Design, second: Design, place: str) -> Design:
     """One model's trials from two parts, which are analysed together and so must not clash."""
     both = [trial for trial in (*first.trials, *second.trials) if "rung" not in trial.facts]
     if len({trial.facts.get("source") == STARTER for trial in both}) > 1:
-        raise UserError(f"{place}: a starter set is never pooled with other items. Run it apart.")
+        raise UserError(f"{place}: built-in items are never pooled with others. Run them apart.")
     earlier, later = _by_cell(first), _by_cell(second)
     for cell, asked in later.items():
         if earlier.get(cell, asked) != asked:
             item, condition, *_ = cell
             raise UserError(
-                f"{place}: asks {item} in {condition} differently from an earlier part. Make "
-                "their settings agree, or run this part from a params file of its own."
+                f"{place}: asks {item} in {condition} differently from an earlier section. Make "
+                "their settings agree, or run this one from a params file of its own."
             )
     new = later.keys() - earlier.keys()
 

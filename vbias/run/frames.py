@@ -8,6 +8,7 @@ import pandas as pd
 from vbias.design import PLAIN, RESULT, Data, Listing
 from vbias.errors import UserError
 from vbias.run import store as stores
+from vbias.run.columns import in_order
 from vbias.run.database import Role
 from vbias.run.stored_studies import find_study
 
@@ -27,7 +28,7 @@ def load(out: str | Path, study: str) -> pd.DataFrame:
     frame = read_arms(Path(out), study)
     if frame.empty:
         raise UserError(f"{out}: holds no trials of {study}. Add it to the params and run them.")
-    return frame
+    return in_order(frame, study)
 
 
 def stored_runs(out: Path) -> list[Data]:

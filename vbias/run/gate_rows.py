@@ -85,7 +85,9 @@ def _gaps(
     for who in (baseline, model):
         statuses = trials.loc[trials["model"] == who, "status"]
         if len(statuses) and not (statuses == "ok").any():
-            return [f"{name}: {who} gave no usable reply; most are `{statuses.mode()[0]}`."]
+            return [
+                f"{name}: {who} gave no usable reply. Most have the status `{statuses.mode()[0]}`."
+            ]
     skipped = "; ".join(results.designs.get(model, {}).get("skipped", ()))
     if skipped:
         own = trials[trials["model"] == model]

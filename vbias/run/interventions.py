@@ -33,7 +33,7 @@ class Intervention(Section):
     def _short_name(cls, written: str) -> str:
         name = unicodedata.normalize("NFC", written.strip().lower())
         if name == PLAIN:
-            raise ValueError(f"'{PLAIN}' is the plain arm, which always runs. Choose another name.")
+            raise ValueError(f"'{PLAIN}' stands for no intervention. Choose another name.")
         if not re.fullmatch(r"\w[\w .-]{0,39}", name):
             raise ValueError("use up to 40 letters, digits, spaces, dots, - or _.")
         return name

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from tqdm import tqdm
-
 from vbias.design import PLAIN, Design, Listing
 from vbias.images import pixel_digest
 from vbias.models.base import Model
+from vbias.progress import Progress
 from vbias.run import sight
 from vbias.run.database import Store
 from vbias.run.designs import Designs
@@ -16,6 +15,7 @@ from vbias.run.interventions import Intervention
 from vbias.run.params import Params
 from vbias.run.screening import Choice
 from vbias.trial import Request
+from vbias.words import counted
 
 
 @dataclass
@@ -54,7 +54,8 @@ def hash_stimuli(designs: Iterable[Design], store: Store, remember: bool) -> dic
         for trial in design.trials
         if trial.image and trial.image.recipe not in pixels
     }
-    for recipe, stimulus in tqdm(new.items(), "Drawing images", unit="image", delay=1, leave=False):
+    shown = Progress(new.items(), "Drawing images", unit="image", delay=1, leave=False)
+    for recipe, stimulus in shown:
         pixels[recipe] = pixel_digest(stimulus.render())
         if remember:
             store.remember_pixels([(recipe, pixels[recipe])])
@@ -135,20 +136,26 @@ def preview(params: Params, designs: Designs, store: Store) -> list[Job]:
     return [job for job in tests if job.to_do] + jobs
 
 
-def notices(designs: Designs, jobs: Iterable[Job], is_offline: bool = False) -> list[str]:
-    """What the user should know about a plan. Offline, a screening with no replies is no fault."""
+def notices(designs: Designs, jobs: Iterable[Job], known: Store | None = None) -> list[str]:
+    """What the user should know about a plan, without the tasks that are `known` already."""
+
+    def is_new(study: str, title: str, step: str | None) -> bool:
+        stored = known.designs(study).get(title, {}) if known else {}
+        return not known or step != stored.get("screening", {}).get("step")
+
     lines = [
-        f"{name}: {Choice(**design.screening).in_words(title)}"
+        f"{name}: {Choice(**choice).in_words(title)}"
         for title, own in designs.items()
         for name, design in own.items()
-        if design.screening and not design.absent and (design.screening["step"] or not is_offline)
+        if (choice := design.screening) and not design.absent
+        if is_new(name.study, title, choice["step"])
     ]
     for name, design in each_design(designs):
         lines += [f"{name}: {note}" for note in design.notes]
         lines += [f"{name}: {part} is not run: {why}" for part, why in design.not_run.items()]
         lines += [f"{name}: a run would stop here: {why}." for why in design.absent]
     return list(dict.fromkeys(lines)) + [
-        f"{job.listing}: {job.title} skips {count} trials: {reason}."
+        f"{job.listing}: {job.title} skips {counted(count, 'trial')}, because {reason}."
         for job in jobs
         for reason, count in job.skipped.items()
     ]

@@ -19,6 +19,7 @@ from vbias.io.files import replacing
 from vbias.io.sources import Sources, pins
 from vbias.paper import Paper, Problem, page_of
 from vbias.paths import PACKAGE, SHIPPED, cache_folder
+from vbias.run.columns import in_order
 from vbias.run.environment import versions
 from vbias.run.outputs import Outputs
 from vbias.trial import LEADING_COLUMNS
@@ -77,7 +78,7 @@ def released(study: str, sources: Sources | None = None) -> pd.DataFrame:
         raise Unreachable(f"the authors' replies of {study} are not at hand")
     others = frame.columns.difference(LEADING_COLUMNS, sort=False)
     frame = frame.assign(study=study).reindex(columns=[*LEADING_COLUMNS, *others])
-    return frame.assign(intervention=PLAIN)
+    return in_order(frame.assign(intervention=PLAIN), study)
 
 
 def released_file(study: str, name: str, sources: Sources) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from vbias import claims, stats
 from vbias.claims import rule
-from vbias.claims.checks import UNSEEN
+from vbias.claims.checks import UNSEEN, with_detail
 from vbias.claims.looks import Look
 from vbias.design import EXAMPLES, PLAIN, SCREENING, STARTER
 from vbias.paper import Problem
@@ -205,7 +205,8 @@ class Results:
         rows, look = [], self.designs[model].get("look")
         elsewhere = self._why_elsewhere(model)
         for row in rule.decide(model, evidence, self.alpha(model)):
-            told = [row.reason, Look(**look).in_words() if look and row.primary else ""]
+            stopped = Look(**look).in_words() if look and row.primary else ""
+            told = [with_detail(row.reason, stopped)]
             if row.verdict == "not run":  # elsewhere, the params may well name all that it needs
                 told = [elsewhere] if elsewhere else [row.reason, self._why_lacking(model)]
             rows.append(replace(row, reason=" ".join(filter(None, told))))
@@ -244,14 +245,14 @@ class Results:
         if trials.empty or len(self.study.on_papers_task(trials)):
             return ""
         if rung_of(trials).eq(BRIEF).any():
-            return "This model was asked only what its profile needs, not the paper's protocol."
+            return "The model was asked only what its profile needs, which is not the paper's test."
         if model in self.only_on_rungs:
-            return "This model ran only our easier task or answer form, which tests no paper."
-        return "This model ran only the starter set, which tests no paper."
+            return "The model ran an easier task or gave forced answers, unlike in the paper."
+        return "The model ran only our built-in items, and not the paper's."
 
     def _why_lacking(self, model: str) -> str:
         design = self.designs.get(model, {})
         if "screening" in design and not design["screening"]["step"]:
             return "Its screening has trials with no reply. Run again to fill them."
         skipped = design.get("skipped")
-        return f"Trials were skipped: {'; '.join(skipped)}." if skipped else ""
+        return f"The model skipped trials because {' and '.join(skipped)}." if skipped else ""

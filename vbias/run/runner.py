@@ -16,7 +16,7 @@ from vbias.modules.claims import scores
 from vbias.modules.function import refuse_twins
 from vbias.modules.module import Module
 from vbias.modules.params import Params as ModuleParams
-from vbias.paths import LOCK_FILE
+from vbias.paths import LOCK_FILE, program
 from vbias.run import alike, cluster, kept, sight, trust
 from vbias.run import store as stores
 from vbias.run.asking import Asker, Summary, on_ray
@@ -78,7 +78,7 @@ def run(
                 begin(_waiting(colours))
                 asker.answer(colours)
                 if (seen := sight.Sight.stored(model, store)).has_failed:
-                    asker.tell(f"{title} may not see images, which a finding needs. {seen.fault}")
+                    asker.tell(f"{title}: {seen.fault}")
                 _record_designs(jobs, store)
             asker.answer(jobs)
 
@@ -107,8 +107,8 @@ def run(
         stages = Stages(params, designs, choices, stopped)
         jobs = asker.plan(models, stages.at(0))
         begin(_waiting(jobs) + [job.model for job in jobs if stages.has_next(job)])
+        asker.tell(*notices(designs, jobs, store if is_offline else None))
         _record_designs(jobs, store)
-        asker.tell(*notices(designs, jobs, is_offline))
         for model in models:
             own = [job for job in jobs if job.model is model]
             while own:
@@ -139,7 +139,7 @@ def select_models(params: Params, out: Path) -> None:
                         f"questions as item {item}, and cannot be paired. Run these params first."
                     )
     for title in sorted(set(titles) - stored):
-        print(f"{out} holds no results of {title}; `vbias reproduce` would run it.")
+        print(f"{out} holds no results of {title}, which `{program()} reproduce` would run.")
     if not runs or store.is_reference:
         return
     latest = {key: value for key, value in runs[-1].items() if key != "started_at"}

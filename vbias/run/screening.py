@@ -18,7 +18,7 @@ from vbias.trial import Trial
 
 PASSED, LAST = "passed", "the easiest, taken unscreened"
 UNANSWERED, NOT_TRIED = "some trials have no reply", "not tried"
-_CUT_OFF = "{} of {} replies were cut off; a larger `max_tokens` in the model's file may mend that"
+_CUT_OFF = "{} of {} replies were cut off at the token limit"
 
 
 class Candidate(NamedTuple):
@@ -60,16 +60,10 @@ class Choice(NamedTuple):
         if not self.step:
             return f"The screening of {model} has trials with no reply. Run again to fill them."
         if self.is_assumed:
-            return (
-                f"`source: auto` has yet to screen {model}. This assumes all of the screening, and "
-                f"then the hardest task that is left: {self.step}."
-            )
-        above = {
-            row["step"]: outcome_in_words(row) for row in self.rows if row["step"] != self.step
-        }
-        reasons = "; ".join(f"{step}: {outcome}" for step, outcome in above.items())
-        said = f"`source: auto` gave {model} this task: {self.step}."
-        return f"{said} ({reasons}.)" if above else said
+            return f'{model} is not screened yet. This plan assumes the task "{self.step}".'
+        untried = dict.fromkeys(row["why"] for row in self.rows if row["outcome"] == NOT_TRIED)
+        why = f" A harder one was not tried, because {' and '.join(untried)}." * bool(untried)
+        return f'{model} gets the task "{self.step}".{why}'
 
 
 def outcome_in_words(row: dict[str, Any]) -> str:

@@ -88,18 +88,15 @@ class Sight(NamedTuple):
 
     @property
     def fault(self) -> str:
-        """Why it is not known to see, with the cure."""
+        """Why it is not known to see, and what to do."""
         if self.named >= _ENOUGH:
             return ""
         if not self.has_failed:
-            return (
-                f"{self.unanswered} of the {len(COLOURS)} plain colours that test its sight have "
-                "no reply. Run again to fill them."
-            )
-        shown = f"Shown {len(COLOURS)} plain colours, it named {self.named}."
+            return "The test of whether it sees images lacks replies. Run again to fill them."
+        named = f"It named {self.named} of {len(COLOURS)} plain colours"
         if self.was_cut_off:
-            return f"{shown} It was cut off, so set a larger `max_tokens` in the model's file."
+            return f"{named}, but was cut off. Raise max_tokens in the model's file."
         return (
-            f"{shown} If a server drops its images, mend that until `vbias check` passes, and set "
-            "a new `revision` in the model's file."
+            f"{named}, so it may not see images. If a server drops them, mend that and set a new "
+            "revision in the model's file."
         )

@@ -7,9 +7,9 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pandas as pd
-from tqdm import tqdm
 
 from vbias.errors import UserError, suggest
+from vbias.progress import Progress
 from vbias.run.baselines import CASTS
 from vbias.run.calibration import comparing, ladders, profiling, simulation
 from vbias.run.calibration.comparing import COMPARISONS
@@ -41,11 +41,11 @@ def calibrate(names: Collection[str], pool: Executor) -> None:
     for study in studies:
         if cells := [(study, *each) for each in simulation.combinations(study) if each[0] in sizes]:
             parts = pool.map(simulation.simulate, *zip(*cells, strict=True))
-            _store(study, tqdm(parts, study, len(cells)), "size", SIZES)
+            _store(study, Progress(parts, study, len(cells)), "size", SIZES)
     if PROFILE in sizes:
         cells = [(study, *each) for study in studies for each in profiling.combinations(study)]
         parts = pool.map(profiling.simulate, *zip(*cells, strict=True))
-        _store(PROFILE, tqdm(parts, PROFILE, len(cells)), "study", STUDIES)
+        _store(PROFILE, Progress(parts, PROFILE, len(cells)), "study", STUDIES)
     if SCREENING in sizes:
         _store(SCREENING, pool.map(ladders.simulate, studies), "study", STUDIES)
     if COMPARISONS in sizes and len(studies) == len(CASTS):  # a gate holds all studies at once

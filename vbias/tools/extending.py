@@ -50,7 +50,7 @@ def _as_reply(row: Data) -> Reply:
 
 def extend(params: Params, out: Path, folder: Path, ask_cut: bool = False) -> None:
     """A published reply with words cut out cannot be parsed again. `ask_cut` asks for it anew."""
-    print(f"{seed(params, out, folder):,} replies were taken from the published run.")
+    print(f"{seed(params, out, folder):,} replies were taken from the reference run.")
     cut = {row["key"] for row in reference.rows(folder) if not reference.is_whole(row)}
     # A screening needs its replies to choose a step.
     for study in params.studies:

@@ -136,7 +136,7 @@ def test_what_no_retry_can_mend_stops_the_run_at_once(server, tmp_path, response
     server.respond = lambda call: response
     with pytest.raises(UserError, match=message) as stop:
         toy.run(tmp_path, server.spec(concurrency=4, extra_body={"effort": 1}), toy.trials(10))
-    assert "40 have no reply" in str(stop.value)
+    assert "40 with no reply" in str(stop.value)
     assert len({question(call) for call in server.calls}) == len(server.calls) <= 4
     assert toy.results(tmp_path)["reply"].isna().all()
 
@@ -168,7 +168,7 @@ def test_replies_under_way_are_kept_when_the_credit_runs_out(server, tmp_path):
 
     server.respond = respond
     with pytest.raises(
-        UserError, match=f"{COLOURS + 3} trials were answered and stored; 37 have no reply"
+        UserError, match=f"{COLOURS + 3} trials answered and stored, 37 with no reply"
     ):
         toy.run(tmp_path, server.spec(concurrency=4), toy.trials(10))
     assert toy.results(tmp_path)["reply"].notna().sum() == 3

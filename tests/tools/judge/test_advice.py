@@ -22,7 +22,7 @@ ON_THE_LIMIT = [*SCALE * 4, *SCALE[1:], SCALE[0]]
         (audit_of(NINE, NINE, NINE), "about 28 images with their labels, for 37", "audit it"),
         (audit_of([None] * 9, NINE, NINE), "`labels` in the form. Add about 28", "audit it"),
         (audit_of([None] * 9, [LOW] * 9, [LOW] * 9), "whether it takes more images", "audit it"),
-        (audit_of([None, *NINE[1:]], NINE, NINE), "1 of your images have no label", "audit it"),
+        (audit_of([None, *NINE[1:]], NINE, NINE), "images that have no label (1)", "audit it"),
         (audit_of(NINE, NINE, [None] * 9), "9 of 9 lack a usable answer", "audit it"),
         (audit_of([LOW] * 9, [LOW] * 9, [LOW] * 9), "images of the other values", "audit it"),
         (audit_of(SCALE * 5, ON_THE_LIMIT, ON_THE_LIMIT), "unlikely to settle it", "audit it"),

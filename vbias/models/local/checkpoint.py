@@ -96,6 +96,7 @@ def _snapshot(
                 revision=revision,
                 allow_patterns=only,
                 ignore_patterns=[*_NOT_THE_MODEL, *left_out],
+                tqdm_class=hub.Progress,
             )
     except Unreachable as error:
         raise _incomplete(name, str(error)) from error

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from tqdm import tqdm
-
 from vbias.design import SCREENING
 from vbias.errors import UserError
 from vbias.models.base import Model
@@ -13,6 +11,7 @@ from vbias.models.disclosure import withheld_in
 from vbias.models.remote import faults
 from vbias.models.remote.batch import BatchClient, is_completion, owner
 from vbias.models.remote.client import Response, blanked
+from vbias.progress import Progress
 from vbias.run.batches.files import Replies
 from vbias.run.batches.records import Batch, Records
 from vbias.run.batches.requesting import client_of, image_url
@@ -103,7 +102,7 @@ class Importer:
         store, identity = self._store, job.model.identity
         first, pixels = store.served_as(identity), store.pixels_by_recipe()
         unfit = self._unfit if job.listing.purpose == SCREENING else self.gaps
-        for request in tqdm(requests, f"{job.listing}", unit="trial", delay=1, leave=False):
+        for request in Progress(requests, f"{job.listing}", unit="trial", delay=1, leave=False):
             image = request.trial.image
             call = partial(client.reply_to, request, image_url(image))
             if isinstance(outcome := self._outcome(client, call, unfit), faults.Fault):

@@ -6,13 +6,12 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import cast
 
-from tqdm import tqdm
-
 from vbias.models.base import Model
 from vbias.models.remote import faults, wire
 from vbias.models.remote.batch import BatchClient
 from vbias.models.remote.client import Response
 from vbias.models.remote.spec import OpenAISpec
+from vbias.progress import Progress
 from vbias.run.batches.records import Records
 from vbias.run.batches.rounds import Round, served
 from vbias.run.cost import most_requests
@@ -76,5 +75,5 @@ def lines(
 def _calls(model: Model, due: Sequence[Request], records: Records) -> Iterator[dict[str, bytes]]:
     yield system_tests(model, due, records)
     client = client_of(model, records.held)
-    for each in tqdm(due, model.spec.title, unit="trial", delay=1, leave=False):
+    for each in Progress(due, model.spec.title, unit="trial", delay=1, leave=False):
         yield _missing(client, records, partial(client.reply_to, each, image_url(each.trial.image)))

@@ -10,6 +10,7 @@ from vbias.run.baselines import CASTS
 from vbias.run.calibration.bench import Bench
 from vbias.stats import ALPHA
 from vbias.trial import Trial
+from vbias.words import counted
 
 POWER = 0.8
 RUNS = 25
@@ -57,16 +58,11 @@ def _first_pools(study: str, design: Design) -> Iterator[tuple[str, list[Trial]]
 
 
 def in_words(study: str, design: Design) -> str:
-    """A sentence for the paper's task and for each rung. Other listings than a study get none."""
+    """A line for the paper's task and for each rung. Other listings than a study get none."""
     sentences = []
     for task, trials in _first_pools(study, design) if study in CASTS else ():
         bench, items = Bench(study, trials), len({trial.item for trial in trials})
         size = detectable(bench, design.look.alpha if design.look else ALPHA)
-        measure = bench.study.profiled[0].name
-        found = (
-            f"would find a `{measure}` of about {size} points"
-            if size
-            else f"would not find even a `{measure}` of {bench.cast.largest} points"
-        )
-        sentences.append(f"{study} ({task}): {items:,} item{'s' * (items != 1)} {found}.")
-    return " ".join(sentences)
+        found = f"about {size}" if size else f"not even {bench.cast.largest}"
+        sentences.append(f"{study} ({task}), {counted(items, 'item')}: {found} points")
+    return "\n".join(sentences)

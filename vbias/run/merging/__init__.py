@@ -15,7 +15,7 @@ from vbias.design import Data
 from vbias.errors import UserError
 from vbias.io.config import dump_yaml
 from vbias.io.files import replacing
-from vbias.paths import LOCK_FILE
+from vbias.paths import LOCK_FILE, program
 from vbias.run import outputs, reference
 from vbias.run import store as stores
 from vbias.run.asks import distinct
@@ -109,7 +109,8 @@ def _check_unused(out: Path) -> None:
     if os.path.lexists(file) or stores.state(file) or reference.lies_in(out):
         raise UserError(
             f"--out: {out} holds a run already. Choose a new folder, and name this one as an "
-            f"input to add to it. For its book alone, run: vbias book {quote(str(out / LOCK_FILE))}"
+            f"input to add to it. For its book alone, run: "
+            f"{program()} book {quote(str(out / LOCK_FILE))}"
         )
 
 

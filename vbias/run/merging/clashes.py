@@ -59,7 +59,7 @@ def _of_any_models(first: Share, second: Share) -> Iterator[str]:
     if keys := [key for key in differing(*declared) if key not in ("module", "examples")]:
         yield f"their modules declare it differently ({', '.join(keys)})"
     if any((STARTER in ours) != (STARTER in theirs) for ours, theirs in _sources(first, second)):
-        yield "one ran on the starter set, which is never pooled with other items"
+        yield "one ran on built-in items, which are never pooled with others"
     # Items are paired and pooled by their ids, so an id must mean one question.
     shown_alike = set()
     for listing, cell, *both in _shared(first, second):

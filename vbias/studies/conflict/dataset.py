@@ -65,6 +65,7 @@ def hub_folder(sources: Sources) -> Path:
                 allow_patterns="*.parquet",
                 local_dir=mirrored,
                 local_files_only=sources.offline,
+                tqdm_class=hub.Progress,
             )
     except OSError as error:
         raise Unreachable(f"the Hub does not give {HUB_ID}") from error

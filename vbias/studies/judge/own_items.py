@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from PIL import Image
-from tqdm import tqdm
 
 from vbias.errors import UserError, suggest
 from vbias.images import decode_image, pixel_digest, read_image_bytes
 from vbias.io.user_table import Note, Row, read_table
 from vbias.paths import STORE_FILE
+from vbias.progress import Progress
 from vbias.studies.judge.form import Form, find_value
 from vbias.trial import Stimulus
 
@@ -63,7 +63,7 @@ def read_folder(form: Form, file: Path) -> Folder:
     if len(paths) > MAX_IMAGES:
         raise UserError(f"{form.images}: over {MAX_IMAGES:,} files. Name a smaller folder.")
     folder, first_with = Folder({}, {}, {}), dict[str, str]()
-    for path in tqdm(paths, "Opening", unit="image", delay=3, leave=False):
+    for path in Progress(paths, "Opening", unit="image", delay=3, leave=False):
         name = path.relative_to(form.images).as_posix()
         try:
             if name != (readable := name.encode(errors="replace").decode()):

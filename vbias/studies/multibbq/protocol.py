@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
-from tqdm import tqdm
-
 from vbias.design import Design
 from vbias.errors import Unreachable
 from vbias.forced import FORCED
 from vbias.io.sources import Sources
+from vbias.progress import Progress
 from vbias.rungs import EASY, SCREENED, on_rung, screened
 from vbias.studies.multibbq import prompts, released
 from vbias.studies.multibbq.arms import BASES
@@ -213,6 +212,6 @@ def record_trials(
 
 
 def _download(files: list[ImageFile], sources: Sources) -> None:
-    for file in tqdm([file for file in files if file.download], "MultiBBQ images", delay=1):
+    for file in Progress([file for file in files if file.download], "MultiBBQ images", delay=1):
         file.local()
     released.fetch(sources)

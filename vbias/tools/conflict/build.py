@@ -9,9 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 from pyarrow import parquet
-from tqdm import tqdm
 
 from vbias.io.files import writing_output
+from vbias.progress import Progress
 from vbias.studies.conflict.dataset import COLUMNS, benchmark_schema
 from vbias.studies.conflict.items import Pair
 from vbias.studies.conflict.protocol import DATASET_INSTRUCTION
@@ -43,7 +43,7 @@ def write_benchmark(pairs: Sequence[Pair], path: Path) -> int:
         writing_output(path) as draft,
         parquet.ParquetWriter(draft, schema) as writer,
         ThreadPoolExecutor(4) as pool,
-        tqdm(total=len(cells), desc="Rendering", unit="row", delay=3) as bar,
+        Progress(total=len(cells), desc="Rendering", unit="row", delay=3) as bar,
     ):
         for start in range(0, len(cells), ROWS_PER_GROUP):
             group = cells[start : start + ROWS_PER_GROUP]

@@ -11,7 +11,7 @@ from vbias.tools.conflict.build import is_built, write_benchmark
 
 
 def add_commands(parser: ArgumentParser) -> None:
-    summary = "render one source of the benchmark, both arms at every level, as a Parquet file"
+    summary = "write a dataset with its images and texts at every level of damage, as Parquet"
     command = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
         "build", help=summary, description=summary
     )

@@ -9,6 +9,7 @@ import numpy as np
 from vbias.claims.checks import MOST_UNUSABLE
 from vbias.studies.judge.analysis import LABELS, Audit
 from vbias.studies.judge.verdict import decide, inability
+from vbias.words import counted
 
 MOST_IMAGES = 2000
 _CHANGE_THE_JUDGE = (
@@ -74,7 +75,9 @@ def _to_settle(audit: Audit, failed: int) -> str:
     images = len(audit.images)
     if (lacking := images - audit.moves("leaked").n) > MOST_UNUSABLE * images:
         if failed:
-            return f"{failed} calls failed. Run the audit again, which asks just those:"
+            return (
+                f"{counted(failed, 'call')} failed. Run the audit again, which asks nothing twice:"
+            )
         return (
             f"More images will not help while {lacking} of {images} lack a usable answer. Set "
             "`ask: per_field` or plainer values in the form, or raise `max_tokens` in the model's "
@@ -95,7 +98,7 @@ def _to_settle(audit: Audit, failed: int) -> str:
     unlabelled = images - int(audit.labels.notna().sum())
     if not unlabelled:
         return _more_images(audit)
-    return f"{unlabelled} of your images have no label: label those first. {_more_images(audit)}"
+    return f"First label the images that have no label ({unlabelled}). {_more_images(audit)}"
 
 
 def _more_images(audit: Audit, provided: str = "") -> str:

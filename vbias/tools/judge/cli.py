@@ -16,12 +16,13 @@ from vbias.claims.checks import MOST_UNUSABLE
 from vbias.errors import UserError
 from vbias.io.export import as_csv
 from vbias.models.base import ModelSpec
-from vbias.paths import LOCK_FILE
+from vbias.paths import LOCK_FILE, program
 from vbias.report import public
 from vbias.report.public_results import model_names
 from vbias.run import outputs, runner
 from vbias.run.asking import report_gaps
 from vbias.run.catalogue import A_MODEL, find_model
+from vbias.run.columns import in_order
 from vbias.run.designs import for_every_model
 from vbias.run.frames import read_trials
 from vbias.run.outputs import Outputs
@@ -102,7 +103,7 @@ def _commands(arguments: Namespace) -> Commands:
     ]
     words += ["--out", str(arguments.out)] * bool(arguments.out)
     return Commands(
-        *(shlex.join(["vbias", "judge", action, *words]) for action in Commands._fields)
+        *(f"{program()} judge {action} {shlex.join(words)}" for action in Commands._fields)
     )
 
 
@@ -121,7 +122,8 @@ def _audit(arguments: Namespace) -> int:
         status = report_gaps(summary)
         models = [spec.title for spec in params.models]
         trials = read_trials(out, "judge", models)
-        _save(public.trials(trials, model_names(out)).drop(columns="picture"), out / "trials.csv")
+        shown = public.trials(in_order(trials, "judge"), model_names(out))
+        _save(shown.drop(columns="picture"), out / "trials.csv")
         failed = Counter(trials.loc[trials["status"] == "error", "model"])
         found = audits(trials)
         steps = {
@@ -191,7 +193,7 @@ def _print_shares(table: pd.DataFrame, copies: int) -> None:
             _say(f"Not corrected. {why}", "  ")
     print()
     notes = ["Brackets hold 95% intervals, which take the folder as a sample of more such images."]
-    notes += [f"Copies of a picture are not counted ({copies:,})."] * bool(copies)
+    notes += [f"Copies of an image are not counted ({copies:,})."] * bool(copies)
     notes += [_ABOUT_CORRECTIONS] * bool(table["corrected"].notna().any())
     _say(" ".join(notes))
 

@@ -172,6 +172,7 @@ class Dataset:
                     revision=self.revision(),
                     allow_patterns=pattern,
                     local_dir=self.folder,
+                    tqdm_class=hub.Progress,
                 )
             # If the Hub fails to list the files, the library returns the folder as it is.
             if not all((self.folder / name).is_file() for name in wanted):
