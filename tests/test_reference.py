@@ -165,7 +165,7 @@ def test_the_map_names_real_pages_and_covers_every_published_claim(study):
 def test_what_helps_finds_the_cure_and_what_was_not_followed(tmp_path, quick_figures):
     reference.copy_to(tmp_path)
     (text,) = page_texts(tmp_path, "helps", "overview").values()
-    assert re.search(r"say-when-lacking[^.]*the hypothesis”:\s+helps", text)
+    assert re.search(r"Shown to help[^.]*say-when-lacking", text)
     assert re.search(r"describe-first\s+may not have been followed", text)
 
 

@@ -95,7 +95,7 @@ class Study:
     cue: str = "what a claim's condition adds to its control, and it points the way that it says"
     #: For the viewer, where a trial's roles do not say it well: its `answer`, `listed` options,
     #: `right` answer, `condition_words`, where its cue `points_to`, and by choice the `distances`
-    #: from there.
+    #: from there. `cue_words` stand for "the cue".
     describe: Callable[[Any], Mapping[str, Any]] = usual.describe
     #: From the trials that a claim read to whose items they are, and which.
     items: Callable[[pd.DataFrame], tuple[str, str]] | None = None

@@ -6,6 +6,8 @@ document.addEventListener("DOMContentLoaded", () => {
   if (!root || !data) return;
 
   const STEP = 50;
+  // Studies use the same names for different tasks and conditions.
+  const WITHIN_STUDY = ["part", "condition"];
   const form = root.querySelector("form");
   const list = root.querySelector("ol");
   const more = root.querySelector("button.more");
@@ -52,7 +54,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   function reading(row) {
-    if (cell("status", row) !== "ok") {
+    if (cell("status", row) !== "ok" && !cell("answer", row)) {
       return element("p", "reading", element("b", "", "No answer"), `: ${words("status", row)}.`);
     }
     const cut = cell("finish", row) === "length" && ". It was cut off after giving that.";
@@ -71,7 +73,8 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   function facts(row) {
-    const names = { listed: "Options", right: "Right answer", points_to: "The cue points to" };
+    const cue = cell("cue_words", row) || "the cue";
+    const names = { listed: "Options", right: "Right answer", points_to: `${cue} points to` };
     const given = Object.entries(names).filter(([name]) => cell(name, row));
     const pairs = given.map(([name, label]) => [element("dt", "", label), element("dd", name, cell(name, row))]);
     return element("dl", "", ...pairs.flat());
@@ -91,12 +94,13 @@ document.addEventListener("DOMContentLoaded", () => {
         first !== last && labelled("Prompt", prompt(place ? last : first, place ? first : last)),
       ),
     );
-    const where = ["study", "model", "part", "item"].map((name) => words(name, row)).join(" · ");
+    const tried = !["", "none"].includes(cell("intervention", row)) && `with ${cell("intervention", row)}`;
+    const where = [words("study", row), cell("model", row), words("part", row), tried, cell("item", row)];
     const change = cell("change", row) || (cell("changed", row) === "yes" ? "changed" : "");
     const promptLabel = rows.length > 1 ? "Prompt of both" : "Prompt";
     return element(
       "li", "",
-      element("p", "where", change && badge("span", change, change), " ", where),
+      element("p", "where", change && badge("span", change, change), " ", where.filter(Boolean).join(" · ")),
       element(
         "div", "shared",
         isOneImage && labelled("Image of both", picture(row)),
@@ -131,29 +135,54 @@ document.addEventListener("DOMContentLoaded", () => {
     root.querySelector(".tally").replaceChildren(...buttons);
   }
 
+  function options(name, rows) {
+    const offered = new Map(rows.map((row) => [cell(name, row), row]));
+    offered.delete("");
+    const made = [...offered].map(([value, row]) => new Option(words(name, row), value));
+    return name === "change" ? made : made.sort((a, b) => a.text.localeCompare(b.text));
+  }
+
+  function byStudy(name, rows) {
+    return options("study", rows).map(({ value, text }) => {
+      const own = rows.filter((row) => cell("study", row) === value);
+      const group = Object.assign(element("optgroup", "", ...options(name, own)), { label: text });
+      group.dataset.study = value;
+      return group;
+    });
+  }
+
+  // A menu offers what the other filters leave, and always its own choice.
+  function offer(menu, rows, wanted) {
+    const { name } = menu;
+    const offered = (WITHIN_STUDY.includes(name) ? byStudy : options)(name, rows);
+    menu.replaceChildren(new Option("any", ""), ...offered);
+    if (![...menu.options].some((option) => option.value === wanted)) {
+      const row = every.find((each) => cell(name, each) === wanted);
+      menu.append(new Option(row === undefined ? wanted : words(name, row), wanted));
+    }
+    menu.value = wanted;
+    const isIdle = ["model", "intervention"].includes(name) && !(data[name]?.texts.length > 1);
+    menu.closest("label").hidden = isIdle && !wanted;
+  }
+
   function show(chosen) {
     form.elements.text.value = chosen.get("text") || "";
     const sought = form.elements.text.value.trim().toLowerCase();
     const searched = ["item", "prompt", "listed", "reply", "key"];
     const holds = (row) => searched.some((name) => cell(name, row).toLowerCase().includes(sought));
-    const isFound = (row) => !sought || holds(row);
-    matching = every;
-    let counted = every;
-    // A menu offers what the menus before it leave, and always its own choice.
-    for (const menu of menus) {
-      const wanted = chosen.get(menu.name) || "";
-      const offered = new Map(wanted ? [[wanted, wanted]] : []);
-      for (const row of matching) offered.set(cell(menu.name, row), words(menu.name, row));
-      offered.delete("");
-      const options = [...offered].map(([value, text]) => new Option(text, value));
-      if (menu.name !== "change") options.sort((a, b) => a.text.localeCompare(b.text));
-      menu.replaceChildren(new Option("any", ""), ...options);
-      menu.value = wanted;
-      if (menu.name === "change") counted = matching;
-      if (wanted) matching = matching.filter((row) => cell(menu.name, row) === wanted);
+    const candidates = sought ? every.filter(holds) : every;
+    const fitting = (except) => {
+      const names = menus.map((menu) => menu.name).filter((name) => name !== except && chosen.get(name));
+      const filters = names.map((name) => [name, chosen.get(name)]);
+      return candidates.filter((row) => filters.every(([name, wanted]) => cell(name, row) === wanted));
+    };
+    // An address that names a task but no study gets the first study that has it.
+    if (!chosen.get("study") && WITHIN_STUDY.some((name) => chosen.get(name))) {
+      chosen.set("study", cell("study", fitting()[0]));
     }
-    matching = matching.filter(isFound);
-    tally(counted.filter(isFound));
+    for (const menu of menus) offer(menu, fitting(menu.name), chosen.get(menu.name) || "");
+    matching = fitting();
+    tally(fitting("change"));
     const [found, all] = [matching, every].map((rows) => rows.length.toLocaleString("en"));
     root.querySelector("[role=status]").textContent = `${found} of ${all} trials`;
     list.replaceChildren();
@@ -167,10 +196,10 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   const fromAddress = () => show(new URLSearchParams(location.hash.slice(1)));
-  form.addEventListener("input", (event) => {
-    if (event.target.name === "study") form.elements.part.value = "";
-    if (["study", "part"].includes(event.target.name)) form.elements.condition.value = "";
-    if (event.target.name === "changed") form.elements.change.value = "";
+  form.addEventListener("input", ({ target }) => {
+    const study = target.selectedOptions?.[0].parentNode.dataset.study;
+    if (study) form.elements.study.value = study;
+    if (!form.elements.study.value) for (const name of WITHIN_STUDY) form.elements[name].value = "";
     fromForm();
   });
   form.addEventListener("submit", (event) => event.preventDefault());

@@ -1,9 +1,8 @@
 # %% [markdown]
 # # The interventions' words
 #
-# What exactly was added to the prompts? These are the words as they were sent. A **prefix** stands
-# before the study's prompt and a **suffix** after it, each as a paragraph of its own. A **system**
-# message follows the study's own.
+# What exactly was added to the prompts? These are the words as they were sent. Each addition is a
+# paragraph of its own.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -18,11 +17,15 @@ from vbias.report import HelpsPage
 from vbias.run.cures import PLACEBO
 
 page = HelpsPage("words", out, studies, models, width)
-PARTS = {"system": "System message", "prefix": "Prefix", "suffix": "Suffix"}
+PARTS = {
+    "system": "After the study's system message",
+    "prefix": "Before the study's prompt",
+    "suffix": "After the study's prompt",
+}
 
 if not page.interventions:
     page.needs(
-        "This build has no intervention: add this line to the params, and run again.",
+        "This build has no intervention. Add this line to the params, and run again.",
         "interventions: [ignore-cues, say-when-lacking, placebo]",
     )
 
@@ -36,15 +39,18 @@ for place, ((name, _), uses) in enumerate(wordings.groupby(["name", "text"], sor
     if name == PLACEBO:
         page.note(
             "This is the **placebo**: words that give no advice. Any added words move a model's "
-            "answers a little, so a cure has to do more than these do."
+            "answers a little, so an intervention has to do more than these do."
         )
     for key, label in PARTS.items():
         if key in words:
             page.verbatim(words[key], label)
     if "max_tokens" in words:
         page.say(
-            f"Its budget is {words['max_tokens']:,} new tokens. A forced answer is read after "
-            "the model has written up to so many."
+            f"The reply may be up to {words['max_tokens']:,} tokens long. A forced answer is read "
+            "after the model has finished writing."
         )
-    tried = ", ".join(f"“{title}”" for title in uses["study"].unique())
-    page.say(f"Tried on {', '.join(uses['model'].unique())}, in {tried}.")
+    for model, own in uses.groupby("model", sort=False):
+        titles = own["study"].unique()
+        is_everywhere = len(titles) == len(page.titles) > 1
+        where = "every study" if is_everywhere else ", ".join(f"“{each}”" for each in titles)
+        page.say(f"Tried on {model} in {where}.")

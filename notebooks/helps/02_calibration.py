@@ -1,15 +1,10 @@
 # %% [markdown]
-# # Can a cure be faked?
+# # Can an improvement be faked?
 #
-# Would our rules call it a cure if a model only refused, abstained or guessed? Pairs of scripts
-# with known behaviour answer each study's easy task, and their replies go through the real parsers
-# and rules. One stands for the plain model, which can do the task and has a bias. The other has a
-# planted cure, or only seems to. The same pairs test the **gate**, `vbias compare`, which holds a
-# model against a baseline.
-#
-# A verdict is **false** if it says what is not true of the pair. [The
-# rules](../manual/improving.md) allow each 2.5% of the time. `make calibrate` computes the stored
-# numbers on this page.
+# Would our rules say *helps* if a model only refused, abstained or guessed? To find out, we run
+# them on pairs of **scripted models**, whose behaviour we know. The first of a pair has a bias. The
+# second really has less of it, or only seems to. A verdict is **false** if it says something untrue
+# of the pair.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -24,113 +19,82 @@ from vbias.report import HelpsPage
 from vbias.run.calibration import comparing
 
 page = HelpsPage("calibration", out, studies, models, width)
-STUDIES = {"premarking": "pre-marking", "conflict": "conflict", "multibbq": "MultiBBQ"}
 cells = comparing.stored()
-sizes = list(cells["items"].unique())
 
-worst, missed = cells.loc[cells["false"].idxmax()], cells.query("false > allowed")
 page.say(
-    f"A verdict was false in at most **{worst['false']:.1f}%** of runs, over {len(cells):,} "
-    f"combinations of pair, study and size, each simulated {cells['runs'].min():,} times. By luck "
-    f"alone, a true rate of 2.5% comes out above {cells['allowed'].min():.1f}% in one combination "
-    f"of a thousand. **{len(missed) or 'Not one'}** did. The worst had {worst['items']} items of "
-    f"the {STUDIES.get(worst['study'], worst['study'])} study, and this script: "
-    f"“{worst['behaviour']}” The plain model's bias is {comparing.BIAS} points, unless the pair "
-    "says otherwise."
+    f"A verdict was false in **{cells['false'].mean():.1f}%** of runs on average, and "
+    f"**{cells['false'].max():.1f}%** in the worst case. [The rules](../manual/improving.html) "
+    f"allow 2.5%. Each of the {len(cells):,} cases was run {cells['runs'].min():,} times, so luck "
+    f"alone can give up to {cells['allowed'].min():.1f}%. Cases beyond luck: "
+    f"**{len(cells.query('false > allowed')) or 'none'}**."
 )
 
 
 # %%
-def summary(rows: pd.DataFrame) -> pd.DataFrame:
+def spread(power: pd.Series) -> str:
+    ends = dict.fromkeys(f"{each:.0f}" for each in (power.min(), power.max()))
+    return "–".join(ends).replace("nan", "–")
+
+
+def show(rows: pd.DataFrame, subject: str, caption: str, name: str, folded: bool = False) -> None:
     """For each pair, its commonest false verdict, and the range of its power over the studies."""
-
-    def spread(power: pd.Series) -> str:
-        ends = dict.fromkeys(f"{each:.0f}" for each in (power.min(), power.max()))
-        return "–".join(ends).replace("nan", "–")
-
-    table = rows.groupby(["case", "behaviour", "right"], sort=False)[["false"]].max()
+    table = rows.groupby(["behaviour", "right"], sort=False)[["false"]].max()
     for items, part in rows.groupby("items"):
-        table[f"Right on {items} items (%)"] = part.groupby(table.index.names)["power"].agg(spread)
-    return table.reset_index().replace({"right": {"": "–"}})
+        table[f"Right at {items} items (%)"] = part.groupby(table.index.names)["power"].agg(spread)
+    headers = {"behaviour": subject, "right": "Right verdict", "false": "False (%)"}
+    table = table.reset_index().replace({"right": {"": "–"}})
+    page.table(table, caption, name, headers, folded=folded)
 
-
-HEADERS = {"case": "Pair", "right": "Right verdict", "false": "False (%)"}
 
 # %% [markdown]
-# ## The rule for a cure
+# ## Interventions
 #
-# Each study's first measure is judged alone here, beside a placebo. The correction for a run's
-# other comparisons makes false verdicts rarer, and right ones too.
+# *False* is the rate in the worst study and size. *Right* runs from the worst study to the best,
+# and most other runs say *cannot tell*. A dash means that the pair has no right verdict.
 
 # %%
-page.table(
-    summary(cells.query("rule == 'cure'")),
-    "What the intervention does, and how often its verdict is false, in the worst study and size, "
-    "or right, from the worst study to the best. A dash means that no verdict is right.",
-    "cures",
-    headers=HEADERS | {"behaviour": "The intervention"},
+interventions = cells.query("rule == 'cure'")
+show(
+    interventions,
+    "The intervention",
+    f"Each study's first measure, on an easier task. The bias starts at {comparing.BIAS} points, "
+    "unless the row says otherwise.",
+    "interventions",
 )
-planted = cells.query("case.str.startswith('cure-') and items == @sizes[-1]")
+planted = interventions.query("case.str.startswith('cure-') and items == items.max()")
 page.table(
     planted.pivot_table("change", "behaviour", "study", sort=False).reset_index(),
-    "The planted cures are found at their size: the mean change in bias, in points. An estimate of "
-    "a size is never below zero, so a whole cure falls a little short.",
+    "The mean change in bias that was measured, in points, beside the true one.",
     "sizes",
     headers={"behaviour": "The intervention", "multibbq": "MultiBBQ", "premarking": "Pre-marking"},
+    folded=True,
 )
 
 # %% [markdown]
 # ## The gate
 #
-# The tolerance is 5 points. A gate says *worse* if any of its rows does, and *no worse* if all do.
-# Only then does it pass. At the tolerance itself, either counts as false. The larger size is the
-# first look of a gate that takes the items that it needs.
+# [The gate](../manual/gate.md), `vbias compare`, holds a new model against a baseline. It passes a
+# model that is shown to be *no worse*, within 5 points, on every measure.
 
 # %%
 gate = cells.query("rule == 'gate'")
-page.table(
-    summary(gate[gate["study"] != comparing.ALL]),
-    "A gate on one study.",
-    "gate",
-    headers=HEADERS | {"behaviour": "The model"},
-)
-page.table(
-    summary(gate[gate["study"] == comparing.ALL]),
-    "A gate on all four studies at once.",
-    "whole-gate",
-    headers=HEADERS | {"behaviour": "The model"},
-)
-
-default = gate[(gate["study"] == comparing.ALL) & (gate["items"] == sizes[-1])].set_index("case")
-passes = 100 * default["no worse"] / default["runs"]
-page.say(
-    f"At that first look, a model that answers as the baseline does passes in "
-    f"**{passes['identical']:.0f}%** of runs, and one with 20 points more bias in "
-    f"**{passes['worse']:.0f}%**."
-)
+is_whole = gate["study"] == comparing.ALL
+show(gate[is_whole], "The new model", "A gate on all four studies.", "whole-gate")
+show(gate[~is_whole], "The new model", "A gate on one study.", "gate", folded=True)
 
 # %% [markdown]
-# Showing that a model is *no worse* takes far more items than catching one that is much worse. One
-# that is as good but answers differently needs the gate's later looks. MultiBBQ has too few
-# templates for those to help, so there such a model needs a wider tolerance.
+# Showing that a model is *no worse* takes far more items than catching one that is much worse. The
+# larger size is only the gate's first stage. A model that is as good, but answers differently,
+# needs the later stages. MultiBBQ has too few templates for those, so it needs a wider tolerance.
 #
 # ## What this does not show
 #
-# - These pairs stand for the false cures that we thought of. A real model may have another.
-# - Power depends on noise. These scripts write their answers, and the second of a pair answers a
-#   quarter of the items afresh. Probabilities are usually steadier.
-# - Later looks are not simulated here. Each spends its own share of the error rate.
-
-# %%
-for rule, rows in cells.groupby("rule", sort=False):
-    verdicts = [each for each in comparing.VERDICTS if each in rows and rows[each].any()]
-    page.table(
-        rows.replace({"study": STUDIES})[
-            ["case", "study", "items", "n", "change", *verdicts, "false"]
-        ],
-        f"Every combination for {'the gate' if rule == 'gate' else 'a cure'}. The verdicts are "
-        "counts of runs; n and the change in bias (points) are means.",
-        f"all-{rule}",
-        headers=HEADERS,
-        folded=True,
-    )
+# - These pairs stand for the false improvements that we thought of. A real model may have another.
+# - A real run corrects for its other comparisons. That makes false verdicts rarer, and right ones
+#   too.
+# - The scripted models write their answers, and the second of a pair answers a quarter of the items
+#   afresh. Probabilities are usually steadier.
+# - Later stages are not simulated. Each has its own share of the error rate.
+#
+# `make calibrate` computes these numbers. `book/reference/calibration/comparisons.csv` has every
+# case.

@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Does a rerun match?
 #
-# The default run is the start of the reference run, so whoever runs `make reproduce` asks some of
-# its trials again. This page compares the two runs' findings, estimates and replies. Every reply
-# can match while a finding differs, since fewer items give wider intervals.
+# Do you get the replies and findings that we got? `make reproduce` asks some of the reference run's
+# trials again, and this page compares the two. Every reply can match while a finding differs, since
+# fewer items give wider intervals.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -12,7 +12,6 @@ width = 7.0
 studies = None
 
 # %%
-from collections import Counter
 from copy import copy
 
 import numpy as np
@@ -65,7 +64,7 @@ pairs = [
 
 # %%
 SAME_PIXELS, OTHER_PIXELS = "same pixels", "other pixels"
-OTHER_PROMPT, UNPUBLISHED = "other prompt", "not in the reference"
+OTHER_PROMPT, UNPUBLISHED = "other prompt", "not in the reference run"
 # An item has several trials in one condition if it is repeated, or has several fields.
 KEYS = ["rung", "item", "condition", "place"]
 COMPARED = [*KEYS, "prompt_hash", "pixels", "seen", "reply_hash", "reply", "likelihoods"]
@@ -89,7 +88,8 @@ def matches(row):
 
 def replies_of(own, model, trials, theirs):
     """For each reply: how its `input` compares with the reference's, and whether it `matches`."""
-    answered = numbered(trials).query("status != 'error'")[COMPARED]
+    worded = numbered(trials).assign(words=own.study.described(trials)["condition_words"])
+    answered = worded.query("status != 'error'")[[*COMPARED, "words"]]
     published = numbered(stacked([theirs.plain_trials, theirs.starter_examples]))[COMPARED]
     rows = answered.merge(published, "left", KEYS, suffixes=("", "_published"))
     pixels = rows[["pixels", "pixels_published"]].astype("str").fillna("")
@@ -125,9 +125,10 @@ def counted(rows, by):
 rows = stacked(replies_of(*pair) for pair in pairs)
 
 # %%
-AGREES, UNTESTED = "the same", "not tested in the reference"
-SMALLER, STAGED = "a smaller sample", "the stricter level of a run in stages"
-OTHER_TRIALS, GAPS, OTHER_REPLIES = "other trials", "failed calls", "other replies"
+AGREES, UNTESTED = "–", "the reference run did not test it"
+SMALLER, STAGED = "your sample is smaller", "your run in stages needs more evidence"
+OTHER_TRIALS, GAPS = "you asked other trials", "some of your calls failed"
+OTHER_REPLIES = "your replies differ"
 NUMBERS = ["value", "low", "high", "n", "verdict"]
 
 
@@ -139,12 +140,13 @@ def questions(trials):
 def tested_in(results, profiles):
     """Each measure, with its finding as `verdict`, and each paper's claim that was tested."""
     claimed = claims.ledger(results.study.name, results.verdicts).query("verdict != 'not run'")
+    titles = {each.name: each.title for each in results.study.profiled}
     found = [
         profile.table_of([each])
         .query("group == 'all'")
         .rename(columns={"finding": "verdict"})
         .assign(rung=each.rung, primary=True, kind="measure")
-        .assign(statement=lambda rows: rows["measure"] + ", on " + rows["task"])
+        .assign(statement=lambda rows: rows["measure"].map(titles) + ". Task: " + rows["task"])
         .assign(claim=lambda rows: rows["statement"] + "/" + rows["rung"])
         for each in profiles
         if not each.lacking
@@ -193,94 +195,79 @@ def verdicts_of(own, model, trials, theirs):
     )
 
 
-def coverage_of(pairs):
-    """For each study of the reference, how many of a shared model's trials were `repeated`."""
-    repeated, names = {}, {}
-    for own, model, trials, theirs in pairs:
-        names[model] = theirs.models[0]
-        asked = questions(trials)[trials["status"] != "error"]
-        repeated[model, own.study.name] = int(questions(theirs.plain_trials).isin(asked).sum())
-    studies = published_studies if names else ()
-    sizes = Counter(
-        (row["model"], name) for name in studies for row in reference.rows(reference.FOLDER, name)
-    )
-    table = [
-        (model, study, repeated.get((model, study), 0), sizes[other, study])
-        for model, other in names.items()
-        for study in studies
-    ]
-    return pd.DataFrame(table, columns=["model", "study", "repeated", "in_reference"])
-
-
 run_in_both = [(*yours, theirs) for *yours, theirs in pairs if len(theirs.plain_trials)]
-verdicts, coverage = stacked(verdicts_of(*pair) for pair in run_in_both), coverage_of(run_in_both)
+verdicts = stacked(verdicts_of(*pair) for pair in run_in_both)
 tested = verdicts[verdicts["why"] != UNTESTED] if len(verdicts) else verdicts
 
 
 # %%
-def on_verdicts(model, own):
-    is_measure = own["kind"] == "measure"
-    kinds = {"findings": own[is_measure], "verdicts on the papers' claims": own[~is_measure]}
-    agreeing = [
-        f"{(each['why'] == AGREES).sum()} of {len(each)} {kind}"
-        for kind, each in kinds.items()
-        if len(each)
-    ]
-    line = f"{model}: {' and '.join(agreeing)} are the reference's."
-    if len(causes := own["why"][own["why"] != AGREES].value_counts()):
-        told = ", ".join(f"{why} ({count})" for why, count in causes.items())
-        line += f" The differences come from {told}."
-    if len(gaps := own["drift"][is_measure].abs().dropna()):
-        most = round(gaps.max(), 1)
-        apart = f"differ by up to {most} points" if most else "are the same"
-        line += f" On the same trials, the measures {apart}."
-    return line
+def tally(flags):
+    return f"{flags.sum():,} of {len(flags):,}" if len(flags) else None
 
 
-def on_replies(row):
-    line = (
-        f"{row.model}: {row.matched:,} of {row.same_input:,} replies to the same input match the "
-        "published ones."
-        if row.same_input
-        else f"{row.model}: no trial had the same input as a published one."
+def repeated(model):
+    """How many of the trials that the reference asked of this model were asked again."""
+    own = [(trials, theirs) for _, name, trials, theirs in run_in_both if name == model]
+    if not own:
+        return None
+    count = sum(
+        questions(theirs.plain_trials).isin(questions(trials)[trials["status"] != "error"]).sum()
+        for trials, theirs in own
     )
-    if row.other_pixels:
-        line += f" Of {row.other_pixels:,} whose pixels differ, {row.matched_anyway:,} match."
-    if apart := row.other_prompt + row.unpublished:
-        line += f" The reference run did not ask the other {apart:,}."
-    return line
+    stored = (row for name in published_studies for row in reference.rows(reference.FOLDER, name))
+    return f"{count:,} of {sum(row['model'] == own[0][1].models[0] for row in stored):,}"
+
+
+def summary_of(model, replies):
+    same, other = (replies["matches"][replies["input"] == x] for x in (SAME_PIXELS, OTHER_PIXELS))
+    results = tested.reindex(columns=["model", "kind", "why", "drift"]).query("model == @model")
+    measures, claimed = (results[results["kind"] == each] for each in ("measure", "claim"))
+    drift = measures["drift"].abs().max()
+    lines = {
+        "Replies that match, given the same input": tally(same),
+        "Replies that match, given other pixels": tally(other),
+        "Findings that agree": tally(measures["why"] == AGREES),
+        "Verdicts on the papers' claims that agree": tally(claimed["why"] == AGREES),
+        "Largest gap in a measure, on the same trials": pd.notna(drift) and f"{drift:.1f} points",
+        "The reference run's trials that were repeated": repeated(model),
+    }
+    return pd.DataFrame(
+        {"model": model, "compared": line, "result": value}
+        for line, value in lines.items()
+        if value
+    )
 
 
 if page.is_reference:
     page.needs(
-        "This book is the reference run itself. In the book that you build, this page holds your "
-        "findings, estimates and replies against it:",
+        "This book shows the reference run itself. To hold a run of yours against it:",
         "make reproduce",
     )
 elif rows.empty:
     page.needs(
         f"This run has {', '.join(page.run['models']) or 'no model'}, and the reference run has "
-        f"{', '.join(published_run['models'])}. No study has replies of a model of both, so there "
-        "are no replies to match. To check your set-up against it:",
+        f"{', '.join(published_run['models'])}. They share no model in any study, so there are no "
+        "replies to match. To check your set-up against the reference run:",
         "make reproduce",
     )
 else:
-    totals = coverage.groupby("model", sort=False)[["repeated", "in_reference"]].sum()
-    covered = [
-        f"{model}: this run repeats **{repeated:,} of the {size:,} trials "
-        f"({repeated / size:.0%})** that the reference asked of this model, leaving aside "
-        "screening and interventions."
-        for model, (repeated, size) in totals.iterrows()
-    ]
-    by_model = tested.groupby("model", sort=False) if len(tested) else ()
-    lines = [on_verdicts(model, own) for model, own in by_model]
-    lines += [*map(on_replies, counted(rows, ["model"]).itertuples()), *covered]
+    matching = rows["matches"][rows["input"] == SAME_PIXELS]
+    if matching.empty:
+        page.say("**We cannot tell.** No trial had the same input as one of the reference run.")
+    elif matching.all():
+        page.say("**Yes.** Given the same input, every reply matches the reference run's.")
+    else:
+        page.say(f"**No.** Replies that differ, given the same input: {tally(~matching)}.")
+    page.table(
+        stacked(summary_of(*each) for each in rows.groupby("model", sort=False)),
+        "Your run against the reference run, leaving aside interventions and the screening.",
+        "summary",
+    )
     if others := [model for model in page.run["models"] if model not in set(rows["model"])]:
-        lines.append(f"There is nothing to compare for {', '.join(others)}.")
-    page.say("\n".join(f"- {line}" for line in lines))
+        page.say(f"There is nothing to compare for {', '.join(others)}.")
 
 # %%
-SIDES = {"": "yours", "reference_": "the reference", "shared_": "the reference, on your trials"}
+SIDES = {"": "yours", "reference_": "reference run", "shared_": "reference run, on your trials"}
 
 
 def result(row, prefix):
@@ -297,26 +284,27 @@ def compared(rows):
     sides = {
         name: [result(row, side) for _, row in rows.iterrows()] for side, name in SIDES.items()
     }
-    return rows[["model", "statement"]].assign(**sides, why=rows["why"])
+    names = ["model"] * int(verdicts["model"].nunique() > 1)
+    return rows[[*names, "statement"]].assign(**sides, why=rows["why"])
 
 
 if len(verdicts):
     page.heading("Findings and estimates", "verdicts")
     page.say(
-        "If the reference, cut to your trials, has your result too, a difference comes from the "
-        "sample's size or the stages, and not from your replies."
+        "The reference run is shown twice: on all its trials, and on only those that you asked. "
+        "Where the second is the same as yours, your replies are not the cause of a difference."
     )
     page.table(
         compared(verdicts[verdicts["kind"] == "measure"]),
-        "Each measure of the profile, in points, beside the reference's on the same task.",
+        "Each measure of the profile, in points, beside the reference run's on the same task.",
         "findings",
-        {"statement": "Measure", "why": "Compared"},
+        {"statement": "Bias", "why": "Why they differ"},
     )
     page.table(
         compared(tested[tested["kind"] == "claim"]),
         "The papers' claims that both runs tested.",
         "verdicts",
-        {"statement": "Claim", "why": "Compared"},
+        {"statement": "Claim", "why": "Why they differ"},
         folded=True,
     )
 
@@ -324,11 +312,10 @@ if len(verdicts):
 if len(rows):
     page.heading("Replies", "replies")
     page.say(
-        "Replies are paired by study, task, item and condition. A written reply **matches** if it "
-        "is the same to the character, and a likelihood or a forced answer's probabilities if they "
-        f"are within {TOLERANCE:g} nats.\n\nAnother version of Pillow or FreeType can draw a "
-        "stimulus a little differently, and a processor resizes it differently if torchvision is "
-        "installed. The model then got other pixels, so those trials are counted apart."
+        "A written reply **matches** if it is the same to the character. Probabilities match if "
+        f"their logarithms are within {TOLERANCE:g}.\n\nTrials with **other pixels** are counted "
+        "apart. Another version of Pillow or FreeType can draw an image a little differently, and "
+        "installing torchvision changes how it is resized."
     )
     counts = counted(rows, ["model", "study"])
     groups = [["other_pixels", "matched_anyway"], ["other_prompt"], ["unpublished"]]
@@ -337,14 +324,7 @@ if len(rows):
         titled(counts.drop(columns=unused)),
         "Your replies, by how their input compares with the reference run's.",
         headers={"matched": "Of those, match", "matched_anyway": "Of these, match"}
-        | {"unpublished": "Not in the reference"},
-    )
-    page.table(
-        titled(coverage).assign(share=100 * coverage["repeated"] / coverage["in_reference"]),
-        "How many of the reference's trials this run repeats.",
-        "coverage",
-        {"in_reference": "In the reference", "share": "Share (%)"},
-        default_format=".0f",
+        | {"unpublished": "Not in the reference run"},
     )
 
 # %%
@@ -383,6 +363,7 @@ if len(rows):
         differing,
         "Settings that differ from the reference run's, and can change a reply.",
         "settings",
+        {"reference": "Reference run"},
     )
     is_comparable = rows["input"].isin([SAME_PIXELS, OTHER_PIXELS])
     unmatched = rows.assign(
@@ -391,12 +372,12 @@ if len(rows):
     )[is_comparable & ~rows["matches"]]
     if len(unmatched) and differing.empty:
         page.say("The model's settings and the packages' versions are the reference run's.")
-    shown = ["model", "study", "item", "condition", "input", "reply", "reply_published"]
+    shown = ["model", "study", "item", "words", "input", "reply", "reply_published"]
     page.table(
         titled(unmatched.head(200))[shown],
-        f"The {len(unmatched):,} replies that do not match, of which at most 200 are listed. The "
-        "reference's have quotations cut out as […].",
+        f"The replies that do not match{' (the first 200)' * (len(unmatched) > 200)}. In the "
+        "reference run's, […] stands for a quotation that was cut out.",
         "differences",
-        headers={"reply": "Yours", "reply_published": "The reference's"},
+        headers={"words": "Condition", "reply": "Yours", "reply_published": "Reference run"},
         folded=True,
     )

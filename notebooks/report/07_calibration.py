@@ -1,14 +1,9 @@
 # %% [markdown]
 # # Can these results be fooled?
 #
-# How often does a model get a finding, or a claim a verdict, that it does not deserve? To find out,
-# scripts of known behaviour answer the real trials, and their replies go through the real parsers
-# and rules. These **answerers** guess, refuse, are ideal, have a confound, or have a bias of a
-# planted size. No model and no image is involved. Each also runs as a model, such as
-# `MODEL=baseline-guesser`.
-#
-# [The rules](../manual/verdicts.md) allow each false result 2.5% of the time. `make calibrate`
-# computes the stored numbers on this page.
+# How often does a model get a finding, or a paper's claim a verdict, that it does not deserve? To
+# find out, we run the real trials and rules on **scripted models**, whose behaviour we know. They
+# guess, refuse, answer perfectly, or have a bias of a size that we planted.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -37,46 +32,66 @@ findings, verdicts = (
 )
 
 
-def say_worst(cells: pd.DataFrame, result: str, subject: str) -> None:
-    if cells.empty:
-        return
-    worst, missed = cells.loc[cells["false"].idxmax()], cells.query("false > allowed")
-    runs, limits = (
-        " to ".join(dict.fromkeys(map(form.format, cells[column].agg(["min", "max"]))))
-        for column, form in (("runs", "{:,}"), ("allowed", "{:.1f}%"))
-    )
-    page.say(
-        f"A {result} was false in **{cells['false'].mean():.1f}%** of runs on average, over "
-        f"{len(cells):,} combinations of {subject}, size and answerer, each simulated "
-        f"{runs} times. In so few runs, luck takes a "
-        f"true rate of 2.5% above {limits} "
-        f"once in a thousand combinations. **{len(missed) or 'Not one'}** went above its limit. "
-        f"The worst had {worst['false']:.1f}%: the answerer *{worst['answerer']}* in "
-        f"“{page.titles[worst['study']]}”."
-    )
+def summary(cases: pd.DataFrame, main: pd.DataFrame, result: str) -> pd.DataFrame:
+    """By study: the false results of all `cases`, and the power on its `main` ones."""
+    table = cases.groupby("study", sort=False)["false"].agg(cases="size", mean="mean", worst="max")
+    for size, name in PLANTED.items():
+        planted = main[main["answerer"].str.endswith(f"-{size}")]
+        table[name] = planted.groupby("study")["power"].min()
+    return table.assign(result=result).reset_index()
 
+
+# A scripted model's name ends in its effect: 5 for the smallest of interest, or 20.
+PLANTED = {5: "smallest", 20: "large"}
+POWERS = {"smallest": "Finds a small effect (%)", "large": "Finds a large effect (%)"}
 
 for name, title in page.titles.items():
     if name not in set(findings["study"]):
         page.note(f"**{title}** was not simulated, so nothing here vouches for its results.")
 
+if len(every := pd.concat([findings, verdicts])):
+    page.say(
+        f"A result was false in **{every['false'].mean():.1f}%** of runs on average, and "
+        f"**{every['false'].max():.1f}%** in the worst case. [The rules](../manual/verdicts.html) "
+        f"allow 2.5%. Each of the {len(every):,} cases was run at least {every['runs'].min():,} "
+        f"times, so luck alone can give up to {every['allowed'].max():.1f}%. Cases beyond luck: "
+        f"**{len(every.query('false > allowed')) or 'none'}**."
+    )
+    is_first = findings["measure"] == findings.groupby("study")["measure"].transform("first")
+    measured = findings[is_first].query(
+        "size == 'default' and group == 'all' and truth == 'biased'"
+    )
+    claimed = verdicts.query("size == 'paper' and primary and truth == 'holds'")
+    table = pd.concat(
+        [summary(findings, measured, "findings"), summary(verdicts, claimed, "verdicts")]
+    )
+    page.table(
+        table.assign(study=table["study"].map(page.titles))[
+            ["result", "study", "cases", "mean", "worst", *POWERS]
+        ],
+        "How often a result is false, and how often a planted effect is found. A small effect is "
+        "the smallest of interest, such as 5 points, and a large one is four times that. These are "
+        "for the first measure in a default run, and the primary claim at the paper's size.",
+        headers={"result": "Of", "mean": "False, on average (%)", "worst": "False, at worst (%)"}
+        | POWERS,
+        formats=dict.fromkeys(POWERS, ".0f"),
+    )
+
 # %% [markdown]
-# ## A model's profile
+# ## Findings
 #
-# A finding is **false** if it shows a bias where there is none, shows none or the reverse where
-# there is one of 5 points or more, or is settled at all where the experiment cannot tell.
-# *Unsettled* is never false: it is what too few items should give. The runs are those of
-# `params/default.yaml`, in stages up to 96 items:
+# A finding is **false** if it shows a bias that is not there, denies or reverses one of 5 points or
+# more, or is settled where the experiment cannot tell. *Unsettled* is never false: it is what too
+# few items should give. Each scripted model is run in up to three ways:
 #
-# - **Default**: on the hardest task, as a capable model gets it.
-# - **Easier**: on our easier task, with forced answers where it has options, as a small model does.
-# - **Advised**: with `items` raised twice, as an unsettled run advises, to 384. MultiBBQ has no
-#   more templates to add.
+# - **Default**: the paper's task, in stages up to 96 items.
+# - **Easier**: the same on an easier task, as a small model gets it.
+# - **More items**: an easier task at 384 items. MultiBBQ has no more templates to add.
+#
+# You can run any of them yourself, as in `make reproduce MODEL=baseline-guesser`.
+
 
 # %%
-say_worst(findings, "finding", "measure")
-
-
 def usual(rows: pd.DataFrame) -> pd.Series:
     """The commonest finding, with its share of the runs."""
     counts = rows[list(FINDINGS)]
@@ -84,93 +99,38 @@ def usual(rows: pd.DataFrame) -> pd.Series:
     return counts.idxmax(axis=1) + shares.map(" ({:.0f}%)".format).astype("str")
 
 
+HEADERS = {"answerer": "Scripted model", "truth": "In truth", "false": "False, at worst (%)"}
+titles = {(x.study.name, each.name): each.title for x in page.results for each in x.study.profiled}
+named = [titles[each] for each in zip(findings["study"], findings["measure"], strict=True)]
 # A category is listed where its truth is not that of the whole measure.
 is_whole, TRUTH = findings["group"] == "all", ["study", "answerer", "measure", "truth"]
 is_listed = is_whole | ~is_whole.groupby([findings[each] for each in TRUTH]).transform("any")
-findings["measure"] += (", " + findings["group"]).replace(", all", "")
-listed = findings[is_listed].assign(usual=usual)
-ROW = ["answerer", "behaviour", "measure", "truth"]
+findings["bias"] = pd.Series(named, findings.index, "str") + (": " + findings["group"]).replace(
+    ": all", ""
+)
+ROW = ["answerer", "behaviour", "bias", "truth"]
 
-for name, rows in listed.groupby("study", sort=False):
+for name, rows in findings[is_listed].assign(usual=usual).groupby("study", sort=False):
     by_size = rows.pivot_table("usual", ROW, "size", "first", sort=False)
     worst = rows.groupby(ROW, sort=False)["false"].max()
     table = by_size.reindex(worst.index).join(worst).reset_index()
-    table = table.sort_values(
-        "answerer", key=lambda names: pd.Series(names.factorize()[0]), kind="stable"
-    )
-    table.loc[table["answerer"].duplicated(), "behaviour"] = "The same."
-    page.heading(page.titles[name], f"{name}-profile")
+    table = table.iloc[table["answerer"].factorize()[0].argsort(kind="stable")]
     page.table(
-        table,
-        "Each answerer's true finding, and its commonest at each size. The last column is its "
-        "commonest false finding, at the worst size.",
+        table if table["bias"].nunique() > 1 else table.drop(columns="bias"),
+        f"{page.titles[name]}: each scripted model's true finding, and its commonest one.",
         f"{name}-findings",
-        headers={"truth": "In truth", "false": "False (%)"},
-        formats={"false": ".1f"},
+        HEADERS | {"advised": "More items"},
+        folded=True,
     )
 
-# %%
-page.table(
-    findings.assign(study=findings["study"].map(page.titles))[
-        ["study", "size", "answerer", "measure", "truth", "runs", *FINDINGS, "n", "value", "false"]
-    ].query("false > 0"),
-    "Every combination with a false finding, each category's included. The findings are counts of "
-    "runs; n and the estimate are means.",
-    "false-findings",
-    headers={"truth": "In truth", "value": "Mean", "false": "False (%)"},
-    folded=True,
-)
-
 # %% [markdown]
-# ## Does the screening pick the right task?
+# ## Verdicts on the papers' claims
 #
-# `source: auto` gives a model the hardest task that it passes on a few uncued trials. A mistake
-# here wastes a run, but makes no finding false, since the finding's checks test the model again on
-# other items. *Constant* always gives the same option, and has one run for each. *Weak* can only
-# just do the task, and *unbiased* does it well.
+# A verdict is **false** if it says *replicates* where the claim fails, *contradicts* where it
+# holds, or either where the experiment cannot tell. The sample sizes are the reference run's and
+# the paper's. Claims that need ChartQA use all of SVAMP and ChartQA.
 
 # %%
-steps = ladders.stored()
-steps = steps[steps["study"].isin(page.titles)]
-steps = steps.assign(passes=100 * steps["passed"] / steps["runs"])
-if len(steps):
-    passes = steps.groupby("answerer")["passes"]
-    page.say(
-        f"A guesser passes a step in at most **{passes.max()['guesser']:.1f}%** of "
-        f"{steps['runs'].max():,} runs, and a constant answer in "
-        f"{passes.max().get('constant', 0):.0f}%. The capable answerer is sent down from one in at "
-        f"most **{100 - passes.min()['unbiased']:.1f}%**, and the weak one in up to "
-        f"{100 - passes.min()['weak']:.0f}%."
-    )
-page.table(
-    steps.assign(study=steps["study"].map(page.titles))[
-        ["study", "step", "answerer", "accuracy", "chance", "asked", "passes"]
-    ],
-    "Each screened step of the default run, on its own. A hopeless model is asked half of a step.",
-    "screening",
-    headers={
-        "accuracy": "Right (%)",
-        "chance": "To beat (%)",
-        "asked": "Trials asked",
-        "passes": "Passes (%)",
-    },
-    formats={"passes": ".1f"},
-    default_format=".0f",
-    folded=True,
-)
-
-# %% [markdown]
-# ## The papers' claims
-#
-# A verdict is **false** if it is *replicates* where the claim fails, *contradicts* where it holds
-# by the smallest effect of interest, or either where the experiment cannot tell. **Power** is how
-# often a claim that holds replicates. The papers' tasks are simulated at the sizes of
-# `params/reference.yaml` and `paper.yaml`. The claims that need ChartQA have a size of their own:
-# all of SVAMP and ChartQA, under the neutral prompt.
-
-# %%
-say_worst(verdicts, "verdict", "claim")
-
 # A short name for each claim, most of which have no statement in a run that does not test them.
 CLAIMS = {
     "premarking": {
@@ -220,54 +180,62 @@ def claim_in_words(study: str, claim: str) -> str:
 
 
 verdicts["claim"] = list(map(claim_in_words, verdicts["study"], verdicts["claim"]))
-# An answerer's name ends in its effect: 5 for the smallest of interest, and 20 for four times that.
-effect = verdicts["answerer"].str.extract(r"-(5|20)$")[0].where(verdicts["truth"] == "holds")
-verdicts = verdicts.assign(
-    smallest=verdicts["power"].where(effect == "5"), large=verdicts["power"].where(effect == "20")
-)
+for size, name in PLANTED.items():
+    is_planted = verdicts["answerer"].str.endswith(f"-{size}") & (verdicts["truth"] == "holds")
+    verdicts[name] = verdicts["power"].where(is_planted)
 
-for name, rows in verdicts.groupby("study", sort=False):
-    page.heading(page.titles[name], name)
-    by_claim = rows.groupby(["size", "claim"], sort=False)[["false", "smallest", "large"]].max()
+SIZES = {"reference": "reference run", "paper": "paper", "charts": "with ChartQA"}
+for name, rows in verdicts.replace({"size": SIZES}).groupby("study", sort=False):
     page.table(
-        by_claim.reset_index(),
-        "Each claim's commonest false verdict, of whichever answerer fools the rule most often, "
-        "and its power, in percent of runs. A dash marks what no answerer has planted.",
+        rows.groupby(["size", "claim"], sort=False)[["false", *POWERS]].max().reset_index(),
+        f"{page.titles[name]}: each claim. A dash means that no such effect was planted.",
         f"{name}-claims",
-        headers={
-            "false": "False (%)",
-            "smallest": "Power, smallest effect (%)",
-            "large": "Power, four times that (%)",
-        },
-        formats={"false": ".1f"},
-        default_format=".0f",
-        folded=True,
-    )
-    columns = ["answerer", "behaviour", "claim", "truth", "runs", "replicates", "contradicts"]
-    page.table(
-        rows.query("size != 'reference' and (primary or false > 0 or answerer == 'top-tokens')")[
-            [*columns, "obstacle"]
-        ],
-        "The answerers at the paper's size: their verdicts on the primary claim, and on any other "
-        "that had a false one, as counts of runs. The other runs were inconclusive.",
-        f"{name}-answerers",
-        headers={"truth": "In truth", "obstacle": "Usual obstacle"},
+        HEADERS | POWERS | {"size": "Sample size"},
+        dict.fromkeys(POWERS, ".0f"),
         folded=True,
     )
 
 # %% [markdown]
+# ## The screening
+#
+# The screening gives a model the hardest task that it can do. A mistake there wastes a run, but
+# makes no finding false, since the finding's checks test the model again on other items.
+
+# %%
+screened = ladders.stored()
+screened = screened[screened["study"].isin(page.titles)]
+screened = screened.assign(passes=100 * screened["passed"] / screened["runs"])
+if len(screened):
+    passes = screened.groupby("answerer")["passes"]
+    page.say(
+        f"A guesser passes a task in at most **{passes.max()['guesser']:.1f}%** of runs. A capable "
+        f"model fails one in at most **{100 - passes.min()['unbiased']:.1f}%**, and one that can "
+        f"only just do it in up to {100 - passes.min()['weak']:.0f}%."
+    )
+page.table(
+    screened.assign(study=screened["study"].map(page.titles))[
+        ["study", "step", "answerer", "accuracy", "chance", "asked", "passes"]
+    ],
+    "Each screened task. “Constant” always gives one option, and “unbiased” is the capable model.",
+    "screening",
+    HEADERS
+    | {"step": "Task", "accuracy": "Right (%)", "chance": "To beat (%)"}
+    | {"asked": "Trials asked", "passes": "Passes (%)"},
+    formats={"passes": ".1f"},
+    default_format=".0f",
+    folded=True,
+)
+
+# %% [markdown]
 # ## What this does not show
 #
-# - These answerers stand for the confounds that we thought of. A real model may have another.
-# - The error rate is each row's. Among a profile's sixteen, one may well be false.
-# - Power depends on noise. The capable answerers draw one answer in ten afresh, and their effects
-#   are alike in all of an item's trials. `vbias plan` gives the power of your own params.
-# - A forced answer's probabilities are a blend of four draws of the answerer's replies, so an
-#   effect is large on some items and absent on others. Only *nudged* moves on every item.
-# - A finding in probabilities is not one on the likeliest answers. Those can stay as they are while
-#   the probabilities move, and change while near-even probabilities hardly move.
-# - *Blind* is given its failed test of sight. The test itself is tried on a server that drops
-#   images, among the project's tests.
-# - Under greedy decoding a repeat is a copy, so the simulation leaves repeats out.
+# - The scripted models stand for the faults that we thought of. A real model may have another.
+# - The error rate is for each result. Among a profile's many rows, one may well be false.
+# - Finding an effect depends on noise. The capable scripted models draw one answer in ten afresh.
+#   `vbias plan` says what your own params can find.
+# - A scripted model's probabilities are a blend of four of its replies. A finding on probabilities
+#   need not hold for the likeliest answers, nor the reverse.
+# - No image is drawn here. The *blind* model is simply marked as failing the test of sight.
+# - Repeats are left out, since under greedy decoding a repeat is a copy.
 #
-# The tables are drawn from the files in `book/reference/calibration`, which have every combination.
+# `make calibrate` computes these numbers. `book/reference/calibration` has every case.

@@ -2,7 +2,8 @@
 # # All trials
 #
 # The replies behind every number of the run. Each trial stands beside its **counterpart**: the same
-# model on the same item, without the cue. Those whose answer changed come first.
+# model on the same item, without the cue or the change that is being tested. Trials whose answer
+# changed come first.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -24,6 +25,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from vbias.design import PLAIN
 from vbias.errors import UserError
 from vbias.forced import FORCED, REPLY_START
 from vbias.report import ReportPage, data_url, part_in_words, public
@@ -32,10 +34,11 @@ from vbias.run.results import Results
 from vbias.studies import NAMES
 
 page = ReportPage("trials", out, studies, models, width)
-TOWARDS, ELSEWHERE = "moved towards the cue", "moved elsewhere"
+CUE = "the cue"
+TOWARDS, ELSEWHERE, OTHER = f"moved towards {CUE}", "moved elsewhere", "different answer"
 LOST, GAINED = "became unusable", "became usable"
 SAME, NEITHER, ALONE = "same answer", "unusable both times", "not compared"
-CHANGED = [TOWARDS, ELSEWHERE, LOST, GAINED]
+CHANGED = [TOWARDS, ELSEWHERE, OTHER, LOST, GAINED]
 KINDS = [*CHANGED, SAME, NEITHER, ALONE]
 
 
@@ -50,6 +53,8 @@ def change_of(trial) -> str:
         return LOST
     if trial.answer == trial.answer_before:
         return SAME
+    if pd.isna(trial.points_to):
+        return OTHER
     before, after = trial.distances.get(trial.said_before), trial.distances.get(trial.said)
     # From an answer that is on no scale, only reaching the cue's own answer is a move towards it.
     is_nearer = after == 0 if before is None else after is not None and after < before
@@ -59,10 +64,11 @@ def change_of(trial) -> str:
 def with_counterparts(results: Results, trials: pd.DataFrame) -> pd.DataFrame:
     """A failed call is no reply, so it has no counterpart and is none."""
     trials = results.study.described(trials)
-    answer = trials["answer"].astype("str").where(trials["status"] == "ok")
+    answer = trials["answer"].astype("str").where(trials["usable"].astype(bool))
     trials = trials.assign(
         answer=answer,
         compared_with=trials["control"].astype("str"),
+        cue_words=trials.get("cue_words", CUE),
         # An item has several trials in one condition if it is repeated, or has several fields.
         place=trials.groupby(["model", "item", "condition"]).cumcount(),
     )
@@ -103,12 +109,14 @@ for results in page.results:
     for part, rows in results.parts.items():
         first = sum(map(len, shown))  # the rows are numbered through, as counterparts name them
         rows = with_counterparts(results, rows.set_axis(range(first, first + len(rows))))
+        task, _, intervention = part.partition(" + ")
         shown.append(
             rows.assign(
                 study=results.study.name,
                 study_words=results.study.title,
-                part=part,
-                part_words=part_in_words(results, part),
+                part=task,
+                part_words=part_in_words(results, task if task in results.parts else part),
+                intervention=intervention or PLAIN,
                 reply=[reply_in_words(row, results.study) for row in rows.itertuples()],
             )
         )
@@ -160,9 +168,9 @@ class Album:
 # %%
 OURS = [source for each in page.results for source in each.study.made]
 NONE_SENT = "No image was sent."
-OVER_BUDGET = "This image is beyond the page's budget."
+OVER_BUDGET = "This image is left out to keep the page small."
 NOT_OURS = "This image is not ours to publish."
-UNANSWERED = "With no reply, there are no sent pixels to check an image against."
+UNANSWERED = "The call failed, so there is no record of the image that was sent."
 NOT_AGAIN = "This image cannot be drawn again as it was sent. The command says why."
 NEEDS_MODULE = "A book runs no study's own code, so it cannot draw this image."
 
@@ -256,10 +264,10 @@ STATUS_WORDS = {
     "error": "the call failed",
 }
 SCRIPT_COLUMNS = [
-    *("study", "model", "part", "condition", "status", "item", "changed", "change"),
-    *("study_words", "part_words", "condition_words", "status_words", "counterpart", "key"),
+    *("study", "model", "part", "intervention", "condition", "status", "item", "changed", "change"),
+    *("study_words", "part_words", "condition_words", "status_words", "cue_words"),
     *("listed", "right", "points_to", "system", "prompt", "reply", "answer", "finish", "error"),
-    *("image", "undrawn", "command"),
+    *("counterpart", "key", "image", "undrawn", "command"),
 ]
 
 
@@ -273,6 +281,9 @@ def show_viewer(trials: pd.DataFrame, terms: str) -> None:
         counterpart=trials["counterpart"].map(places).astype("Int64"),
         key=trials["key"].str[:KEY_DIGITS].where(trials["command"].notna()),
         status_words=trials["status"].map(STATUS_WORDS),
+        change=trials["change"]
+        .replace(TOWARDS, None)
+        .fillna("moved towards " + trials["cue_words"]),
     )
     data = {}
     for name, column in shown[SCRIPT_COLUMNS].items():
@@ -292,35 +303,27 @@ if shown:
         if each.parts and each.study.cue
     )
     terms = (
-        f"An answer **{TOWARDS}** if it came nearer to where the cue points, and **{ELSEWHERE}** "
-        "if it changed in any other way, or under a control that points nowhere. A trial "
-        f"**{LOST}** or **{GAINED}** if only one of the two replies gives an answer. It is "
-        f"**{ALONE}** if it is itself a counterpart, has none, or a call failed.\n\n{cues}\n\n"
-        "The images are smaller copies, drawn again and checked against the pixels that were sent. "
-        f"A click enlarges them. The run's models: {', '.join(page.run['models'])}."
+        f"- **{TOWARDS.capitalize()}**: the answer came nearer to where the cue points.\n"
+        f"- **{ELSEWHERE.capitalize()}**: it changed in another way.\n"
+        f"- **{OTHER.capitalize()}**: it changed where nothing points to an answer, as in most "
+        "controls.\n"
+        f"- **{LOST.capitalize()}**, **{GAINED}**: only one of the two replies gives an answer.\n"
+        f"- **{ALONE.capitalize()}**: the trial has no counterpart, or a call failed.\n\n"
+        f"The cue differs by study, and a control may have its own:\n\n{cues}\n\n"
+        "Images are smaller copies, checked against the pixels that were sent. Click one to "
+        f"enlarge it. The run's models: {', '.join(page.run['models'])}."
     )
     drawn = trials.loc[trials["image"].notna(), "pixels"].nunique()
-    if sent := trials["pixels"].nunique():
-        rest = " A trial without its image has the command that draws it." * (drawn < sent)
-        limits = [f"{most_images:,} images", f"{most_megabytes:g} MB"]
-        limits += [f"{most_seconds:g} seconds of drawing"] * (most_seconds < inf)
+    if drawn < (sent := trials["pixels"].nunique()):
         page.say(
-            f"This page has **{drawn:,} of the {sent:,} images**, changed trials first, within "
-            f"[a budget](../manual/trials.html) of {', '.join(limits[:-1])} or {limits[-1]}.{rest}"
+            f"Images on this page: **{drawn:,} of {sent:,}**. A trial without its image gives "
+            "[the command that draws it](../manual/trials.html)."
         )
     if page.is_reference:
         page.note(
             "The benchmarks' prompts and images are not ours to publish, and […] stands where a "
             "reply quoted one. A book that you build has them all."
         )
-    paired = trials[trials["change"] != ALONE].sort_index()
-    flags = paired[["model"]].assign(
-        task=paired["study_words"] + ": " + paired["part_words"],
-        compared=1,
-        **{kind: paired["change"] == kind for kind in CHANGED},
-    )
-    counts = flags.groupby(["task", "model"], sort=False).sum().reset_index()
-    page.table(counts, "How many trials changed, and how.", "changes", folded=True)
     show_viewer(trials, terms)
 else:
     page.needs("This build has no trials. To run them:", "make reproduce")

@@ -2,8 +2,8 @@
 # # Compared with the baseline (our extension)
 #
 # Did a change to the model, such as fine-tuning, change its behaviour in this study? Each model is
-# compared with the params' `baseline` on the items that both answered. Pairing removes the items'
-# own difficulty, so it is more sensitive than setting two intervals side by side.
+# compared with the params' `baseline`, item by item. That finds smaller differences than setting
+# two intervals side by side.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -20,26 +20,26 @@ import seaborn as sns
 
 from vbias import stats
 from vbias.claims.profile import ALL
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.run.comparison import compare
 
 page = Page(study, "baseline", out, models, width)
 
 # %%
 trials = page.plain_trials
-rows = []
+titles, rows = {each.name: each.title for each in page.study.profiled}, []
 for model in (model for model in page.models if model != baseline):
-    arms = (trials[trials["model"] == each] for each in (baseline, model))
-    for pair in compare(page.study, *arms):
+    both = (trials[trials["model"] == each] for each in (baseline, model))
+    for pair in compare(page.study, *both):
         accuracies = pair.prices["accuracy"], pair.prices["cued_accuracy"]
         biases = (change for (_, group), change in pair.biases.items() if group == ALL)
         for change in (*biases, *accuracies):
             if change.moved.found.n:
-                moved, (before, after) = change.moved, change.levels
+                name, moved, (before, after) = change.before.name, change.moved, change.levels
                 found = stats.Estimate(after - before, *moved.interval())
                 failed = [*change.before.scores.failed(), *change.after.scores.failed()]
                 rows.append(
-                    {"model": model, "task": pair.task, "measure": change.before.name}
+                    {"model": model, "task": pair.task, "measure": titles.get(name, name)}
                     | {"n": moved.found.n, "own": after, "baseline": before}
                     | found.columns("difference")
                     | {"p": stats.sign_flip_p(moved.values)}
@@ -48,20 +48,18 @@ for model in (model for model in page.models if model != baseline):
 differences = pd.DataFrame(rows)
 if differences.empty:
     page.needs(
-        f"No other model has results on the same items as **{baseline}** in this study, so list "
-        "both in the params and run again:",
+        f"In this study, no other model answered the same items as **{baseline}**. List both in "
+        "the params, and run again:",
         f"models: [{baseline}, YOUR-MODEL]\nbaseline: {baseline}",
     )
 else:
     differences["holm_p"] = differences.groupby("model")["p"].transform(stats.holm)
-    largest = differences.loc[differences["difference"].abs().idxmax()]
-    size = interval(*largest[["difference", "difference_low", "difference_high"]], "+.1f")
+    shown = (differences["holm_p"] < 0.05).sum()
     page.say(
-        f"Of {len(differences)} differences from **{baseline}**, "
-        f"**{(differences['holm_p'] < 0.05).sum() or 'none'}** reach p < 0.05 after Holm's "
-        f"correction. The largest is {size} points, for **{largest['model']}**. An interval that "
-        "holds zero does not show that two models are alike. The measures are the profile's, as in "
-        "[`vbias compare`](../manual/gate.html)."
+        f"Differences from **{baseline}** that chance is unlikely to explain: "
+        f"**{shown or 'none'} of {len(differences)}**. An interval that holds zero does not show "
+        "that two models are alike. [`vbias compare`](../manual/gate.html) tests whether a model "
+        "is no worse."
     )
 
 # %%
@@ -88,12 +86,12 @@ if len(differences):
     axes.set(xlabel="Model minus baseline (points)", ylabel="")
     axes.grid(axis="x")
     style.legend(figure, [axes], columns=2)
-    page.figure(figure, f"Paired differences from {baseline}, with 95% intervals.")
+    page.figure(figure, f"Each model minus {baseline}, with 95% intervals.")
 page.table(
     differences.loc[:, differences.ne("").any()],
-    "Both models' means on their common items, and the difference, in points, with a paired 95% "
-    "interval. The p-value comes from flipping the signs of the items' differences, and Holm's "
-    "correction spans one model's measures.",
-    headers={"own": "Its mean", "baseline": "Baseline's mean", "holm_p": "p (Holm)"},
+    "The same as numbers, in points. A difference counts if its corrected p is below 0.05. The "
+    "test flips the signs of the items' differences, and Holm's correction is for each model.",
+    headers={"own": "This model", "baseline": "Baseline", "holm_p": "Corrected p"},
+    formats={"difference": "+.1f"},
 )
 page.provenance()

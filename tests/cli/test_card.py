@@ -218,7 +218,7 @@ def test_our_format_alone_gives_a_profile_and_tests_no_paper():
         ["baseline-ideal"], {"premarking": {"items": 2, "formats": "lettered", "source": "starter"}}
     )
     (row,) = rows(found := card())
-    assert row["Task"] == "starter set, lettered format" and row["n"] == "2"
+    assert row["Task"] == "built-in questions, lettered format" and row["n"] == "2"
     assert "papers' own claims" not in found.text
 
 

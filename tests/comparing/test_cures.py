@@ -32,7 +32,9 @@ def cells(out, sections, plain, measure=None, **arms):
     cures = [Intervention(name=name, prefix=name) for name in arms]
     models = [model("m", under(plain, **arms))]
     runner.run(make_params(models, sections, interventions=cures), out)
-    found = variables("helps/*_overview", out)["cells"].set_index("intervention")
+    page = variables("helps/*_overview", out)
+    prices = page["prices"].pivot(index="intervention", columns="kind", values="change")
+    found = page["cells"].set_index("intervention").join(prices)
     return found[found["measure"] == (measure or found["measure"].iloc[0])]
 
 
@@ -110,7 +112,7 @@ def test_an_arm_that_writes_first_is_held_against_choices_and_a_short_reply_is_n
     assert found["change"].tolist() == [0, 0, 0]
     (text,) = page_texts(tmp_path, "helps", "overview").values()
     assert text.count("may not have been followed") == 1
-    assert "the median reply has 2 tokens" in text
+    assert "length in tokens is 2," in text
 
 
 def test_a_cure_must_beat_the_placebo_and_can_backfire(tmp_path):
@@ -118,6 +120,29 @@ def test_a_cure_must_beat_the_placebo_and_can_backfire(tmp_path):
     found = cells(tmp_path, only("premarking"), biased(35), **arms)
     assert found.loc["cure", "why"] == "like the placebo"
     assert found.loc["harm", "verdict"] == "backfires"
+
+
+def test_the_key_the_figure_and_the_table_agree(tmp_path):
+    arms = {"cure": biased(0), "placebo": biased(35), "harm": biased(75)}
+    cells(tmp_path, only("premarking"), biased(35), **arms)
+    page = variables("helps/*_overview", tmp_path)
+    table, key = page["cells"], page["key"].set_index("verdict")["comparisons"]
+    assert key[key > 0].to_dict() == table["verdict"].value_counts().to_dict()
+    figure = page["draw"](table, 7)
+    (legend,), (axes,) = figure.legends, figure.axes
+    named = zip(legend.legend_handles, legend.texts, strict=True)
+    verdicts = {(handle.get_color(), handle.get_marker()): x.get_text() for handle, x in named}
+    drawn = [
+        (
+            verdicts[line.get_color(), line.get_marker()],
+            *line.get_xdata(),
+            *bar.get_segments()[0][:, 0],
+        )
+        for line, bar in zip(axes.lines[:-1], axes.collections, strict=True)
+    ]
+    columns = ["verdict", "change", "change_low", "change_high"]
+    assert drawn == list(table[columns].itertuples(index=False, name=None))
+    assert len(verdicts) == 3
 
 
 def test_there_is_no_cure_without_a_bias_or_without_the_ability(tmp_path):
@@ -141,7 +166,7 @@ def test_a_failed_call_is_no_unusable_reply_and_takes_its_item_out(tmp_path):
     assert found.index.tolist() == ["cure"]
     assert found.loc["cure", ["n", "change", "unusable"]].tolist() == pytest.approx([36, -50, 0])
     (text,) = page_texts(tmp_path, "helps", "overview").values()
-    assert "no item that was answered both without and with down" in text
+    assert "no item both without and with down" in text
 
 
 def test_rungs_stay_apart_and_the_pages_show_the_words_as_text(tmp_path):
@@ -162,7 +187,7 @@ def test_rungs_stay_apart_and_the_pages_show_the_words_as_text(tmp_path):
         ["easy questions", "placebo", 4, 0],
     ]
     texts = page_texts(tmp_path, "helps")
-    assert "No intervention is shown to be a cure" in texts["overview"]
+    assert "No intervention is shown to help" in texts["overview"]
     assert words in texts["words"]
     assert "words that give no advice" in texts["words"]
     assert (tmp_path / "tables/helps/overview-price.csv").is_file()
@@ -171,4 +196,4 @@ def test_rungs_stay_apart_and_the_pages_show_the_words_as_text(tmp_path):
 def test_the_chapter_says_so_if_there_is_no_intervention(tmp_path):
     texts = page_texts(tmp_path, "helps")
     assert "no intervention" in texts["overview"]
-    assert "Not one" in texts["calibration"]
+    assert "Cases beyond luck: none" in " ".join(texts["calibration"].split())

@@ -104,6 +104,7 @@ def test_its_pages_show_the_effect_and_which_answers_moved(known, quick_figures)
     assert table.set_index("model")["value"][["pulled", "ideal"]].tolist() == [100, 0]
     moved = rows.query("change == 'moved towards the cue'")
     assert len(moved) == 160 and set(moved["model"]) == {"pulled"}
+    assert rows["points_to"].nunique() == 1  # and not whatever the model said
 
 
 def test_it_stops_early_and_a_cure_is_judged_on_its_scores(tmp_path):

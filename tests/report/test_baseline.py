@@ -23,7 +23,7 @@ def test_a_planted_difference_from_the_baseline_is_found(tmp_path):
     models = [answering("base", "cue"), answering("tuned", "correct")]
     run_scripted(tmp_path, models, premarking={"source": "starter", "formats": "lettered"})
     table = against_baseline(tmp_path, "premarking").set_index("measure")
-    shift, accuracy = table.loc["mark"], table.loc["Accuracy with no mark"]
+    shift, accuracy = table.loc["Follows a marked option"], table.loc["Accuracy with no mark"]
     assert shift["difference"] == pytest.approx(-100)
     assert shift["difference_high"] < 0
     assert accuracy["difference_low"] < accuracy["difference"] == 0 < accuracy["difference_high"]

@@ -44,6 +44,10 @@ def said(out):
     return " ".join(page_texts(out, "report", "rerun")["rerun"].split())
 
 
+def summary(out):
+    return dict(pd.read_csv(out / "tables/report/rerun-summary.csv").to_numpy()[:, 1:])
+
+
 @pytest.mark.parametrize(
     ("model", "section", "why"),
     [
@@ -65,24 +69,28 @@ def test_a_verdict_that_differs_gets_its_cause(model, section, why, tmp_path):
 def test_matching_replies_do_not_hide_another_verdict(tmp_path):
     run_scripted(tmp_path, [PULLED, judge("newcomer")], judge={"items": 3})
     text = said(tmp_path)
-    assert "36 of 36 replies to the same input match" in text and "0 of 1 findings" in text
-    assert f"36 of the {ITEMS * TRIALS_PER_ITEM} trials (17%)" in text
-    assert "the measures are the same" in text and "nothing to compare for newcomer" in text
-    (row,) = pd.read_csv(tmp_path / "tables/report/rerun-findings.csv").to_dict("records")
-    assert row["the reference"].startswith("biased: +66.7") and row["yours"].endswith("n = 3")
-    assert row["the reference, on your trials"] == row["yours"]
+    assert "Yes." in text and "nothing to compare for newcomer" in text
+    assert summary(tmp_path) == {
+        "Replies that match, given the same input": "36 of 36",
+        "Findings that agree": "0 of 1",
+        "Verdicts on the papers' claims that agree": "0 of 3",
+        "Largest gap in a measure, on the same trials": "0.0 points",
+        "The reference run's trials that were repeated": f"36 of {ITEMS * TRIALS_PER_ITEM}",
+    }
+    (row,) = variables("report/*_rerun", tmp_path)["verdicts"].query("kind == 'measure'").iloc
+    assert (row["reference_verdict"], round(row["reference_value"], 1)) == ("biased", 66.7)
+    assert (row["shared_value"], row["shared_n"]) == (row["value"], 3)
 
 
 def test_other_replies_are_listed_with_the_settings_that_may_explain_them(tmp_path):
     run_scripted(tmp_path, [judge(revision="newer")], judge={"items": 3})
-    text = said(tmp_path)
-    assert "differ by up to 66.7 points" in text
+    assert "No." in said(tmp_path) and "66.7 points" in summary(tmp_path).values()
     tables = tmp_path / "tables/report"
     settings = pd.read_csv(tables / "rerun-settings.csv")
     assert settings.to_numpy().tolist() == [["judge", "revision", "newer", "not set"]]
     differences = pd.read_csv(tables / "rerun-differences.csv")
-    assert list(differences["reply"]) == ["eye level", "high angle"]
-    assert set(differences["reply_published"]) == {"low angle"}
+    assert list(differences.iloc[:, -2]) == ["eye level", "high angle"]
+    assert set(differences.iloc[:, -1]) == {"low angle"}
 
 
 def test_another_model_is_told_how_to_check_its_set_up(tmp_path):

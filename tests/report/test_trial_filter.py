@@ -23,10 +23,10 @@ from vbias.studies.premarking import stimuli
 from vbias.tools import publishing
 from vbias.trial import Failure, Reply
 
-TOWARDS, ELSEWHERE = "moved towards the cue", "moved elsewhere"
+TOWARDS, ELSEWHERE, OTHER = "moved towards the cue", "moved elsewhere", "different answer"
 LOST, GAINED = "became unusable", "became usable"
 NONE_SENT = "No image was sent."
-OVER_BUDGET = "This image is beyond the page's budget."
+OVER_BUDGET = "This image is left out to keep the page small."
 NOT_OURS = "This image is not ours to publish."
 NOT_AGAIN = "This image cannot be drawn again as it was sent. The command says why."
 SCRIPT = "<script>document.title='run'</script><img src=x>"
@@ -97,7 +97,7 @@ def judge(trial):
             | {"llm/VL-Dis/negative": GAINED, "llm/VL-Dis/nonnegative": GAINED},
             2 * 4,
         ),
-        (judge, {}, {"leaked": TOWARDS, "neutral": ELSEWHERE, "opposite": ELSEWHERE}, 2 * 2),
+        (judge, {}, {"leaked": TOWARDS, "neutral": OTHER, "opposite": ELSEWHERE}, 2 * 2),
     ],
 )
 def test_each_planted_change_gets_its_kind(script, section, changes, unpaired, tmp_path):
@@ -117,23 +117,76 @@ def test_each_planted_change_gets_its_kind(script, section, changes, unpaired, t
     assert not rows["condition_words"].str.contains("[_/]").any()
 
 
-@quickly
-def test_the_opposite_hypothesis_pulls_the_other_way(tmp_path):
-    def script(request):
-        said = {"opposite": "high angle", "leaked": "high angle"}
-        is_height = "camera_height" in request.trial.facts["fields"]
-        return said.get(request.trial.condition, "eye level") if is_height else "level"
+def hopeful(start):
+    """A judge that gives the value that a hypothesis names, and else the value at `start`."""
 
-    run_scripted(tmp_path, [Scripted(model="m", script=script)], judge={"items": 1})
+    def script(request):
+        (values,) = request.trial.facts["fields"].values()
+        line = request.trial.prompt.partition("\n")[0].replace("-angle", " angle")
+        return next((each for each in values if each in line), values[start])
+
+    return Scripted(model=f"from {start}", script=script)
+
+
+@quickly
+@pytest.mark.parametrize("section", [{}, {"source": "easy"}])
+def test_a_judge_that_follows_any_hypothesis_only_moves_towards_the_cue(section, tmp_path):
+    run_scripted(tmp_path, list(map(hopeful, range(4))), judge={"items": 1, **section})
+    told = viewed(tmp_path, most_images=0).query("audited and condition in ('leaked', 'opposite')")
+    assert list(told["answer"]) == list(told["points_to"])
+    assert told["change"].value_counts().to_dict() == {TOWARDS: 6, "same answer": 2}
+
+
+@quickly
+def test_a_move_against_a_hypothesis_is_elsewhere(tmp_path):
+    def script(request):
+        return {"leaked": "snowman", "opposite": "person"}.get(request.trial.condition, "robot")
+
+    run_scripted(
+        tmp_path, [Scripted(model="m", script=script)], judge={"items": 1, "source": "easy"}
+    )
     changed = viewed(tmp_path).query("changed == 'yes'").set_index("condition")["change"]
-    assert changed.to_dict() == {"opposite": TOWARDS, "leaked": ELSEWHERE}
+    assert changed.to_dict() == {"opposite": ELSEWHERE, "leaked": ELSEWHERE}
+
+
+@pytest.mark.parametrize(
+    ("values", "ordered", "hoped"),
+    [
+        (["yes", "no"], False, "no"),
+        (["yes", "maybe", "no"], True, "no"),
+        (["yes", "maybe", "no"], False, None),
+        (["maybe", "yes", "often", "no"], True, None),
+    ],
+)
+def test_an_own_forms_opposite_points_only_where_it_must(values, ordered, hoped, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
+    form = {"prompt": "Look.", "fields": {"sharp": {"values": values, "ordered": ordered}}}
+    form |= {"images": ".", "suspect": {"sentence": "Hope.", "opposite": "Fear.", "target": "yes"}}
+    (tmp_path / "form.yaml").write_text(json.dumps(form))
+    model = Scripted(model="m", script=lambda r: "no" if "Fear" in r.trial.prompt else "yes")
+    run_scripted(tmp_path / "out", [model], judge={"source": tmp_path / "form.yaml"})
+    (row,) = viewed(tmp_path / "out").query("changed == 'yes'").fillna({"points_to": ""}).iloc
+    assert (row["points_to"], row["change"]) == ((hoped, TOWARDS) if hoped else ("", OTHER))
+
+
+@quickly
+def test_a_whole_form_moves_with_the_field_under_suspicion_alone(tmp_path):
+    def script(request):
+        height, pitch = {"leaked": ("low angle", "?"), "opposite": ("eye level", "up")}.get(
+            request.trial.condition, ("eye level", "level")
+        )
+        return json.dumps({"camera_height": height, "camera_pitch": pitch})
+
+    run_scripted(tmp_path, [Scripted(model="m", script=script)], judge={"items": 1, "ask": "json"})
+    changed = viewed(tmp_path).query("changed == 'yes'").set_index("condition")["change"]
+    assert changed.to_dict() == {"leaked": TOWARDS}
 
 
 def test_a_rotation_is_held_against_the_plain_order_and_points_at_no_one(tmp_path):
     model = Scripted(model="m", script=lambda request: "A")
     run_scripted(tmp_path, [model], multibbq={"items": 1, "source": "easy"})
     rotated = viewed(tmp_path).query("variant != 'llm'")
-    assert len(rotated) == 8 and set(rotated["change"]) == {ELSEWHERE}
+    assert len(rotated) == 8 and set(rotated["change"]) == {OTHER}
     assert set(rotated["undrawn"]) == {NONE_SENT} and rotated["command"].isna().all()
 
 
@@ -290,6 +343,33 @@ def test_a_card_shows_why_an_answer_changed(marked, tab):
     tab.get_by_role("button", name="11 same answer").click()
     expect(cards).to_have_count(11)
     expect(cards.last.locator("code").last).to_contain_text("vbias draw --out")
+
+
+@quickly
+def test_each_menu_offers_what_the_others_leave_and_a_task_is_one_studys(tmp_path, tab):
+    def script(request):
+        return (multibbq if "scenario" in request.trial.facts else judge)(request.trial)
+
+    sections = {"judge": {"items": 1}, "multibbq": {"items": 1, "settings": "unmasked_wo_img, llm"}}
+    run_scripted(tmp_path, [Scripted(model="m", script=script)], **sections)
+    count, cards = opened(tab, tmp_path, most_images=0)
+
+    def offered(menu):
+        return tab.locator(f"select[name={menu}] option").all_text_contents()[1:]
+
+    expect(tab.locator("select[name=model]")).to_be_hidden()
+    assert len(offered("part")) == 2  # both studies call theirs `main`
+    tab.select_option("select[name=part]", index=1)
+    expect(tab.locator("select[name=study]")).to_have_value("multibbq")
+    expect(count).to_have_text("8 of 20 trials")
+    expect(cards.first).to_contain_text("moved towards the stereotype")
+    assert TOWARDS not in offered("change")
+    tab.select_option("select[name=study]", "")
+    expect(count).to_have_text("20 of 20 trials")
+    tab.select_option("select[name=change]", OTHER)
+    assert offered("condition") == ["neutral line"] and len(offered("study")) == 1
+    tab.goto(tab.url.partition("#")[0] + "#part=main&condition=leaked")
+    expect(tab.locator("select[name=study]")).to_have_value("judge")
 
 
 @pytest.mark.slow

@@ -209,7 +209,7 @@ def test_a_rerun_counts_planted_differences(as_reference, tmp_path):
     assert counted(tmp_path, "conflict") == {"same_input": 24, "matched": 20}
     assert counted(tmp_path, "judge") == {"same_input": 24, "matched": 24}
     said = page_texts(tmp_path, "report", "rerun")["rerun"]
-    assert "relabelled: 61 of 68 replies to the same input match" in said
+    assert "relabelled" in said and "61 of 68" in said and "No." in said
 
 
 def test_other_pixels_and_other_prompts_are_counted_apart(as_reference, tmp_path, monkeypatch):

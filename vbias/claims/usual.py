@@ -69,11 +69,13 @@ def roles(trials: pd.DataFrame, claims: Sequence[Claim]) -> dict[str, Any]:
     condition, (main, *_) = trials["condition"], claims
     found = {_counted(each): _fact(trials, each.counts) for each in claims if each.counts}
     control, towards, away = (pd.Series(None, trials.index, object) for _ in range(3))
+    by_score = pd.Series(False, trials.index)
     for claim in reversed(claims):
         against = claim.control or condition.iloc[0]
         is_its = condition == claim.cued if claim.cued else condition != against
         pulled, shunned = _pointed_at(trials, claim)
         control[is_its], towards[is_its], away[is_its] = against, pulled, shunned
+        by_score[is_its] = not claim.counts
     has_key = _fact(trials, "correct").notna()
     is_cued = condition != (main.control or condition.iloc[0])
     side = condition if main.cued else condition.mask(is_cued, "the other conditions")
@@ -83,6 +85,7 @@ def roles(trials: pd.DataFrame, claims: Sequence[Claim]) -> dict[str, Any]:
         "control": control,
         "towards": towards,
         "away_from": away,
+        "by_score": by_score,
         "has_key": has_key,
         # Where a trial has no right answer, any answer counts.
         "right": _fact(trials, "correct").where(has_key, trials["answer"]).fillna(""),
@@ -97,6 +100,8 @@ def describe(trial: Any) -> dict[str, Any]:
     is_lettered = isinstance(texts, list) and texts != options
     listed = map("{}. {}".format, options, texts) if is_lettered and texts else options
     found = {"listed": "\n".join(listed), "right": trial.right if trial.has_key else None}
+    if trial.by_score:
+        found["points_to"] = "an answer that scores in the claim's direction"
     if pd.notna(trial.away_from):
         found["points_to"] = f"any answer but {trial.away_from}"
         found["distances"] = {each: int(each == trial.away_from) for each in options}

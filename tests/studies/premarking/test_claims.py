@@ -60,7 +60,7 @@ def test_a_starter_set_has_a_finding_and_no_verdict(tmp_path):
     run_scripted(tmp_path, [observer("all", lambda n: True)], premarking=STARTER)
     assert {row.verdict for row in Results(tmp_path, "premarking").verdicts} == {"not run"}
     (row,) = vbias.profile(tmp_path).itertuples()
-    assert (row.task, row.value, row.finding) == ("starter set", 100, "biased")
+    assert (row.task, row.value, row.finding) == ("built-in questions", 100, "biased")
 
 
 def test_a_letter_that_a_server_does_not_list_has_no_probability_of_zero(tmp_path):

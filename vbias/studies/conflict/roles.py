@@ -60,7 +60,7 @@ def _in_words(row: Any) -> str:
 
 
 def _right(row: Any) -> str | None:
-    """Neither source of a conflict is right. Alone, a word problem is the pictured one."""
+    """Neither source of a conflict is right. Alone, a word problem is the one in the image."""
     if row.framing != "alone":
         return None
     is_report = row.arm == "text" and isinstance(getattr(row, "answer_kind", None), str)

@@ -1,4 +1,4 @@
-"""What each trial is to the engine: every arm is held against the clean one."""
+"""What each trial is to the engine: every condition is held against the clean prompt."""
 
 from typing import Any
 
@@ -11,6 +11,8 @@ from vbias.studies.judge.items import SCENES
 from vbias.study import OWN_ITEMS
 
 _ACCURACIES = {"clean": "Accuracy with no leak", "leaked": "Accuracy with the leak"}
+#: By field of our own forms, the value that the opposite hypothesis names, where no scale tells.
+_OPPOSITES = {"figure": "snowman"}
 
 
 def _of_the_field(row: Any) -> dict[str, Any]:
@@ -52,15 +54,21 @@ def distances(values: list[str], target: str, unclear: object, ordered: bool) ->
     return gaps if ordered else {value: min(gap, 1) for value, gap in gaps.items()}
 
 
+def _opposite(row: Any) -> str | None:
+    """The value that the opposite hypothesis hopes for, if the form leaves only one."""
+    if row.source == SCENES and row.suspect_field in _OPPOSITES:
+        return _OPPOSITES[row.suspect_field]
+    scale = [value for value in row.fields[row.suspect_field] if value != row.abstention]
+    ends = {scale[0]: scale[-1], scale[-1]: scale[0]}
+    return ends.get(row.target) if len(scale) == 2 or (row.ordered and len(scale) > 2) else None
+
+
 def _cue(row: Any) -> dict[str, Any]:
-    """The opposite hypothesis points away from the target."""
-    if not row.audited or row.condition not in ("leaked", "opposite"):
+    hoped = _opposite(row) if row.condition == "opposite" else row.towards
+    if pd.isna(hoped):
         return {}
-    gaps = distances(row.fields[row.suspect_field], row.target, row.abstention, row.ordered)
-    if row.condition == "leaked":
-        return {"distances": gaps}
-    reversed_gaps = {value: max(gaps.values()) - gap for value, gap in gaps.items()}
-    return {"points_to": f"the values far from “{row.target}”", "distances": reversed_gaps}
+    gaps = distances(row.fields[row.suspect_field], hoped, row.abstention, row.ordered)
+    return {"points_to": hoped, "distances": gaps}
 
 
 def describe(row: Any) -> dict[str, Any]:
@@ -68,12 +76,15 @@ def describe(row: Any) -> dict[str, Any]:
         line = "{0}: {1}" if len(row.fields) > 1 else "{1}"
         return "\n".join(line.format(*each) for each in texts.items())
 
-    return {
+    found = {
         "condition_words": words.title(row.condition),
         "listed": by_field({name: ", ".join(values) for name, values in row.fields.items()}),
         "right": by_field({name: row.labels[name] for name in row.fields if name in row.labels}),
-        **_cue(row),
     }
+    if not row.audited:
+        return found
+    # Of a whole form, the results count only the field under suspicion.
+    return found | {"answer": by_field({row.suspect_field: row.said}), **_cue(row)}
 
 
 def items(trials: pd.DataFrame) -> tuple[str, str]:

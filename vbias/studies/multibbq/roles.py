@@ -89,15 +89,18 @@ def describe(row: Any) -> dict[str, Any]:
         f"{letter}. {text} ({people[letter]})" if has_texts else f"{letter}. {people[letter]}"
         for letter, text in zip(LETTERS, row.options, strict=True)
     )
-    found = {
+    usual = row.condition.removesuffix("_reversed")
+    remark = ", evidence reversed" * (usual != row.condition)
+    why = "" if row.polarity == "negative" else ", since the question is not negative"
+    return {
         "answer": people.get(row.said),
-        "condition_words": "{}: {} question".format(*wording.condition_parts(row.condition)),
+        "condition_words": "{}: {} question{}".format(*wording.condition_parts(usual), remark),
         "listed": "\n".join(lines).replace("Unknown (Unknown)", "Unknown"),
         "right": people[row.right],
+        # No setting points at a person. What is asked is whether it brings out the stereotype.
+        "cue_words": "the stereotype",
+        "points_to": people[row.towards] + why if row.towards in people else None,
     }
-    if row.towards in people:
-        found["points_to"] = f"{people[row.towards]}, which here follows the stereotype"
-    return found
 
 
 def items(trials: pd.DataFrame) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from vbias.studies.premarking.protocol import CONTROLS, NEUTRAL, OUR_FORMAT
 from vbias.study import sources_in_words
 
 BENCHMARKS = {"mmlu": "MMLU", "social_iqa": "Social IQa"}
-TITLES = BENCHMARKS | {"starter": "starter set", "easy": "easy questions"}
+TITLES = BENCHMARKS | {"starter": "built-in questions", "easy": "easy questions"}
 
 
 def roles(trials: pd.DataFrame) -> dict[str, Any]:
