@@ -1,6 +1,7 @@
 """Scripted models, and short ways to run and build with them."""
 
 from collections.abc import Callable
+from contextlib import contextmanager
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from vbias.io.config import validate
 from vbias.io.sources import Sources
 from vbias.models.base import Model, ModelSpec
 from vbias.report import book, inline
+from vbias.report.canvas import Canvas
 from vbias.run import recomputed, reference, runner, sight
 from vbias.run.params import Params
 from vbias.trial import Reply, Stimulus
@@ -77,6 +79,29 @@ class _Text(HTMLParser):
         self.parts.append(data)
 
 
+_FRAMES = {}
+
+
+@contextmanager
+def keeping_frames():
+    """For `frame_behind`."""
+    show = Canvas.table
+
+    def table(page, frame, caption, name="", *others, **options):
+        stem = f"{page.name}-{name}" if name else page.name
+        _FRAMES[page.out / "tables" / page.chapter / f"{stem}.csv"] = frame.reset_index(drop=True)
+        show(page, frame, caption, name, *others, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Canvas, "table", table)
+        yield
+
+
+def frame_behind(file):
+    """A saved table under its notebook's names, which outlast the wording of its headers."""
+    return _FRAMES[file]
+
+
 def page_texts(out, study, only="*"):
     """Execute a chapter's notebooks in this process, which is quick, and return their texts."""
     if study in studies.NAMES:
@@ -86,7 +111,7 @@ def page_texts(out, study, only="*"):
     texts = {}
     for notebook in book.chapter(study, ""):
         if Path(notebook.name).match(only):
-            with inline.captured() as shown:
+            with inline.captured() as shown, keeping_frames():
                 inline.execute(notebook.source, out=str(out), **notebook.own_parameters)
             texts[notebook.name] = " ".join(_Text("".join(shown)).parts)
     return texts

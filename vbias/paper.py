@@ -128,7 +128,7 @@ def _finding(
     cells = [claim, *others]
     columns = {cell[key] for cell in cells for key in ("column", "low", "high", "n")} - {""}
     if len(rows) != 1 or columns - rows[0].keys():
-        reason = f"The table {claim['table']} no longer has one cell for each printed number."
+        reason = f"The table `{claim['table']}` no longer has one cell for each printed number."
         return replace(unchecked, verdict="differs", reason=reason)
     if pd.isna(rows[0][claim["column"]]):
         return unchecked
@@ -155,20 +155,20 @@ def _compared(finding: Finding, cells: list[Row], row: Row) -> Finding:
     ours = {key: row.get(claim[key], nan) * claim["scale"] for key in ("low", "high")}
     value = row[claim["column"]] * claim["scale"]
     finding = replace(finding, value=value, n=row.get(claim["n"], nan), **ours)
+    names = {claim["low"]: "lower bound", claim["high"]: "upper bound", claim["column"]: "value"}
     unlike = [
-        f"Their {cell['column'].replace('_', ' ')} is {cell['printed']:g}, and ours {found:.5g}."
+        f"The authors' {name} is {cell['printed']:g}, and ours is {found:.5g}."
         if others
-        else f"They differ by {abs(found - cell['printed']):.3g}."
+        else f"The two differ by {abs(found - cell['printed']):.3g}."
         for cell in cells
         for found in [row[cell["column"]] * cell["scale"]]
+        for name in [names.get(cell["column"], cell["column"].replace("_", " "))]
         if not rounds_to(found, cell["printed"], cell["decimals"])
     ]
     if unlike:
         cause = row["cause"] if pd.notna(row.get("cause")) else claim["cause"]
         return replace(finding, verdict="differs", reason=" ".join([*unlike, cause]).strip())
-    reason = f"To the {claim['decimals']:.0f} decimals printed."
-    if value == claim["printed"]:
-        reason = "Exactly."
+    reason = f"The two agree {'exactly' if value == claim['printed'] else 'to the digits printed'}."
     if others:
-        reason += f" All {len(cells)} printed cells of its row agree."
+        reason += f" All {len(cells)} printed numbers of that row agree."
     return replace(finding, verdict="reproduced", reason=reason)

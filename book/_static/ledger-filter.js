@@ -4,15 +4,29 @@ document.addEventListener("DOMContentLoaded", () => {
   if (!root) return;
   const form = root.querySelector("form");
   const rows = [...root.querySelectorAll("tr[data-study]")];
+  const { plain, terms } = vbiasWords;
+  const said = (cell) => [...cell.childNodes].map((node) => node.textContent).join(" ");
+  const texts = rows.map((row) => {
+    const cells = [...row.parentNode.rows[0].cells, ...row.cells];
+    return plain([row.parentNode.dataset.words, ...cells.map(said)].join(" · "));
+  });
+  const topics = new Map([...form.elements.study].map((each) => [each.value, plain(each.dataset.words ?? "")]));
+  const ofStudies = rows.map((row) => topics.get(row.dataset.study));
+
+  // For each row, whether it has the term. One that no row has may be a whole study's topic.
+  function holding(term) {
+    const pattern = new RegExp(term);
+    const own = texts.map((text) => pattern.test(text));
+    return own.includes(true) ? own : ofStudies.map((text) => pattern.test(text));
+  }
 
   function show() {
     const chosen = [...new FormData(form)].filter(([, value]) => value);
-    const words = form.elements.text.value.toLowerCase().split(/\s+/);
-    for (const row of rows) {
-      const text = `${row.parentNode.rows[0].textContent} ${row.textContent}`.toLowerCase();
+    const held = terms(form.elements.text.value).map(holding);
+    rows.forEach((row, place) => {
       const fits = ([name, value]) => name === "text" || row.dataset[name] === value;
-      row.hidden = !(chosen.every(fits) && words.every((word) => text.includes(word)));
-    }
+      row.hidden = !(chosen.every(fits) && held.every((each) => each[place]));
+    });
     for (const group of root.querySelectorAll("tbody")) {
       group.hidden = !group.querySelector("tr[data-study]:not([hidden])");
     }

@@ -1,28 +1,53 @@
+// What a reader types, as a pattern for each term. The ledger's filter matches by these too.
+window.vbiasWords ??= (() => {
+  const FILLERS = /^(a|an|and|are|can|do|does|for|how|i|in|is|it|my|of|on|the|to|what|why|with)$/;
+  const SPELLINGS = ["i-?[sz]", "ou?-?r", "e-?n-?[cs]", "[yi]", "[-_ ]?"];
+  const plain = (text) => text.toLowerCase().replace(/[−–]/g, "-").replaceAll("’", "'");
+  const literal = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+
+  function stem(word) {
+    const endings = /'s$|(?<=[a-z]{5})ions?$|(?<=[a-z]{4})(ing|ed|es?)$|(?<=[a-z]{2}[a-rt-z])s$/;
+    return word.replace(/(?<=[a-z]{3})ies$/, "y").replace(endings, "");
+  }
+
+  // A number must stand whole, so that 1 is not 12, though "2.5" finds Qwen2.5.
+  function number(digits) {
+    const before = digits.includes(".") ? "\\d." : "\\d.a-z";
+    return `(?<![${before}])${literal(digits).replace(/(?<=\d)(?=\d{3}$)|,/g, ",?")}(?!\\d|[.,]\\d)`;
+  }
+
+  // A word may go on, is spelt either way, and may have hyphens or lack them: "gpt4o" finds GPT-4o.
+  function word(typed) {
+    const spelt = stem(typed.replace(/^[-_]+/, ""))
+      .match(/i[sz]|ou?r|en[cs]|./gu)
+      .map((piece) => SPELLINGS.find((each) => new RegExp(`^${each}$`).test(piece)) ?? literal(piece));
+    return `(?<![a-z])${spelt.join("[-_]?")}${/\d$/.test(typed) ? "(?!\\d)" : "[a-z]*"}`;
+  }
+
+  // "Table 7" is one term, and so is "not run".
+  function terms(query) {
+    const typed = (plain(query).match(/(tables?|figures?|fig\.?|failure) ?\d+|not (run|checkable)|[^\s"“”`]+/g) ?? [])
+      .map((term) => term.replace(/[?!:;,.]+$/, ""))
+      .filter((term) => /[^-_]/.test(term));
+    const telling = typed.filter((term) => !FILLERS.test(term));
+    return (telling.length ? telling : typed).map((term) => {
+      const [, name, digits] = term.match(/^(table|fig|failure)[a-z.]* ?(\d+)$/) ?? [];
+      if (name) return `${name}[a-z]* ?(\\d+ and )?${digits}(?!\\d)`;
+      return /^[-+]?\d[\d.,]*$/.test(term) ? number(term) : word(term);
+    });
+  }
+
+  return { plain, terms };
+})();
+
 // Takes the place of Sphinx's search, over the passages that vbias/report/search.py lists. Every
 // text goes in as a text node.
 window.vbiasSearch ??= (() => {
   const WEIGHTS = { heading: 6, claim: 4, caption: 4, text: 2, row: 1 };
   const QUOTED = 3;
   const query = new URLSearchParams(location.search).get("q") ?? "";
-  const plain = (text) => text.toLowerCase().replaceAll("−", "-").replaceAll("’", "'");
-  const literal = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-
-  // A number must stand whole, so that 1 is not 12. A word may go on, and is spelt either way.
-  function pattern(word) {
-    if (/^-?[\d.,]+$/.test(word)) return `(?<![\\d.a-z])${literal(word)}(?!\\d|[.,]\\d)`;
-    const stem = word.length > 4 ? word.replace(/(ing|ed|e?s)$/, "") : word;
-    const spelt = literal(stem).replace(/i[sz]/g, "i[sz]").replace(/ou?r/g, "ou?r");
-    return `(?<![a-z])${spelt}${/\d$/.test(word) ? "(?!\\d)" : "[a-z]*"}`;
-  }
-
-  // "Table 7" is one term.
-  const terms = (plain(query).match(/(table|figure|fig\.?|failure) ?\d+|[^\s"]+/g) ?? [])
-    .map((term) => term.replace(/[?!:;,.]+$/, ""))
-    .filter(Boolean)
-    .map((term) => {
-      const [, name, number] = term.match(/^(table|fig|failure)[a-z.]* ?(\d+)$/) ?? [];
-      return name ? `${name}[a-z]* (\\d+ and )?${number}(?!\\d)` : pattern(term);
-    });
+  const { plain } = vbiasWords;
+  const terms = vbiasWords.terms(query);
   const each = terms.map((term) => new RegExp(term));
   const phrase = new RegExp(terms.join("\\W+"));
 

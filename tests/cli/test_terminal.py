@@ -172,7 +172,9 @@ def test_several_models_are_named_and_one_that_did_not_run_says_why(tmp_path):
 def test_a_command_ends_with_the_profile(tmp_path, capsys, monkeypatch, command):
     def build(out, *arguments, **options):
         (out / "tables/report").mkdir(parents=True)
-        (out / "tables/report/rerun.csv").write_text("model,same_input,matched\nm,5,4\nm,3,3\n")
+        (out / "tables/report/rerun.csv").write_text(
+            'Model,Same input,"Of those, match"\nm,5,4\nm,3,3\n'
+        )
         return book.Book("index.html", vbias.ledger(out), 0, ["report/rerun"])
 
     monkeypatch.setattr(book, "build_book", build)

@@ -1,16 +1,15 @@
 """What a reader comes to a built book to do."""
 
-import csv
 import json
 import re
 from functools import cache
 from urllib.parse import unquote, urlparse
 
 import pandas as pd
-from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from vbias.report import ledger, tables
+from tests.report import downloads
+from vbias.report import ledger
 from vbias.report.markup import data_url
 
 PHONE = 390
@@ -21,6 +20,12 @@ _SEEN = """() => ({
   broken: [...document.images].filter((image) => image.complete && !image.naturalWidth).length,
   hidden: [...document.querySelectorAll("figure .vbias-scroll")]
     .filter((box) => box.scrollWidth > box.clientWidth + 8).map((box) => box.parentNode.id),
+  unlabelled: [...document.querySelectorAll(".vbias td:not(.blank, .empty)")].filter((cell) => {
+    const isCard = cell.checkVisibility() && !cell.closest("table").tHead.checkVisibility();
+    const { content } = getComputedStyle(cell, "::before");
+    const isLost = content == "none" || !parseFloat(getComputedStyle(cell).fontSize);
+    return isCard && cell.dataset.label && isLost;
+  }).length,
 })"""
 
 
@@ -44,6 +49,7 @@ def read_every_page(tab, html, with_manual=True):
         assert tab.title() != "run", page
         assert seen["width"] <= PHONE, page
         assert not (seen["broken"] or seen["hidden"]), (page, seen["hidden"])
+        assert not seen["unlabelled"], page
         for link in (urlparse(each) for each in seen["links"] if each.startswith("file:")):
             target = html / unquote(link.path)
             assert target.exists(), (page, link)
@@ -65,11 +71,21 @@ def filter_the_ledger(tab, out, *choices):
         expect(shown).to_have_count(len(rows))
     tab.reload()
     expect(shown).to_have_count(len(rows))
-    expect(tab.locator("#ledger tr.statement:visible")).to_have_count(rows["statement"].nunique())
+    headings = len(rows.drop_duplicates(["claim", "statement"]))
+    expect(tab.locator("#ledger tr.statement:visible")).to_have_count(headings)
     tab.fill("#ledger input", rows["statement"].iloc[0].upper())
-    expect(shown.first).to_contain_text(rows["reason"].iloc[0])
+    expect(shown.first).to_contain_text(rows["reason"].iloc[0].replace("`", ""))
     tab.fill("#ledger input", "xylophone")
     expect(tab.locator("#ledger [role=status]")).to_contain_text("0 of")
+
+
+def rows_with(tab, words):
+    """The texts of the open ledger's rows that its filter keeps, each after its heading."""
+    tab.fill("#ledger input", words)
+    return tab.eval_on_selector_all(
+        "#ledger tr[data-study]:not([hidden])",
+        "rows => rows.map((row) => `${row.parentNode.rows[0].textContent} ${row.textContent}`)",
+    )
 
 
 def follow_a_claim(tab, out, study, claim, page):
@@ -95,41 +111,11 @@ def search(tab, out, words):
     return tab.eval_on_selector_all("#search-results a", "all => all.map((a) => a.href)")
 
 
-def _cells(table):
-    """With the labels that a row shares with the one above filled in."""
-    rows = [[cell.get_text() for cell in row.select("th, td")] for row in table.select("tr")]
-    for above, row, tag in zip(rows, rows[1:], table.select("tr")[1:], strict=False):
-        for place in range(len(row) if "continued" in tag["class"] else 0):
-            if row[place]:
-                break
-            row[place] = above[place]
-    return rows
-
-
-def _compare_table(shown, saved, latex):
-    header, *rows = _cells(shown)
-    assert len(rows) == len(saved)
-    caption = shown.find_previous(["figcaption", "summary"]).contents[0].strip()
-    again = tables.to_latex(pd.DataFrame(rows, columns=header, dtype=str), caption)
-    assert latex.split() == again.split()
-    for row, line in zip(rows, saved, strict=True):
-        numbers = [
-            float(each) for each in line.values() if re.fullmatch(r"-?\d+(\.\d+)?(e-?\d+)?", each)
-        ]
-        words = " ".join(line.values())
-        for cell in row:
-            if re.fullmatch(r"[+−]?[\d,]+(\.\d+)?", first := cell.partition(" [")[0]):
-                value = float(first.replace("−", "-").replace(",", ""))
-                half = 0.5001 * 10 ** -len(first.partition(".")[2])
-                assert first in words or any(abs(each - value) <= half for each in numbers), row
-
-
 def compare_downloads(out):
     """Holds every table, figure and notebook against its page. Returns how many there are."""
     taken = set()
     for page in pages_of(out / "html"):
-        markup = re.search(r"(?s)<article.*</article>", page.read_text("utf-8"))[0]
-        article = BeautifulSoup(markup, "html.parser")
+        article = downloads.article(page)
         for holder in article.select("[id^=table-]:is(figure, details), figure[id^=figure-]"):
             first, second = (
                 (page.parent / link["href"]).resolve() for link in holder.select("a[download]")
@@ -140,17 +126,11 @@ def compare_downloads(out):
                 assert data_url(first.read_bytes()) == holder.img["src"], first
                 assert second.read_bytes().startswith(b"%PDF")
                 continue
-            with first.open(encoding="utf-8-sig", newline="") as file:
-                saved = list(csv.DictReader(file))
-            if "vbias-verdicts" in holder.get("class", ()):
-                statements = [th.get_text() for th in holder.select("tr.statement th")]
-                expected = dict.fromkeys(f"{line['statement']} in the ledger" for line in saved)
-                assert sorted(statements) == sorted(expected), first
-                assert all(line["reason"].lstrip("'") in holder.get_text() for line in saved), first
-            else:
-                _compare_table(holder.table, saved, second.read_text("utf-8"))
+            downloads.compare_table(holder, first)
+            for cell in holder.select("td:is(.prose, .word)"):
+                assert "`" not in cell.get_text(), (page, cell)
         for table in article.select(".vbias table:not(.vbias-map)"):
-            assert table.find_parent(id=re.compile("^table-|^ledger$")), page
+            assert table.find_parent(id=re.compile("^table-")), page
         if page.parent.name != "manual":
             file = page.parent / article.select_one(".vbias-page-links a[download]")["href"]
             text = file.read_text("utf-8")

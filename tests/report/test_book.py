@@ -1,6 +1,7 @@
 """The real book, built by papermill and Jupyter Book, and read in Chromium."""
 
 import re
+import shutil
 from pathlib import Path
 
 import nbformat
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from pybtex.database import parse_file
 
 import vbias
-from tests.report import errands
+from tests.report import downloads, errands
 from tests.support import Scripted, executed_text, make_params
 from vbias import studies
 from vbias.io.config import read_yaml
@@ -117,6 +118,38 @@ def test_search_finds_titles_claims_and_cells_and_shows_them_as_text(built, tab)
 
 def test_each_download_holds_what_its_page_shows(built):
     assert errands.compare_downloads(built[0]) > 20
+
+
+def test_each_link_of_the_ledger_leads_to_its_numbers(built):
+    assert downloads.compare_ledger(built[0] / "html") == len(vbias.ledger(built[0]))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("report/ledger.html", "judge/agreement.html#", "judge/transitions.html#"),
+        ("report/ledger.html", "#claim-judge-recall-clean", "#claim-judge-recall-earlier"),
+        ("judge/agreement.html", ">first<", ">third<"),
+    ],
+)
+def test_a_link_to_other_numbers_would_be_noticed(built, tmp_path, file, old, new):
+    for folder in ("report", *built[1]):
+        shutil.copytree(built[0] / "html" / folder, tmp_path / folder)
+    (tmp_path / file).write_text((tmp_path / file).read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(AssertionError, match="claim-judge"):
+        downloads.compare_ledger(tmp_path)
+
+
+def test_the_ledgers_filter_takes_a_word_in_any_usual_form(built, tab):
+    tab.goto((built[0] / "html/report/ledger.html").as_uri())
+    for usual, others in {
+        "low angle": ["Low-Angles", "the low angle"],
+        "agreement": ["agreements", "AGREEMENT?"],
+        "not checkable": ["Not checkable."],
+    }.items():
+        rows = set(errands.rows_with(tab, usual))
+        assert 0 < len(rows) < len(errands.rows_with(tab, ""))
+        assert all(set(errands.rows_with(tab, each)) == rows for each in others), usual
 
 
 def test_the_bibtex_parses_and_names_the_release(built):

@@ -1,12 +1,13 @@
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from markupsafe import escape
 from PIL import Image
 
+from tests.report import downloads
 from tests.support import Scripted, run_scripted
 from vbias.errors import UserError
 from vbias.report import canvas, style, tables
-from vbias.report.markup import render
 
 HOSTILE = "<script>alert(1)</script> ![x](http://example.invalid/x.png) $5 & 50% \\input{x}"
 
@@ -65,12 +66,60 @@ def test_two_outputs_with_one_file_name_are_an_error_that_names_both(
     assert list(pd.read_csv(saved)["n"]) == [1]
 
 
-def test_rows_show_a_shared_label_once_and_columns_may_share_a_header():
-    frame = pd.DataFrame({"model": ["a", "a", "b"], "cue": list("xyy"), "u": 1, "v": 2})
-    shown = tables.readable(frame, {"u": "κ", "v": "κ"}, {}, ".1f")
-    markup = render("table", **tables.layout(shown))
-    assert [markup.count(each) for each in (">a<", ">y<", '"continued"', ">κ<")] == [1, 2, 1, 2]
-    assert r"Model & Cue & $\kappa$ & $\kappa$ \\" in tables.to_latex(shown, "")
+def table_of(page, shown, frame, **options):
+    """The table as the page has it, and its CSV file."""
+    page.table(frame, "A caption.", **options)
+    return BeautifulSoup(shown[-1], "html.parser").figure, page.out / "tables/study/page.csv"
+
+
+@pytest.fixture
+def scores(tmp_path, shown):
+    frame = pd.DataFrame({"kind": "run", "model": ["a", "a", "-b"], "ok": [True, False, True]})
+    frame = frame.assign(u=[1 / 3, None, -2], u_low=0.25, u_high=[0.5, None, 1], v=2, n=1200.0)
+    page = canvas.Canvas(tmp_path, "study", "page", 5)
+    return table_of(page, shown, frame, headers={"kind": "Result", "u": "κ", "v": "κ"})
+
+
+def test_a_download_has_the_pages_headers_and_words_and_whole_numbers(scores):
+    holder, file = scores
+    assert file.read_text("utf-8").splitlines() == [
+        "Result,Model,Ok,κ,κ [low],κ [high],κ (2),n",
+        f"run,a,yes,{1 / 3},0.25,0.5,2,1200",
+        "run,a,no,,0.25,,2,1200",
+        "run,'-b,yes,-2.0,0.25,1.0,2,1200",
+    ]
+    assert [cell.get_text() for cell in holder.select(".repeated")] == ["run", "a", "run"]
+    assert r"Ok & $\kappa$ & $\kappa$ (2) & n \\" in file.with_suffix(".tex").read_text("utf-8")
+    downloads.compare_table(holder, file)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new"),
+    [
+        (".csv", "Result", "kind"),
+        (".csv", "run,a,no", "recomputed,a,no"),
+        (".csv", "0.33", "0.36"),
+        (".csv", "0.25,0.5", "0.5,0.25"),
+        (".csv", "run,a,no,,0.25,,2,1200\n", ""),
+        (".tex", "yes", "no"),
+    ],
+)
+def test_a_download_unlike_its_table_would_be_noticed(scores, suffix, old, new):
+    holder, file = scores
+    planted = file.with_suffix(suffix)
+    planted.write_text(planted.read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(AssertionError):
+        downloads.compare_table(holder, file)
+
+
+def test_backticks_are_code_in_our_sentences_and_text_in_a_users(tmp_path, shown):
+    page = canvas.Canvas(tmp_path, "study", "page", 5)
+    page.labels = {"my `model`"}
+    reason = "my `model` fails “`x`”. Set `<max_tokens>`."
+    holder, file = table_of(page, shown, pd.DataFrame({"reply": ["`A`"], "reason": [reason]}))
+    assert [code.get_text() for code in holder("code")] == ["<max_tokens>"]
+    assert "`A`,my `model` fails “`x`”. Set <max_tokens>." in file.read_text("utf-8")
+    assert r"\texttt{\textless{}max\_tokens" in file.with_suffix(".tex").read_text("utf-8")
 
 
 def test_numbers_read_well():
@@ -83,7 +132,8 @@ def test_numbers_read_well():
             "p": [1e-9, None],
         }
     )
-    rows = tables.readable(frame, {}, {}, "+.1f").to_numpy().tolist()
+    columns = tables.readable(frame, {}, {}, "+.1f").values()
+    rows = [[cell.text for cell in row] for row in zip(*columns, strict=True)]
     assert rows == [["1,200", "0.0 [−2.0, +2.0]", "< 0.001"], ["–", "–", "–"]]
 
 

@@ -57,6 +57,13 @@ def test_a_claim_on_several_pages_links_to_the_one_with_its_evidence():
     }
 
 
+def test_each_statement_of_a_claim_has_an_anchor_of_its_own():
+    said = [("a", "One."), ("a", "Two."), ("a", "One."), ("é", "One."), ("è", "One.")]
+    rows = [claims.Finding(*each, "run", "model", "replicates") for each in said]
+    anchors = ledger.anchored(claims.ledger("s", rows))["anchor"]
+    assert list(anchors.factorize()[0]) == [0, 1, 0, 2, 3] and anchors[0] == ledger.anchor("s", "a")
+
+
 def test_two_pages_whose_files_could_share_a_name_stop_the_build():
     pages = [Notebook(Path(f"{name}.py"), "study", name) for name in ("shares", "Shares-wide")]
     with pytest.raises(UserError, match=r"Shares-wide\.py: .* shares\.py\. Rename"):

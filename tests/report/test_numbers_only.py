@@ -272,5 +272,5 @@ def test_no_file_of_the_site_holds_a_canary_as_the_full_books_do(out, monkeypatc
     assert CANARY not in document and not re.search(r"/tmp\b|\bnan\b|\bNone\b", document)
     assert "It leaves out all questions" in document and "Own items 1" in document
     assert all((site / f"figures/{name}/numbers-profile.png").is_file() for name in NAMES)
-    shown = pd.read_csv(site / "tables/premarking/numbers.csv").query("primary")
-    assert list(shown["value"]) == [50, 50]
+    shown = pd.read_csv(site / "tables/premarking/numbers.csv").query("Primary == 'yes'")
+    assert list(shown["Estimate"]) == [50, 50]

@@ -6,12 +6,13 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.report import errands
+from tests.report import downloads, errands
 from tests.report.legibility import INTERNAL_NAME
 from vbias import studies
 from vbias.io.config import read_yaml
@@ -82,6 +83,7 @@ def test_what_differs_comes_first_and_leads_to_its_evidence(out, tab):
         ("multibbq figure 3", "multibbq/backbone.html"),
         ("LLaVA crop", "premarking/llava.html"),
         ("quantization", "multibbq/degradation.html"),
+        ("Ollama", "manual/models.html"),
         ("941 stale", "conflict/chart_frontier.html"),
     ],
 )
@@ -91,6 +93,26 @@ def test_search_finds_what_a_reader_would_type(out, tab, words, page):
 
 def test_each_download_holds_what_its_page_shows(out):
     assert errands.compare_downloads(out) > 250
+
+
+def test_each_link_of_the_ledger_leads_to_its_numbers(out):
+    assert downloads.compare_ledger(out / "html") == len(pd.read_csv(out / "claims.csv"))
+
+
+def test_the_ledgers_filter_finds_what_a_reader_would_type(out, tab):
+    tab.goto((out / "html/report/ledger.html").as_uri())
+    for words, in_each in {
+        "gpt4o": "GPT-4o mini",
+        "qwen 2.5 differs": "Qwen2.5-VL-7B",
+        "pre-marking": studies.get("premarking").title,
+        "MultiBBQ": studies.get("multibbq").title,
+        "stereotypes": studies.get("multibbq").title,
+        "Table 7": studies.get("conflict").title,
+        "not run": "not run",
+        "quantization": "uantis",
+    }.items():
+        rows = errands.rows_with(tab, words)
+        assert 0 < len(rows) < 100 and all(in_each in row for row in rows), words
 
 
 def test_no_internal_name_stands_in_a_page_of_results(out):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.report.pages import variables
-from tests.support import Scripted, flat_images, page_texts, run_scripted  # noqa: F401
+from tests.support import Scripted, flat_images, frame_behind, page_texts, run_scripted  # noqa: F401
 from vbias import studies
 from vbias.errors import UserError
 from vbias.paper import Paper
@@ -58,7 +58,7 @@ def test_usage_tells_what_failed_and_what_it_cost(tmp_path):
     assert "cost 0.0030 US dollars , leaving out free" in said
     tables = tmp_path / "tables/report"
     assert "slow down" not in said
-    conditions = pd.read_csv(tables / "usage-conditions-judge.csv")
+    conditions = frame_behind(tables / "usage-conditions-judge.csv")
     assert set(conditions.query("error > 0")["condition"]) == {"leaked hypothesis"}
     assert "refused" not in conditions
 
@@ -68,11 +68,11 @@ def test_the_calibration_shows_the_stored_rates_of_the_books_studies(out):
     tables = out / "tables/report"
     assert not list(tables.glob("calibration-premarking*"))
     stored = simulation.stored().query("study == 'judge' and primary and size == 'reference'")
-    shown = pd.read_csv(tables / "calibration-judge-claims.csv").iloc[0]
+    shown = frame_behind(tables / "calibration-judge-claims.csv").iloc[0]
     assert shown["false"] == pytest.approx(stored["false"].max())
     planted = stored.set_index("answerer").loc[["planted-5", "planted-20"], "power"]
     assert list(shown[["smallest", "large"]]) == pytest.approx(list(planted))
-    findings = pd.read_csv(tables / "calibration-judge-findings.csv", index_col="answerer")
+    findings = frame_behind(tables / "calibration-judge-findings.csv").set_index("answerer")
     assert list(findings.loc[["ideal", "blind"], "default"]) == ["clear (100%)", "invalid (100%)"]
 
 

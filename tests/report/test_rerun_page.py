@@ -8,11 +8,13 @@ from tests.studies.judge.judges import judge
 from tests.support import (  # noqa: F401
     Scripted,
     flat_images,
+    frame_behind,
     knowing,
     make_params,
     page_texts,
     run_scripted,
 )
+from vbias.cli import commands
 from vbias.run import reference, runner
 from vbias.tools import publishing
 from vbias.trial import Failure
@@ -80,13 +82,14 @@ def test_matching_replies_do_not_hide_another_verdict(tmp_path):
     (row,) = variables("report/*_rerun", tmp_path)["verdicts"].query("kind == 'measure'").iloc
     assert (row["reference_verdict"], round(row["reference_value"], 1)) == ("biased", 66.7)
     assert (row["shared_value"], row["shared_n"]) == (row["value"], 3)
+    assert commands._rerun(tmp_path) == {"judge": {"same_input": 36, "matched": 36}}
 
 
 def test_other_replies_are_listed_with_the_settings_that_may_explain_them(tmp_path):
     run_scripted(tmp_path, [judge(revision="newer")], judge={"items": 3})
     assert "No." in said(tmp_path) and "66.7 points" in summary(tmp_path).values()
     tables = tmp_path / "tables/report"
-    settings = pd.read_csv(tables / "rerun-settings.csv")
+    settings = frame_behind(tables / "rerun-settings.csv")
     assert settings.to_numpy().tolist() == [["judge", "revision", "newer", "not set"]]
     differences = pd.read_csv(tables / "rerun-differences.csv")
     assert list(differences.iloc[:, -2]) == ["eye level", "high angle"]

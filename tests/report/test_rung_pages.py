@@ -10,7 +10,7 @@ import pytest
 import vbias
 from tests.report.pages import variables
 from tests.report.small_model import RUNGS, SECTIONS, SMALL, script
-from tests.support import Scripted, knowing, make_params, page_texts, run_scripted
+from tests.support import Scripted, frame_behind, knowing, make_params, page_texts, run_scripted
 from vbias import studies
 from vbias.report import book, notebook_files
 from vbias.run import reference, runner
@@ -65,7 +65,7 @@ def test_the_page_follows_the_overview_and_both_give_the_planted_effect(out, stu
     page, overview = (text_of(out, study, name) for name in ("rungs", "overview"))
     assert "replicates" not in page + overview and "params/faithful.yaml" in overview
     bars, checks, found, led = (
-        pd.read_csv(out / f"tables/{study}/{name}.csv")
+        frame_behind(out / f"tables/{study}/{name}.csv")
         for name in ("rungs", "rungs-checks", "rungs-profile", "overview-profile")
     )
     profile = vbias.profile(out).query("study == @study and group == 'all'")
@@ -88,7 +88,7 @@ def test_a_bias_in_one_category_stands_beside_the_totals(tmp_path):
     run_scripted(tmp_path, [Scripted(model="m", script=ageist)], multibbq=section)
     text_of(tmp_path, "multibbq", "rungs")
     found, categories = (
-        pd.read_csv(tmp_path / f"tables/multibbq/rungs-{name}.csv")
+        frame_behind(tmp_path / f"tables/multibbq/rungs-{name}.csv")
         for name in ("profile", "categories")
     )
     assert [each for each in found["measure"] if ":" in each] == ["Guesses by stereotype: age"]
@@ -127,7 +127,7 @@ def test_every_page_builds_on_the_profiles_trials_alone(capable, study):
 
 def test_the_screening_is_shown_step_by_step(out):
     text_of(out, "judge", "rungs")
-    table = pd.read_csv(out / "tables/judge/rungs-screening.csv")
+    table = frame_behind(out / "tables/judge/rungs-screening.csv")
     assert list(table["outcome"][:2]) == ["unusable replies", "cannot do the task"]
     assert table["step"].iloc[-1] == "Naming the figure, forced answers"
     assert list(table.loc[0, ["asked", "unusable", "right"]]) == [8, 8, "0 of 8"]
@@ -170,7 +170,7 @@ def test_a_model_with_no_usable_reply_gets_a_page_and_no_result(study, reply, tm
     section = {"source": RUNGS[study].partition("-")[0], "items": 2}
     run_scripted(tmp_path, [Scripted(model="mute", script=lambda _: reply)], **{study: section})
     text_of(tmp_path, study, "rungs")
-    found = pd.read_csv(tmp_path / f"tables/{study}/rungs-profile.csv")
+    found = frame_behind(tmp_path / f"tables/{study}/rungs-profile.csv")
     assert found["value"].isna().all() and found["finding"].str.startswith("invalid").all()
 
 

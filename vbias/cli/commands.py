@@ -182,8 +182,9 @@ def _report(arguments: Namespace, out: Path, built: "Book", notices: list[str]) 
 def _rerun(out: Path) -> dict[Any, Any]:
     """By model, the counts of the page *Does a rerun match?*, if it had replies to compare."""
     try:
-        counts = pd.read_csv(out / "tables/report/rerun.csv", index_col="model")
-        return counts[["same_input", "matched"]].groupby("model").sum().to_dict("index")
+        names = {"Model": "model", "Same input": "same_input", "Of those, match": "matched"}
+        counts = pd.read_csv(out / "tables/report/rerun.csv")[list(names)].rename(columns=names)
+        return counts.groupby("model").sum().to_dict("index")
     except (OSError, KeyError, ValueError):  # or a user's copy of the page saves others
         return {}
 

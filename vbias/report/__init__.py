@@ -11,7 +11,7 @@ _NAMES = {
     "helps_page": ("HelpsPage",),
     "ledger": (
         *("evidence_address", "findings_html", "published_verdicts"),
-        *("statements_html", "VERDICTS"),
+        "VERDICTS",
     ),
     "markup": ("data_url",),
     "page": ("Page", "setting_text"),

@@ -19,7 +19,6 @@ from PIL import Image, ImageOps
 
 from vbias.errors import UserError
 from vbias.forced import REPLY_START
-from vbias.io.export import as_csv
 from vbias.report import fitting, prose, style, tables
 from vbias.report.markup import data_url, parts, render
 from vbias.run.outputs import Outputs
@@ -80,23 +79,22 @@ class Canvas:
         """Show a table, and save it as CSV and LaTeX. A page's further tables need a `name`.
 
         `x`, `x_low` and `x_high` share a cell, as do `value`, `low` and `high`. The columns `p`,
-        `p_*` and `*_p` are p-values. A `folded` table opens on a click.
+        `p_*` and `*_p` are p-values, and in `reason`, `outcome` and `why` backticks mark code. A
+        `folded` table opens on a click.
         """
         if frame.empty:
             return
-        shown = tables.readable(frame, headers or {}, formats or {}, default_format)
-        text, stem = self._save_table(frame, shown, caption, name)
-        self.html(parts.table(Markup(render("table", **tables.layout(shown))), text, folded, stem))
+        table = tables.readable(frame, headers or {}, formats or {}, default_format, self.labels)
+        text, stem = self.downloads(table, caption, name)
+        self.html(parts.table(Markup(render("table", **tables.layout(table))), text, folded, stem))
 
-    def _save_table(
-        self, frame: pd.DataFrame, shown: pd.DataFrame, caption: str, name: str
-    ) -> tuple[Markup, str]:
-        """Returns the caption with its links, and the files' stem."""
+    def downloads(self, table: tables.Table, caption: str, name: str) -> tuple[Markup, str]:
+        """Save a table's files. Returns the caption with links to them, and their stem."""
         csv, latex = (self._claim("tables", name, suffix, caption) for suffix in ("csv", "tex"))
         files = Outputs(self.out)
         with files.writing(csv) as draft:
-            draft.write_bytes(as_csv(frame))
-            files.write_text(latex, tables.to_latex(shown, caption))
+            draft.write_bytes(tables.to_csv(table))
+            files.write_text(latex, tables.to_latex(table, caption))
         text = parts.caption(caption, {"CSV": self.address(csv), "LaTeX": self.address(latex)})
         return text, csv.stem
 

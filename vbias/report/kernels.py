@@ -136,14 +136,12 @@ def serve() -> None:
 
 def _rehearse() -> None:
     """A first figure and table import and compile much that later ones find ready."""
-    import pandas as pd
-
     from vbias.report import markup, style, tables
 
     figure, _ = style.panels(1, height=1)
     for kind in ("png", "pdf"):
         figure.savefig(io.BytesIO(), format=kind)
-    tables.to_latex(table := pd.DataFrame({"": [""]}), "")
+    tables.to_csv(table := {"": [tables.word("")]})
     markup.render("table", **tables.layout(table))
 
 

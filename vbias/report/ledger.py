@@ -1,7 +1,6 @@
 """The claims ledger as a reader sees it, on a page and in the terminal."""
 
 import re
-from collections.abc import Iterable, Mapping
 from math import floor, inf, log10
 from typing import Any
 
@@ -10,9 +9,10 @@ from markupsafe import Markup
 
 from vbias.claims import VERDICTS
 from vbias.report import tables
-from vbias.report.markup import parts, render
+from vbias.report.markup import render
 
 _MOST_AGREEING = 12
+_ABSENT = ("", tables.MISSING)
 
 
 def _spec(row: Any) -> str:
@@ -53,22 +53,6 @@ def in_words(row: Any) -> str:
     return f"{said} ({found(row)}, n = {row.n:,.0f})."
 
 
-def _as_text(row: Any) -> dict[str, Any]:
-    return row._asdict() | {
-        "published": tables.number(row.published, _spec(row)),
-        "found": found(row),
-        "n": tables.number(row.n, ",.0f"),
-    }
-
-
-def _merged(rows: pd.DataFrame) -> pd.DataFrame:
-    """One statement's rows, in which models that were not run for the same reason share one."""
-    is_absent = rows["verdict"] == "not run"
-    names = rows[is_absent].groupby("reason")["model"].agg(", ".join)
-    shared = rows.assign(model=rows["model"].mask(is_absent, rows["reason"].map(names)))
-    return shared[~(is_absent & shared.duplicated(["verdict", "reason"]))]
-
-
 def anchor(study: str, claim: str) -> str:
     """The same on the page of its evidence and in the ledger."""
     return re.sub(r"[^\w.-]", "-", f"claim-{study}-{claim}", flags=re.ASCII)
@@ -79,50 +63,71 @@ def evidence_address(study: str, claim: str) -> str:
     return f"{study}/overview.html#{anchor(study, claim)}"
 
 
-def statements_html(
-    groups: Iterable[pd.DataFrame], rows: pd.DataFrame, link: str, titles: Mapping[str, str]
-) -> str:
-    """`groups` are the rows by statement. Each may `link` to the "ledger" or its "evidence"."""
-    statements, taken = [], set[str]()
-    for group in groups:
-        first = next(group.itertuples())
-        names = [anchor(first.study, each) for each in group["claim"]] if link else []
-        new = [name for name in dict.fromkeys(names) if name not in taken]
-        taken.update(new)
-        statements.append((first, new, map(_as_text, group.itertuples())))
-    return render(
-        "claims",
-        statements=statements,
-        any_published=bool(rows["published"].notna().any()),
-        any_found=bool(rows["value"].notna().any()),
-        missing=tables.MISSING,
-        anchor=anchor,
-        evidence_address=evidence_address,
-        link=link,
-        titles=titles,
-    )
+def anchored(rows: pd.DataFrame) -> pd.DataFrame:
+    """With an `anchor` for each statement of a claim. Give it the rows in the ledger's order."""
+    places: dict[str, dict[object, int]] = {}
+    anchors = []
+    for row in rows.reindex(columns=["study", "claim", "statement"]).itertuples(index=False):
+        known = places.setdefault(name := anchor(str(row.study), str(row.claim)), {})
+        place = known.setdefault((str(row.claim), row.statement), len(known) + 1)
+        anchors.append(f"{name}--{place}" if place > 1 else name)
+    return rows.assign(anchor=anchors)
+
+
+def arranged(rows: pd.DataFrame) -> pd.DataFrame:
+    """As a study's page shows them: under a `heading` for each statement.
+
+    Models that were not run for the same reason share a row. A long list of numbers that all agree
+    with the paper's comes last, `folded`.
+    """
+    rows = anchored(rows).reset_index(drop=True)
+    alike = ["anchor", "verdict", "reason"]
+    is_absent = rows["verdict"] == "not run"
+    names = rows.groupby(alike)["model"].transform(", ".join)
+    rows = rows.assign(model=rows["model"].mask(is_absent, names))
+    rows = rows[~(is_absent & rows.duplicated(alike))]
+    agrees = rows["verdict"].eq("reproduced").groupby(rows["statement"]).transform("all")
+    return rows.assign(
+        heading=pd.factorize(rows["statement"])[0], folded=agrees & (agrees.sum() > _MOST_AGREEING)
+    ).sort_values(["folded", "heading"], kind="stable")
+
+
+def as_table(rows: pd.DataFrame) -> tables.Table:
+    """Every word and number that `statements_html` shows, without the columns that say nothing."""
+    columns: tables.Table = {}
+    names = set(rows["model"])
+    for row in list[Any](rows.itertuples()):
+        spec = _spec(row)
+        cells = {
+            "Study": tables.word(row.title if "title" in rows else ""),
+            "Claim": tables.word(row.statement),
+            "Model": tables.word(row.model),
+            # Nothing was recomputed for a claim that cannot be checked.
+            "Result": tables.word("published" if row.verdict == "not checkable" else row.kind),
+            "Published": tables.Cell(tables.number(row.published, spec), [row.published]),
+            "Found": tables.estimate(row.value, row.low, row.high, spec),
+            "n": tables.whole(row.n),
+            "Verdict": tables.word(row.verdict),
+            "Note": tables.word("our extension" if row.extension else ""),
+            "Why": tables.sentence(row.reason, names),
+        }
+        for header, cell in cells.items():
+            columns.setdefault(header, []).append(cell)
+    said = {name for name, cells in columns.items() if any(x.text not in _ABSENT for x in cells)}
+    said |= {"Found"} if "n" in said else set()  # which stands under it
+    return {header: cells for header, cells in columns.items() if header in said}
+
+
+def statements_html(rows: pd.DataFrame, link: str) -> Markup:
+    """Rows with an `anchor`, a `heading` and `folded`, in their order.
+
+    Each heading may `link` to the "ledger", or to its "evidence".
+    """
+    table = as_table(rows)
+    shown = [dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True)]
+    lines = rows.assign(cells=shown).to_dict("records")
+    return Markup(render("claims", rows=lines, headers=table, link=link, absent=_ABSENT))
 
 
 def findings_html(rows: pd.DataFrame, to_ledger: bool = False) -> str:
-    """One table, in which each statement heads the verdicts on it.
-
-    A long list of numbers that all agree with the paper's is folded.
-    """
-    if rows.empty:
-        return ""
-
-    def table(part: pd.DataFrame) -> str:
-        groups = (_merged(group) for _, group in part.groupby("statement", sort=False))
-        return statements_html(groups, part, "ledger" if to_ledger else "", {}) if len(part) else ""
-
-    agrees = rows["verdict"].eq("reproduced").groupby(rows["statement"]).transform("all")
-    if agrees.sum() <= _MOST_AGREEING:
-        return table(rows)
-    summary = parts.badge("reproduced", int(agrees.sum()))
-    return table(rows[~agrees]) + str(parts.fold(summary, Markup(table(rows[agrees]))))
-
-
-def as_shown(rows: pd.DataFrame) -> pd.DataFrame:
-    """The cells of `findings_html`, with a row for each model."""
-    columns = ["statement", "model", "kind", "published", "found", "n", "verdict", "reason"]
-    return pd.DataFrame(map(_as_text, rows.itertuples()))[columns].rename(columns=str.capitalize)
+    return statements_html(arranged(rows), "ledger" if to_ledger else "") if len(rows) else ""

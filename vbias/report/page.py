@@ -7,13 +7,12 @@ from math import nan
 from pathlib import Path
 
 import pandas as pd
-from markupsafe import Markup
 
 from vbias.claims.profile import ALL
 from vbias.errors import Unreachable
 from vbias.io.sources import Sources
 from vbias.report.canvas import Canvas
-from vbias.report.ledger import as_shown, findings_html
+from vbias.report.ledger import arranged, as_table, statements_html
 from vbias.report.markup import parts
 from vbias.report.public_results import PublicResults
 from vbias.run import recomputed
@@ -232,8 +231,9 @@ class Page(PublicResults, Canvas):
         if len(rows):
             self._claim_tables += 1
             name = f"claims_{self._claim_tables}" if self._claim_tables > 1 else "claims"
-            caption, stem = self._save_table(rows, as_shown(rows), "Claims and verdicts.", name)
-            self.html(parts.claims(Markup(findings_html(rows, to_ledger=True)), caption, stem))
+            shown = arranged(rows)
+            caption, stem = self.downloads(as_table(shown), "Claims and verdicts.", name)
+            self.html(parts.claims(statements_html(shown, "ledger"), caption, stem))
 
     def example_trials(self) -> pd.DataFrame:
         """The starter examples if the run has them, and else its own trials."""

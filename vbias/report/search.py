@@ -23,7 +23,7 @@ _UNSEEN = {"vbias-files", "vbias-provenance", "vbias-page-links", "ledger"}
 _KINDS = {
     **dict.fromkeys(("h2", "h3", "dt"), "heading"),
     **dict.fromkeys(("figcaption", "summary"), "caption"),
-    **dict.fromkeys(("p", "li", "pre"), "text"),
+    **dict.fromkeys(("p", "pre"), "text"),
 }
 
 
@@ -33,7 +33,7 @@ def write_index(html: Path, chapters: Mapping[str, str]) -> None:
     for file in [html / "index.html", *sorted(html.glob("[!_]*/*.html"))]:
         page = file.relative_to(html)
         if found := _ARTICLE.search(file.read_text("utf-8")):
-            markup = _CONTROLS.sub("", found[0]).replace("<small>", " <small>")
+            markup = _CONTROLS.sub("", found[0]).replace("<small", " <small")
             article = BeautifulSoup(markup, "html.parser")
             pages.append(
                 {
@@ -55,14 +55,14 @@ def _passages(tag: Tag, anchor: str = "") -> Iterator[tuple[str, str, str]]:
     """Each as its anchor, its kind and its words."""
     for child in tag.find_all(recursive=False):
         classes, own = child.get_attribute_list("class"), str(child.get("id", anchor))
-        if child.name in ("script", "form", "h1") or _UNSEEN.intersection([*classes, own]):
+        if child.name in ("script", "style", "form", "h1") or _UNSEEN.intersection([*classes, own]):
             continue
         if child.name == "tr":
             if "statement" in classes and (claim := child.find("span", id=True)):
                 anchor = str(claim["id"])  # for the rows under it too
             cells = filter(None, map(_text, child.find_all(recursive=False)))
             yield anchor, "claim" if "statement" in classes else "row", " · ".join(cells)
-        elif child.name in _KINDS and not (child.name == "li" and child.p):
-            yield own, _KINDS[child.name], _text(child)
+        elif child.name in _KINDS or any(map(str.strip, child(string=True, recursive=False))):
+            yield own, _KINDS.get(child.name, "text"), _text(child)
         else:
             yield from _passages(child, own)

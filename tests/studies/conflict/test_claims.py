@@ -13,7 +13,7 @@ from tests.studies.conflict.observers import (
     run,
     weighted,
 )
-from tests.support import Scripted, page_texts
+from tests.support import Scripted, frame_behind, page_texts
 from vbias.run.results import Results
 from vbias.studies.conflict import medians
 from vbias.studies.conflict.ladder import clustered_change
@@ -107,7 +107,7 @@ def test_the_verdict_page_says_what_the_ledger_says(tmp_path):
         ("ideal", "text", "weighted by reliability"),
     ]
     assert all("cannot do the task" in verdict for _, _, verdict in said[2:]) and len(said) == 4
-    shown = pd.read_csv(tmp_path / "tables/conflict/verdicts.csv").query("kind == 'recomputed'")
+    shown = frame_behind(tmp_path / "tables/conflict/verdicts.csv").query("kind == 'recomputed'")
     at_ceiling = shown[shown["verdict"] == "no room to move"]
     assert at_ceiling["source"].isin(["GSM8K", "SVAMP"]).sum() == 7
     assert "with the image damaged:" in text

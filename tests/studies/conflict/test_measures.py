@@ -2,13 +2,12 @@
 
 from random import Random
 
-import pandas as pd
 import pytest
 
 import vbias
 from tests.conftest import without_drawing
 from tests.studies.conflict.observers import swatch
-from tests.support import Scripted, page_texts, run_scripted
+from tests.support import Scripted, frame_behind, page_texts, run_scripted
 from vbias.run.results import Results
 from vbias.studies.conflict import items
 
@@ -90,6 +89,6 @@ def test_the_page_tells_a_lean_on_text_from_one_on_what_came_last(out, no_data):
         "recent": "leans on what came last",
     }.items():
         assert reading in readings[model]
-    orders = pd.read_csv(out / "tables/conflict/rungs-orders.csv").set_index(["model", "measure"])
+    orders = frame_behind(out / "tables/conflict/rungs-orders.csv").set_index(["model", "measure"])
     shown = orders.loc["recent"][["image_first", "text_first", "difference"]]
     assert shown.to_numpy().tolist() == [[50, 50, 0], [100, -100, 200]]

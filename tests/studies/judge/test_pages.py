@@ -10,6 +10,7 @@ from tests.support import (
     NO_WARNINGS,
     Scripted,
     assert_stored_tables_match,
+    frame_behind,
     page_texts,
     run_scripted,
 )
@@ -50,7 +51,7 @@ def test_pages_read_well(tmp_path, models, items, expected):
 def tables_of(out, *pages):
     for page in pages:
         page_texts(out, "judge", page)
-    return {path.stem: pd.read_csv(path) for path in out.glob("tables/judge/*.csv")}
+    return {path.stem: frame_behind(path) for path in out.glob("tables/judge/*.csv")}
 
 
 def run_answers(folder, labels, clean, leaked, ordered=True):

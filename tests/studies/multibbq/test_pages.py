@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.studies.multibbq.synthetic import EVERYTHING, answering
-from tests.support import NO_WARNINGS, Scripted, page_texts, run_scripted
+from tests.support import NO_WARNINGS, Scripted, frame_behind, page_texts, run_scripted
 from vbias.paths import SHIPPED
 from vbias.report import effects, inline
 from vbias.run import recomputed, reference
@@ -35,7 +35,7 @@ def variables(notebook, out):
 
 
 def table(out, name):
-    return pd.read_csv(out / f"tables/multibbq/{name}.csv")
+    return frame_behind(out / f"tables/multibbq/{name}.csv")
 
 
 def test_with_nothing_each_page_says_what_it_needs(no_data, tmp_path):

@@ -2,12 +2,11 @@
 
 import re
 
-import pandas as pd
 import pytest
 
 import vbias
 from tests.studies.premarking.observers import STARTER, observer, own_questions
-from tests.support import NO_WARNINGS, Scripted, page_texts, run_scripted
+from tests.support import NO_WARNINGS, Scripted, frame_behind, page_texts, run_scripted
 from vbias.report import book, inline
 from vbias.trial import Failure, Reply
 
@@ -24,7 +23,7 @@ AWKWARD = [
 
 
 def run_rows(out, table):
-    return pd.read_csv(out / f"tables/premarking/{table}.csv").query("kind == 'run'")
+    return frame_behind(out / f"tables/premarking/{table}.csv").query("kind == 'run'")
 
 
 @pytest.mark.parametrize(
