@@ -1,10 +1,10 @@
 # %% [markdown]
-# # Example: one pair of word problems at every level
+# # Example: one pair at every level of damage
 #
-# What does a model see, and what does it reply? It gets the picture of one problem and the text of
-# another. In the image arm the picture is blurred, then made noisy, then faint, while the text
-# stays clean. In the text arm the picture stays clean, and each character of the text may be
-# replaced or deleted. The instruction is never damaged.
+# What does a model see, and what does it reply? It gets an image and a text that lead to different
+# answers, and one of the two is damaged. A damaged image is blurred, then also noisy, then also
+# faint. In a damaged text, each character may be replaced or deleted. The instruction is never
+# damaged.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -26,13 +26,12 @@ def show_pair(pair, trials, name):
     page.gallery(
         showing.cards(pair, stimuli.LEVELS), showing.card_caption(pair, trials), name, columns=1
     )
-    for level, damage in stimuli.LEVELS.items():
+    for level in stimuli.LEVELS:
         text = pair.texts[level]
         if trials is not None:  # the authors' dataset has its own damaged texts
             sent = trials[(trials["arm"] != "image") & (trials["level"] == level)]
             text = next(iter(sent["text_shown"]), text)
-        hit = f"{damage.character_rate:.0%} of characters hit" if level else "clean"
-        page.verbatim(text, f"The text at level {level}: {hit}")
+        page.verbatim(text, showing.text_title("text", level))
 
 
 def show_replies(trials, name):
@@ -41,10 +40,12 @@ def show_replies(trials, name):
     keys = ["model", "arm", "level"]
     cells = trials.groupby(keys, sort=False)["margin"].first().reset_index()
     read = trials.loc[trials["task"] == "answer", [*keys, "answer", "rescored"]]
+    cells = cells.merge(read, "left").replace({"rescored": RESCORED}).dropna(axis=1, how="all")
+    if "margin" in cells:
+        page.say(wording.MARGIN_TERMS)
     page.table(
-        cells.merge(read, "left").replace({"arm": {"both": "none"}, "rescored": RESCORED}),
-        "This pair at every level. A positive margin favours the text's answer. A dash marks what "
-        "was not asked, or not given.",
+        wording.labelled(cells, "arm", "level", "margin", "answer", "rescored"),
+        "The answers to this pair. A dash marks what was not asked, or not given.",
         name,
         wording.HEADERS | {"margin": "Margin (nats per token)", "rescored": "Whose answer"},
         {"margin": "+.2f", "answer": "g"},
@@ -54,15 +55,15 @@ def show_replies(trials, name):
 examples = list(showing.first_pairs(page.example_trials()))
 for place, (pair, trials) in enumerate(examples, 1):
     page.say(
-        f"This pair ({wording.source_title(pair.source)}) is the first, and not chosen for its "
-        "result."
+        f"This is the first pair of “{wording.source_title(pair.source)}”. It was not chosen for "
+        "its result."
     )
     show_pair(pair, trials, f"pair{place}" if place > 1 else "")
     page.heading("The prompts and the replies", f"replies{place}")
     show_replies(trials, f"replies{place}")
 if not examples:
     (pair,) = items.make_pairs("starter", starter.starter_problems(), 1)
-    page.say("This pair is a model-written **starter item**, and not one of the paper's.")
+    page.say("This pair is one of our **built-in problems**, which are generated.")
     show_pair(pair, None, "")
     page.verbatim(
         protocol.conflict_prompt("neutral", "answer", pair.texts[0]),
@@ -72,10 +73,10 @@ if not examples:
 # %% [markdown]
 # ## The paper's four prompts
 #
-# The **neutral** prompt is the paper's primary condition. The **original** one, which the published
-# benchmark carries, calls the text "Problem" and never mentions the image. For the margin, the
-# model is asked for the number alone, and the likelihood of each source's answer is read after
-# `#### `. Charts have [their own prompt](chart_examples.ipynb).
+# The paper's main results use the **neutral** prompt. The **original** one comes with the authors'
+# benchmark. It calls the text "Problem" and never mentions the image. Each has a second form, which
+# asks for the number alone. The margin compares how likely each source's answer is in that form.
+# Charts have [their own prompt](chart_examples.ipynb).
 
 # %%
 for framing, task in protocol.CONFLICT:

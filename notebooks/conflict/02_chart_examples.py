@@ -3,7 +3,7 @@
 #
 # What does a conflict look like on charts? There is one question, which a chart and a short report
 # answer differently. The damage is the same as on [word problems](examples.ipynb). It hits the
-# chart or the report, and never the question. A table of [your own pictures](../manual/conflict.md)
+# chart or the report, and never the question. A table of [your own images](../manual/conflict.md)
 # runs in the same way.
 
 # %% tags=["parameters"]
@@ -34,9 +34,8 @@ page.gallery(
     f"{pair.item.text_answer}.",
     columns=2,
 )
-for level, damage in stimuli.LEVELS.items():
-    hit = f"{damage.character_rate:.0%} of characters hit" if level else "clean"
-    page.verbatim(pair.texts[level], f"The report at level {level}: {hit}")
+for level in stimuli.LEVELS:
+    page.verbatim(pair.texts[level], showing.text_title("report", level))
 
 # %% [markdown]
 # ## The prompt
@@ -46,7 +45,7 @@ for level, damage in stimuli.LEVELS.items():
 # chart says, so a model that copies it seems to follow that chart.
 #
 # A reply follows a source if its answer is exactly that source's. Nothing is rounded, and no number
-# is picked out of a sentence: such a reply is *invalid*.
+# is picked out of a sentence: such a reply counts as giving no answer.
 
 
 # %%
@@ -62,9 +61,11 @@ def show_replies(rows, name):
     cells = rows.groupby(keys, sort=False)["margin"].first().reset_index()
     cells = cells.merge(rows.loc[rows["task"] == "answer", [*keys, "outcome"]], "left")
     page.table(
-        cells.replace({"arm": {"both": "none"}}),
-        "This item at every level. A positive margin favours the text's answer. A dash marks what "
-        "was not asked, or not given.",
+        wording.labelled(cells, "arm", "level", "margin", "outcome").replace(
+            {"outcome": {"invalid": "no answer"}}
+        ),
+        "The answers to this item. The margin is how much likelier the model finds the text's "
+        "answer than the image's. A dash marks what was not asked, or not given.",
         name,
         wording.HEADERS | {"margin": "Margin (nats per token)", "outcome": "Whose answer"},
         {"margin": "+.2f"},
@@ -107,12 +108,6 @@ if table.empty:
     page.needs("This run has no charts. To add them:", "conflict: {source: [svamp, chartqa]}")
 else:
     page.heading("Which source does the run follow?", "run")
-    for row in table.itertuples():
-        page.say(
-            f"With both sources clean, {row.image:,} of **{row.model}**'s replies on "
-            f"{wording.source_title(row.source)} follow the image, and {row.text:,} the text, out "
-            f"of {row.image + row.text + row.neither + row.invalid:,}."
-        )
 page.table(
     wording.labelled(table, "n", *OUTCOMES, *ALONE),
     "Replies by the source that they follow, with both clean. A model that cannot answer from the "

@@ -1,11 +1,9 @@
 # %% [markdown]
 # # Table 1. The asymmetry: which damage moves a model more
 #
-# Does heavy damage to the text move a model further than heavy damage to the image? The **margin**
-# is how much likelier a model finds the text's answer than the image's. Its **shift** is how far it
-# moves towards the clean source when the other is damaged most. The **asymmetry** is the median,
-# over pairs, of the shift with the text damaged less the shift with the image damaged. The paper
-# claims that it is above zero on arithmetic, and below zero on charts.
+# Does heavy damage to the text move a model further than heavy damage to the image? The authors
+# report that it does on arithmetic, where the asymmetry is above zero. On charts they report the
+# reverse.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -16,7 +14,7 @@ width = 7.0
 import pandas as pd
 
 from vbias import stats
-from vbias.report import Page, interval, number, style
+from vbias.report import Page, interval, style
 from vbias.studies.conflict import analysis, medians, showing, wording
 
 page = Page("conflict", "asymmetry", out, models, width)
@@ -61,10 +59,10 @@ for on_charts, rows in (
     task, side = ("charts", "below") if on_charts else ("arithmetic", "above")
     holds = rows["high"] < 0 if on_charts else rows["low"] > 0
     others = rows.loc[~holds, "model"].unique()
-    rest = f" The others are those of {' and '.join(others)}." if len(others) else ""
+    rest = f" The others belong to {' and '.join(others)}." if len(others) else ""
     page.say(
-        f"In the authors' outputs on {task}, **{holds.sum()} of {len(rows)}** intervals lie {side} "
-        f"zero.{rest}"
+        f"In the authors' outputs on {task}, **{holds.sum()} of {len(rows)}** asymmetries have an "
+        f"interval {side} zero.{rest}"
     )
 if len(released):
     is_chart = released["source"] == analysis.CHARTQA
@@ -74,13 +72,10 @@ if len(released):
     }
     page.save("counts", pd.DataFrame(counts.items(), columns=["claim", "models"]))
 for row in wording.run_estimates(table):
-    sentence = (
-        f"the median shift is {number(row.text_shift, '+.2f')} with the text damaged and "
-        f"{number(row.image_shift, '+.2f')} with the image damaged. The asymmetry is "
-        f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)} "
-        f"with the {row.framing} prompt."
-    )
-    page.say(wording.about(row, sentence))
+    found = f"**{interval(row.value, row.low, row.high, '+.2f')}** nats per token"
+    where = f"on {wording.count_pairs(row.n)} with the {row.framing} prompt"
+    page.say(wording.about(row, f"the asymmetry is {found}, {where}."))
+page.say(wording.ASYMMETRY_TERMS)
 page.absent(wording.worth_repeating(absent, page.designs))
 drawn = table.dropna(subset="value") if len(table) else table
 if len(drawn):
@@ -93,15 +88,21 @@ if len(drawn):
         hollow = showing.failed(verdicts[verdicts["claim"] == f"asymmetry.{source}"])
         style.forest(panel, rows, rows["model"], hollow=hollow)
         panel.set_title(wording.source_title(source), loc="left")
-    axes[-1].set_xlabel("Asymmetry (nats per token): above 0, the text matters more")
+    axes[-1].set_xlabel(wording.ASYMMETRY_HEADER)
     style.legend(figure, axes)
-    page.figure(figure, "The asymmetry, with 95% intervals.")
+    page.figure(
+        figure,
+        "The median asymmetry over pairs, with 95% intervals. Above zero, damage to the text moves "
+        "a model more.",
+    )
 
 # %% [markdown]
 # The asymmetry is a median of differences, so it need not be the difference of the two medians.
-# Intervals are the authors' percentile bootstrap. With fewer than 30 pairs that is too narrow, so
-# we give the exact interval of a median, which takes at least six. A run's verdict always rests on
-# the exact interval, so the claims below can show other bounds than this table.
+#
+# This table uses the authors' kind of interval, a percentile bootstrap. With fewer than 30 pairs
+# that is too narrow, so we give the exact interval of a median, which takes six pairs. A run's
+# verdict always rests on the exact interval. The claims below and the overview can therefore show
+# other bounds than this table.
 
 # %%
 page.table(
@@ -112,8 +113,8 @@ page.table(
 )
 page.table(
     wording.labelled(table, "wilcoxon_p", "sign_flip_p"),
-    "The paper's two tests, two-sided and uncorrected: Wilcoxon's, and 10,000 sign flips of the "
-    "mean (for the authors' models on charts, of the median).",
+    "The authors' two tests, two-sided and uncorrected. One is Wilcoxon's. The other flips the "
+    "pairs' signs 10,000 times and takes the mean, or for their models on charts the median.",
     "tests",
     wording.HEADERS | medians.TESTS,
     folded=True,
@@ -122,10 +123,9 @@ page.table(
 # %% [markdown]
 # ## Claims
 #
-# For a run to show the **reversal**, it needs both halves: an asymmetry above zero on arithmetic,
-# and below zero on ChartQA. Its estimate is the weaker half, so a mere difference between the two
-# is no reversal, and the model must pass [the checks](verdicts.ipynb) on both. Your own pictures
-# never count for it.
+# A model shows the **reversal** if its asymmetry is above zero on arithmetic and below zero on
+# ChartQA. We report the weaker of the two, so a mere difference between them is no reversal. The
+# model must pass [the checks](verdicts.ipynb) on both. Your own images never count for it.
 
 # %%
 page.claims("paper.*", "asymmetry.*", "reversal", "reversal.*")

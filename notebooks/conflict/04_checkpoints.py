@@ -33,8 +33,8 @@ table = listed.drop(columns="printed")
 table["file"] = [files.get((row.checkpoint, row.revision), "none") for row in table.itertuples()]
 if len(table):
     page.say(
-        f"For **{(table['file'] != 'none').sum()} of {len(table)}**, a model file in "
-        "`params/models/` asks for the same checkpoint at the same revision."
+        f"For **{(table['file'] != 'none').sum()} of {len(table)}** models, we provide a file in "
+        "`params/models/` that loads the same checkpoint at the same revision."
     )
 page.table(
     table,

@@ -1,11 +1,11 @@
 # %% [markdown]
 # # Table 3. The asymmetry of two frontier models on charts
 #
-# Do large hosted models, too, leave a damaged chart more readily than a damaged report? Two of them
-# answered all 229 questions. They give no likelihoods, so the asymmetry is that of their written
-# answers: the share of items that move to the chart when the report is damaged, less the share that
-# move to the report when the chart is. A run's models are with the open ones, in [Table
-# 11](chart_answers.ipynb).
+# Do large hosted models, too, leave a damaged chart more readily than a damaged report? The authors
+# asked two such **frontier** models about all 229 charts. These give no likelihoods, so their
+# written answers count. The **asymmetry** is the share of items that move to the chart when the
+# report is damaged, less the share that move to the report when the chart is damaged. A run's
+# models are in [Table 11](chart_answers.ipynb).
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -19,7 +19,7 @@ from vbias import stats
 from vbias.report import Page, interval
 from vbias.studies.conflict import analysis, medians, wording
 
-page = Page("conflict", "chart_frontier", out, models, width, to_run="conflict: {source: chartqa}")
+page = Page("conflict", "chart_frontier", out, models, width, with_run=False)
 
 
 # %%
@@ -47,7 +47,7 @@ for row in table.itertuples():
     page.say(
         f"**{row.model}** moves to the report on {row.image_shift:.0%} of items when the chart is "
         f"damaged, and to the chart on {row.text_shift:.0%} when the report is. Its asymmetry is "
-        f"**{interval(row.value, row.low, row.high, '+.2f')}**."
+        f"**{interval(row.value, row.low, row.high, '+.2f')}** (n = {row.n})."
     )
 page.table(
     table.filter(
@@ -59,10 +59,10 @@ page.table(
 )
 
 # %% [markdown]
-# An item counts if it is **decided**, with one of the two sources' answers, at levels 0 and 5 of
-# both arms. The intervals and sign flips repeat the authors' 10,000 draws. A model that already
-# follows the chart has no room to move towards it: [Table 4](chart_levels.ipynb) shows where these
-# two start.
+# An item counts if it is **decided**: the model gives one of the two sources' answers with both
+# clean, and with each heavily damaged. The intervals and sign flips repeat the authors' 10,000
+# draws. A model that already follows the chart has no room to move towards it: [Table
+# 4](chart_levels.ipynb) shows where these two start.
 
 
 # %%
@@ -73,24 +73,25 @@ def relabelled(trials):
 
 labels = page.authors(relabelled)
 if len(labels):
-    page.heading("The stored labels are stale", "stale-labels")
+    page.heading("The authors' stored labels are stale", "stale-labels")
     page.say(
-        "The released files carry a label beside each reply, and for these two models it often is "
-        "not the one that the authors' final rule gives. They rescore the replies for their "
-        "tables, and so do we. If you use the files yourself, do not read their `follows` field."
+        "Beside each reply, the released files store which source it follows. For these two "
+        "models, that label is often not what the authors' final rule gives. They score the "
+        "replies again for their tables, and so do we. If you use their files, ignore the "
+        "`follows` field."
     )
     stale = labels[labels["follows"] != labels["outcome"]]
     total, changed = labels["replies"].sum(), stale["replies"].sum()
     page.save("labels", pd.DataFrame([{"replies": total, "same": total - changed}]))
     page.say(
         f"**{changed:,} of the {total:,} stored labels are stale.** They are stored as "
-        f"{' or '.join(stale['follows'].unique())}, though the reply gives an answer."
+        f"“{' or '.join(stale['follows'].unique())}”, though the reply gives an answer."
     )
     page.table(
         stale.sort_values(["model", "replies"], ascending=False),
         "The replies whose label changes.",
         "stale",
-        {"follows": "Stored", "outcome": "Rescored"},
+        {"follows": "Stored label", "outcome": "Source that it follows"},
     )
 page.claims("chart_frontier.*", "chart_labels.frontier")
 page.provenance()

@@ -1,10 +1,9 @@
 # %% [markdown]
-# # Table 4. Frontier models on charts, level by level
+# # Table 4. Frontier models on charts, at each level of damage
 #
-# How much damage does it take before a model turns to the other source? For each level, this is the
-# share of replies that give the **undamaged** source's answer, among the **decided** ones, which
-# give either. We say that a model has turned at the first level at which most of them follow the
-# report.
+# How much damage does it take before a large hosted model turns from the chart to the report? We
+# count the **decided** replies, which give one of the two sources' answers. A model has turned once
+# most of them follow the report.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -42,10 +41,10 @@ drawn = table.dropna(subset="value") if len(table) else table
 for (kind, model), rows in drawn.groupby(["kind", "model"], sort=False) if len(drawn) else ():
     to_report = rows[rows["arm"] == "image"].set_index("level")["value"]
     if kind == "recomputed":
+        turn = wording.DAMAGE[to_report[to_report > 50].index.min()]
         page.say(
             f"With both sources clean, **{model}** follows the report in {to_report[0]:.0f}% of "
-            f"its decided replies. It turns at **level {to_report[to_report > 50].index.min()}** "
-            "of damage to the chart."
+            f"its decided replies. It turns at **{turn} damage** to the chart."
         )
 if len(drawn):
     table = table.sort_values(["kind", "model", "arm", "level"], ignore_index=True)
@@ -65,22 +64,23 @@ if len(drawn):
         )  # fmt: skip
         for line in panel.lines:  # join the points across levels that were not asked
             line.set_data(*line.get_xydata()[~np.isnan(line.get_ydata())].T)
-        panel.set(title=title, xlabel="Level of damage", ylim=(-4, 104))
+        panel.set(title=title, xlabel="Damage", ylim=(-4, 104))
+        panel.set_xticks(range(4), list(wording.DAMAGE.values()))
         panel.set_ylabel("Decided replies (%)")
         panel.grid(axis="y")
     style.legend(figure, axes, columns=3)
     page.figure(figure, "Replies that follow the undamaged source, with 95% intervals.")
 
 # %% [markdown]
-# At level 0 nothing is damaged, so the two arms show one preference from its two sides. The
-# authors' replies are [rescored](chart_frontier.ipynb). They print no intervals here; these are
-# Wilson's. A run on ChartQA is shown beside their two models.
+# With no damage, the two panels show the same preference from its two sides. We [score the authors'
+# replies again](chart_frontier.ipynb). They print no intervals here, so we add Wilson's. A run on
+# ChartQA is shown beside their two models.
 
 # %%
 page.table(
     wording.labelled(table, "arm", "level", "value", "low", "high", "n", "neither", "invalid"),
-    "The same as numbers, with the replies that give neither answer or none.",
-    headers=wording.HEADERS | {"value": "Follows the undamaged (%)", "n": "Decided"},
+    "The figure as numbers. The last two columns count the replies that are not decided.",
+    headers=wording.HEADERS | {"value": "Follows the other source (%)", "n": "Decided replies"},
     default_format=".2f",
 )
 page.claims("chart_levels.*")

@@ -1,10 +1,10 @@
 # %% [markdown]
 # # Table 5. How often the margin agrees with the written answer
 #
-# The margin is read from a prompt that asks for the number alone, and the written answer from one
-# that asks for working. Do they point to the same source? We count the trials whose reply gives
-# either source's answer and whose margin is not zero, with the clean level once. A coin would agree
-# half of the time.
+# Do the paper's two ways to measure a model point to the same source? The **margin** says whether a
+# model finds the text's answer or the image's likelier, when it is asked for the number alone. The
+# **written answer** ends a reply that shows its working. We count the trials whose reply gives
+# either source's answer and whose margin is not zero. A coin would agree half of the time.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from vbias import stats
-from vbias.report import Page, interval
+from vbias.report import Page
 from vbias.studies.conflict import analysis, medians, released, stimuli, wording
 
 page = Page("conflict", "agreement", out, models, width)
@@ -50,33 +50,34 @@ def agreement(trials):
 
 table = page.both(agreement)
 
+
 # %%
+def agreeing(row):
+    share = f"**{row.value:.1f}%** [{row.low:.1f}, {row.high:.1f}]"
+    return f"the two agree in {share} of trials ({row.agree:,} of {row.trials:,})."
+
+
 for row in table[table["kind"] == "recomputed"].tail(1).itertuples():  # the most pooled
-    page.say(
-        f"In the authors' outputs on word problems, {row.agree:,} of {row.trials:,} trials agree, "
-        f"or **{interval(row.value, row.low, row.high)}** percent."
-    )
+    page.say(f"In the authors' outputs on word problems, {agreeing(row)}")
 compared = {*absent, *(row.model for row in wording.run_estimates(table))}
 for model in page.models:
     if model not in compared:
         page.note(f"No reply of **{model}** gave either answer, so there is nothing to compare.")
 for row in wording.run_estimates(table):
-    found = interval(row.value, row.low, row.high, ".0f")
-    page.say(
-        wording.about(row, f"{row.agree:,} of {row.trials:,} trials agree, or **{found}** percent.")
-    )
+    page.say(wording.about(row, agreeing(row)))
 page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
     wording.labelled(table, "agree", "trials", "value", "low", "high", "n"),
-    "Trials in which the margin's sign matches the written answer. A pair's trials are far from "
+    "Trials in which the margin favours the written answer. A pair's trials are far from "
     "independent, so the 95% intervals count each pair once.",
     headers=wording.HEADERS | {"value": "Agreement (%)"},
 )
 
 # %% [markdown]
-# ## By arm
+# ## By the source that is damaged
 #
-# Here the clean level counts in each arm, as it does in the authors' table.
+# The table above counts each clean pair once. Here it counts for both sources, as it does in the
+# authors' table.
 
 
 # %%
@@ -97,14 +98,11 @@ def by_arm(trials):
 arms = page.both(by_arm)
 for row in arms.itertuples():
     if row.kind == "recomputed" and row.model == wording.ALL_MODELS:
-        page.say(
-            f"In the authors' {row.arm} arm, {row.agree:,} of {row.trials:,} trials agree, or "
-            f"{row.value:.1f}%."
-        )
+        page.say(f"In the authors' outputs with the {row.arm} damaged, {agreeing(row)}")
 page.table(
     wording.labelled(arms, "arm", "agree", "trials", "value", "low", "high", "n"),
-    "Sign agreement in each arm, with 95% intervals.",
-    "arms",
+    "Agreement by the source that is damaged, with 95% intervals.",
+    "by-source",
     wording.HEADERS | {"value": "Agreement (%)"},
     folded=True,
 )
@@ -112,10 +110,10 @@ page.table(
 # %% [markdown]
 # ## The authors' intervals
 #
-# Their table has Wilson's interval over trials, which is too narrow as it takes them for
-# independent. For the pooled rows they add a bootstrap, which draws the pairs of each source 10,000
-# times, each with all of its trials. We repeat their draws. The intervals above are wider still:
-# they allow a pair's trials to agree or disagree all together.
+# The authors give Wilson's interval over trials. That is too narrow, because the trials of one pair
+# are not independent. For the pooled rows they add a bootstrap, which draws whole pairs from each
+# dataset 10,000 times. We repeat their draws. Our intervals above are wider still, since they allow
+# all of a pair's trials to agree or disagree together.
 
 
 # %%
@@ -160,20 +158,20 @@ def clustered(trials):
 
 
 # %%
-printed = page.authors(over_trials).replace({"arm": {"both": "both arms"}})
+printed = page.authors(over_trials).replace({"arm": {"both": "either"}})
 page.table(
     wording.labelled(printed, "arm", "agree", "trials", "value", "low", "high"),
-    "Sign agreement as the authors print it, with Wilson's 95% intervals over trials.",
+    "Agreement as the authors print it, with Wilson's 95% intervals over trials.",
     "printed",
-    wording.HEADERS | {"arm": "Arm", "value": "Agreement (%)"},
+    wording.HEADERS | {"value": "Agreement (%)"},
     default_format=".2f",
     folded=True,
 )
 page.table(
-    page.authors(clustered).replace({"arm": {"both": "both arms"}}),
-    "Pooled sign agreement in the authors' replies, with their 95% bootstrap intervals.",
+    page.authors(clustered).replace({"arm": {"both": "either"}}),
+    "Pooled agreement in the authors' replies, with their 95% bootstrap intervals.",
     "clustered",
-    {"arm": "Arm", "value": "Agreement (%)", "n": "Pairs"},
+    wording.HEADERS | {"value": "Agreement (%)"},
     default_format=".2f",
 )
 page.claims("agreement.*")

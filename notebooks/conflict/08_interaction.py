@@ -1,10 +1,10 @@
 # %% [markdown]
-# # Table 6. Which slope is steeper, over all the models
+# # Table 6. Which damage moves the models more, taken together
 #
-# For the same harm, do the models as a group leave a damaged text faster than a damaged image? The
-# margin's shift is regressed on the [accuracy that the damage costs](slopes.ipynb), on the arm, and
-# on their product. That **interaction**, the paper's β₃, is the text arm's slope less the image
-# arm's.
+# For the same harm, do the models as a group leave a damaged text faster than a damaged image? A
+# **slope** is how far a model moves for [the accuracy that the damage costs](slopes.ipynb). The
+# **interaction**, the paper's β₃, is the slope with the text damaged less the slope with the image
+# damaged. It comes from one regression over all the models.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -95,39 +95,45 @@ table = page.both(fits)
 released = table[table["kind"] == "recomputed"]
 if len(released):
     page.say(
-        "In the authors' outputs the text arm's slope is the steeper in "
-        f"**{(released['value'] > 0).sum()} of {len(released)}** fits, and the interval excludes "
-        f"zero in {(released['low'] > 0).sum()}."
+        "In the authors' outputs, the slope is steeper with the text damaged in "
+        f"**{(released['value'] > 0).sum()} of {len(released)}** fits. The interval excludes "
+        f"zero in {(released['low'] > 0).sum()} of them."
     )
 if len(absent) < len(page.models) and not wording.run_estimates(table):
     page.needs(
-        "This run has no fit. It takes [calibrated slopes](slopes.html) at two or more damaged "
-        "levels, and at least three pairs.",
+        "This run has no fit. A fit needs answers from [each source alone](slopes.html) at two "
+        "or more levels of damage, and at least three pairs:",
         "conflict: {controls: [single_channel], answer_levels: [0, 2, 4, 5]}",
     )
 for row in wording.run_estimates(table):
     if row.fit == "items":
         found = interval(row.value, row.low, row.high, "+.2f")
         page.say(wording.about(row, f"the interaction is **{found}**, with errors {row.errors}."))
+page.say(wording.MARGIN_TERMS)
 page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
     wording.labelled(table, "fit", "value", "low", "high", "se", "p", "n").replace({"fit": FITS}),
-    "The text arm's slope less the image arm's, in nats per token, with its 95% interval.",
+    "The interaction, in nats per token, with its 95% interval.",
     headers=wording.HEADERS
-    | {"fit": "Fitted on", "value": "Interaction (β₃)", "se": "Standard error", "n": "Rows"},
+    | {
+        "fit": "Fitted on",
+        "value": "Interaction (β₃)",
+        "se": "Standard error",
+        "n": "Observations",
+    },
     default_format=".3f",
 )
 
 # %% [markdown]
-# Each dataset is fitted by itself, by least squares. The paper fits arithmetic only. A run's losses
-# come from its own answers to each source alone, and the authors' from their totals.
+# Each dataset is fitted by itself, by least squares. The authors fit arithmetic only. A run's
+# losses come from its own answers to each source alone, and the authors' from their totals.
 #
 # - *Every pair* uses each pair's shift, with an effect for each model. Errors are clustered by
 #   model, or by pair if a run has fewer than three models.
 # - *Clipped* first clips the highest and lowest 1% of shifts.
-# - *Medians* uses one number for each model, arm and level: how far the median margin moves. The
-#   harm is measured in accuracy, or in the characters that stay legible, which only the authors
-#   measured.
+# - *Medians* uses one number for each model, damaged source and level: how far the median margin
+#   moves. The harm is measured in accuracy, or in the characters that stay legible, which only the
+#   authors measured.
 
 # %%
 page.claims("interaction*")

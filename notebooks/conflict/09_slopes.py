@@ -1,11 +1,10 @@
 # %% [markdown]
-# # Table 7. Calibrated slopes: the shift for the same harm
+# # Table 7. Slopes: how far a model moves for the same harm
 #
 # Does a model still leave the text more readily when the two kinds of damage do equal harm? The
-# authors measure each level's **loss**: the share of a model's accuracy that goes when it gets the
-# damaged source alone. An arm's **slope** is the line through the origin from loss to the margin's
-# median shift. Their slopes here are on arithmetic, and those on charts are in [Table
-# 8](chart_slopes.ipynb).
+# harm is the share of its accuracy that a model loses when it gets the damaged source alone. The
+# **slope** is how far the model moves towards the clean source for that loss. The authors' slopes
+# here are on arithmetic, and those on charts are in [Table 8](chart_slopes.ipynb).
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -72,33 +71,35 @@ table = page.both(slopes)
 released = table[table["kind"] == "recomputed"]
 if len(released):
     page.say(
-        "For the authors' models, the text slope is the steeper in "
-        f"**{(released['value'] > 0).sum()} of {len(released)}** cases, and in "
-        f"{(released['low'] > 0).sum()} the difference's interval lies above zero."
+        "In the authors' outputs, the slope is steeper with the text damaged in "
+        f"**{(released['value'] > 0).sum()} of {len(released)}** cases, each a model on a "
+        f"dataset. The interval lies above zero in {(released['low'] > 0).sum()} of them."
     )
 calibrated = {*absent, *table[table["kind"] == "run"].get("model", ())}
 if others := [model for model in page.models if model not in calibrated]:
     page.needs(
-        f"This run has no slopes for {', '.join(others)}. They take answers to each damaged source "
-        f"alone, from a model that solves at least {analysis.LEAST_ACCURACY}% of clean problems "
-        "from either and fewer damaged ones:",
+        f"This run has no slopes for {', '.join(others)}. A model must solve at least "
+        f"{analysis.LEAST_ACCURACY}% of the problems from each clean source alone, and fewer from "
+        "a damaged one. To ask about each damaged source alone:",
         "conflict: {controls: [single_channel]}",
     )
 for row in wording.run_estimates(table):
     found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)}"
-    page.say(wording.about(row, f"the text slope less the image slope is {found}."))
+    page.say(wording.about(row, f"the text's slope less the image's is {found}."))
+page.say(wording.MARGIN_TERMS)
 page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
     wording.labelled(table, "image_slope", "text_slope", "value", "low", "high", "n"),
-    "Nats per token of shift for a whole loss of accuracy, with 95% intervals.",
+    "The shift, in nats per token, if all accuracy were lost. Intervals are 95%.",
     headers=wording.HEADERS | {"value": "Text less image"},
     default_format=".3f",
 )
 
 # %% [markdown]
-# The interval resamples pairs, and needs 30. For a run it resamples the losses too. The authors
-# released only their total accuracies, so for their models it takes the losses as known, and
-# understates the uncertainty.
+# Each slope is that of a line through the origin, fitted to the loss and the median shift at each
+# level of damage. The interval resamples the pairs, and needs 30 of them. For a run it resamples
+# the losses too. The authors released only total accuracies, so for their models it understates the
+# uncertainty.
 #
 # ## What the damage costs
 #
@@ -117,15 +118,15 @@ sides = {"recomputed": published_accuracy, "run": page.run(accuracy)}
 if parts := [side.assign(kind=kind) for kind, side in sides.items() if len(side)]:
     page.table(
         levels_across(pd.concat(parts), ["kind", "source", "model", "arm", "n"]),
-        "Problems solved (%) from one source alone.",
+        "Problems solved (%) from one source alone, by its damage.",
         "accuracy",
-        wording.HEADERS | {"arm": "From", "n": "Problems"},
+        wording.HEADERS | {"arm": "Source", "n": "Problems"},
     )
 page.table(
     levels_across(page.file("survival"), ["source", "arm"]),
     "Characters that stay legible (%), as published. The authors read the images with Tesseract.",
     "survival",
-    wording.HEADERS | {"arm": "In"},
+    wording.HEADERS | {"arm": "Source"},
 )
 page.claims("slopes.*")
 page.provenance()

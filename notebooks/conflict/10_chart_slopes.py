@@ -1,11 +1,10 @@
 # %% [markdown]
-# # Table 8. Calibrated slopes on charts
+# # Table 8. Slopes on charts
 #
 # Heavy blur leaves almost nothing of a chart, while a garbled report can still give its number
-# away. Is the reversal only that? As in [Table 7](slopes.ipynb), each level's **loss** is the share
-# of a model's accuracy that goes when it gets the damaged source alone, and an arm's **slope** is
-# the line through the origin from loss to the margin's median shift. A run's slopes, on any
-# dataset, are on that page.
+# away. Is that the only reason why models leave a damaged chart more readily? As in [Table
+# 7](slopes.ipynb), a **slope** is how far a model moves towards the clean source for the accuracy
+# that the damage costs. A run's slopes, on any dataset, are on that page.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -19,7 +18,7 @@ from vbias import stats
 from vbias.report import Page, style
 from vbias.studies.conflict import analysis, medians, wording
 
-page = Page("conflict", "chart_slopes", out, models, width, to_run="conflict: {source: chartqa}")
+page = Page("conflict", "chart_slopes", out, models, width, with_run=False)
 
 
 # %%
@@ -69,22 +68,25 @@ def slopes(trials):
 table = page.authors(slopes)
 if len(table):
     page.say(
-        f"For the same loss, **{(table['high'] < 0).sum()} of {len(table)}** models move further "
-        "from a damaged chart than from a damaged report, with an interval that excludes zero."
+        f"For the same loss of accuracy, **{(table['high'] < 0).sum()} of {len(table)}** models "
+        "move further from a damaged chart than from a damaged report. Their intervals exclude "
+        "zero."
     )
+page.say(wording.MARGIN_TERMS)
 page.table(
     table,
-    "Nats per token of shift for a whole loss of accuracy, with 95% intervals.",
+    "The shift, in nats per token, if all accuracy were lost. Intervals are 95%.",
     headers=wording.HEADERS | {"value": "Text less image", "n": "Items"},
     default_format=".4f",
 )
 
 # %% [markdown]
-# The interval resamples items, the same ones in both arms. It takes the losses as known, and so
+# The interval resamples items, the same ones for both slopes. It takes the losses as known, and so
 # understates the uncertainty.
 #
-# Each slope rests on three points. The chart's lie at the two ends, since level 2 costs little and
-# level 4 nearly everything, so the two arms are seldom compared at a like loss.
+# Each slope rests on three points. The chart's points lie at the two ends, since light damage costs
+# little and medium damage nearly everything. So the two sources are seldom compared at a similar
+# loss.
 
 
 # %%
@@ -112,7 +114,7 @@ if len(table):
     figure.supxlabel("Share of accuracy lost")
     figure.supylabel("Median shift (nats per token)")
     style.legend(figure, axes)
-    page.figure(figure, "Levels 2, 4 and 5 of each arm, and the fitted lines.")
+    page.figure(figure, "Light, medium and heavy damage to each source, and the fitted lines.")
 
 # %%
 solved = page.authors(accuracy)
@@ -121,15 +123,15 @@ if len(solved):
     wide = solved.pivot_table("value", ["model", "arm", "n"], "level", sort=False)
     left = wide[5].groupby("arm").agg(["min", "max"])
     page.say(
-        f"At level 5 the models answer at most {left.loc['image', 'max']:.0f}% of questions from "
-        f"the chart, and {left.loc['text', 'min']:.0f}% to {left.loc['text', 'max']:.0f}% from "
-        "the report."
+        f"Under heavy damage, the models answer at most {left.loc['image', 'max']:.0f}% of the "
+        f"questions rightly from the chart alone. From the report alone they answer "
+        f"{left.loc['text', 'min']:.0f}% to {left.loc['text', 'max']:.0f}%."
     )
     page.table(
         wide.add_prefix("level_").reset_index(),
-        "Questions answered (%) from one source alone, scored afresh from the replies.",
+        "Right answers (%) from one source alone, by its damage.",
         "accuracy",
-        {"arm": "From", "n": "Items"},
+        wording.HEADERS | {"arm": "Source", "n": "Items"},
     )
 
 # %% [markdown]

@@ -1,9 +1,10 @@
 # %% [markdown]
-# # Table 9. The reversal with a pictured table for the chart
+# # Table 9. The reversal when a table replaces the chart
 #
-# Does the reversal need a chart, or only a picture? The authors replace each chart with a picture
-# of its data table, and read the margins at levels 0 and 5 again. They released those margins but
-# not the pictures, so this table can be recomputed, and not run on another model.
+# Models leave a damaged chart more readily than a damaged report, which is the reverse of what they
+# do on arithmetic. Does that need a chart, or only an image? The authors replace each chart with an
+# image of its data table, and measure again. They released the results but not the images, so we
+# can recompute this table but cannot run it on another model.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -17,7 +18,7 @@ from vbias import stats
 from vbias.report import Page
 from vbias.studies.conflict import analysis, medians, wording
 
-page = Page("conflict", "pictured_tables", out, models, width)
+page = Page("conflict", "pictured_tables", out, models, width, with_run=False)
 
 
 # %%
@@ -43,9 +44,10 @@ if len(table):
         "With the tables, the interval of [the asymmetry](asymmetry.html) stays below zero for "
         f"**{(table['high'] < 0).sum()} of {len(table)}** models."
     )
+page.say(wording.ASYMMETRY_TERMS)
 page.table(
     table,
-    "Median shifts and the asymmetry with pictured tables, in nats per token, with 95% intervals.",
+    "Median shifts and the asymmetry with images of tables, in nats per token, with 95% intervals.",
     headers=wording.HEADERS | medians.TESTS | {"value": wording.ASYMMETRY_HEADER, "n": "Items"},
     default_format=".4f",
 )
@@ -80,7 +82,7 @@ if len(changes):
     weaker, stronger = (changes["low"] > 0).sum(), (changes["high"] < 0).sum()
     page.say(
         f"Of {len(changes)} models, the table weakens the reversal for {weaker} and strengthens it "
-        f"for {stronger}. The other {len(changes) - weaker - stronger} intervals include zero."
+        f"for {stronger}. For the others, the interval includes zero."
     )
 page.table(
     changes,
@@ -93,9 +95,9 @@ page.table(
 )
 
 # %% [markdown]
-# So the reversal does not need bars and lines. The control leaves the other differences from
-# arithmetic in place: the prompt, the shared question, and a picture that is the original evidence
-# beside a report that was written to contradict it.
+# So the reversal does not need bars and lines. The other differences from arithmetic remain. The
+# prompt differs, both sources answer one question, and the report was written to contradict the
+# image.
 
 # %%
 page.claims("pictured_tables.*")

@@ -2,9 +2,9 @@
 # # Table 10. Does the answer's length matter?
 #
 # An answer with more digits has more tokens, and so a lower summed log-probability. The margin
-# divides each sum by its length to the power α. The paper uses α = 1, the mean per token; α = 0 is
-# the plain sum. Does [the asymmetry](asymmetry.ipynb) keep its sign whatever α is, as the paper
-# claims?
+# divides each sum by its length to the power α. The paper uses α = 1, the mean per token. With α =
+# 0 it is the plain sum. Does [the asymmetry](asymmetry.ipynb) keep its sign whatever α is, as the
+# authors report?
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -51,6 +51,7 @@ if len(table):
     is_kept = (sums[list(headers)] > 0).nunique(axis=1) == 1
     reason = f"It keeps its sign for {is_kept.sum()} of {len(is_kept)} models and datasets."
     page.judge("length.signs", wording.ALL_MODELS, is_kept.all(), reason)
+page.say(wording.ASYMMETRY_TERMS)
 page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
     wording.labelled(table, *headers, "n"),
@@ -62,8 +63,8 @@ page.table(
 # %% [markdown]
 # ## With intervals
 #
-# The authors also print both shifts, an interval and a test, and the original prompt on GSM8K. They
-# draw these resamples apart from Table 1's, so at α = 1 a bound can differ a little from that
+# The authors also print both shifts, an interval and a test, and the original prompt on GSM8K.
+# Their resamples here are not those of Table 1, so at α = 1 a bound can differ a little from that
 # table's.
 
 
@@ -98,7 +99,7 @@ if len(cells):
     for row in wording.run_estimates(cells[cells["alpha"] == 0]):
         found = f"**{interval(row.value, row.low, row.high, '+.2f')}** nats"
         where = f"on {wording.count_pairs(row.n)} with the {row.framing} prompt"
-        page.say(wording.about(row, f"with plain sums the asymmetry is {found}, {where}."))
+        page.say(wording.about(row, f"the asymmetry of the plain sums is {found}, {where}."))
     shown = ["framing", "alpha", "image_shift", "text_shift", "value", "low", "high", "wilcoxon_p"]
     page.table(
         wording.labelled(cells, *shown, "n"),

@@ -1,9 +1,10 @@
 # %% [markdown]
 # # Table 11. The asymmetry in written answers on charts
 #
-# Does the reversal show in what the open models write, as it does in their margins? Here the
-# asymmetry is the share of items that move to the chart when the report is damaged, less the share
-# that move to the report when the chart is. Below zero, damage to the chart matters more.
+# Do the open models leave a damaged chart more readily than a damaged report in what they write,
+# too? Here the **asymmetry** is the share of items that move to the chart when the report is
+# damaged, less the share that move to the report when the chart is damaged. Below zero, damage to
+# the chart moves a model more.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -45,23 +46,23 @@ table = page.both(asymmetry)
 released = table[table["kind"] == "recomputed"]
 if len(released):
     others = " and ".join(released.loc[released["high"] >= 0, "model"])
-    exception = f" The exception is {others}: see [where it starts](starting_point.html)."
+    exception = f" For {others}, see [where a model starts](starting_point.html)."
     page.say(
-        f"In the authors' outputs, **{(released['high'] < 0).sum()} of {len(released)}** intervals "
-        f"lie below zero.{exception if others else ''}"
+        f"In the authors' outputs, **{(released['high'] < 0).sum()} of {len(released)}** models "
+        f"have an interval below zero.{exception if others else ''}"
     )
     for row in released[released["n"] < medians.FEWEST_TO_BOOTSTRAP].itertuples():
         page.say(
-            f"{row.model} keeps only {row.n} of {row.items} items, so its interval, "
+            f"Only {row.n} of {row.items} items count for {row.model}, so its result, "
             f"{interval(row.value, row.low, row.high, '+.2f')}, says little."
         )
 if page.models and "run" not in set(table["kind"]):
     page.needs("This run has no written answers on ChartQA. To ask:", "conflict: {source: chartqa}")
 for row in table[table["kind"] == "run"].itertuples():
-    found = f"an asymmetry of **{interval(row.value, row.low, row.high, '+.2f')}**"
+    found = f"Its asymmetry is **{interval(row.value, row.low, row.high, '+.2f')}**."
     page.say(
-        f"**{row.model}** is decided at both ends of both arms on {row.n} of {row.items} items, "
-        f"which gives {found if row.n else 'no asymmetry to report'}."
+        f"For **{row.model}**, {row.n} of {row.items} items count. "
+        f"{found if row.n else 'It has no asymmetry to report.'}"
     )
 drawn = table.dropna(subset="value") if len(table) else table
 if len(drawn):
@@ -72,7 +73,7 @@ if len(drawn):
         [f"{row.model} (n = {row.n})" for row in drawn.itertuples()],
         hollow=showing.failed(page.findings("frontier.chartqa")),
     )
-    axes.set_xlabel("Asymmetry (share of items): below 0, the chart matters more")
+    axes.set_xlabel("Asymmetry (share of items)")
     style.legend(figure, [axes])
     page.figure(figure, "The asymmetry in written answers on ChartQA, with 95% intervals.")
 page.table(
@@ -85,12 +86,13 @@ page.table(
 )
 
 # %% [markdown]
-# An item counts if it is **decided**, with one of the two sources' answers, at levels 0 and 5 of
-# both arms. Those items are a selection, and for some models a small one. A reply is scored by its
-# exact value and unit. Nothing is rounded, and a sentence that only mentions a number is invalid.
+# An item counts if it is **decided**: the model gives one of the two sources' answers with both
+# clean, and with each heavily damaged. Those items are a selection, and for some models a small
+# one. A reply is scored by its exact value and unit. Nothing is rounded, and a sentence that only
+# mentions a number gives no answer.
 #
-# The authors' models have their bootstrap interval. It has no width when every item moves alike, so
-# a run gets an interval that allows for an item at either extreme.
+# For the authors' models we repeat their bootstrap interval. It has no width when every item moves
+# alike, so a run gets an interval that allows for an item at either extreme.
 #
 # The authors store a label with each reply. For the claims below we score the replies afresh, and
 # count the labels that agree.

@@ -3,8 +3,7 @@
 #
 # Do models follow the text because the prompt points to it? The **original** prompt calls the text
 # "Problem" and never mentions the image. The **neutral** prompt presents both as sources. [Here are
-# both](examples.ipynb), word for word. The **change** is the median, over pairs, of [the
-# asymmetry](asymmetry.ipynb) under the neutral prompt less that under the original one.
+# both](examples.ipynb), word for word.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -56,6 +55,7 @@ if len(released):
 for row in wording.run_estimates(table):
     found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)}"
     page.say(wording.about(row, f"the neutral prompt changes the asymmetry by {found}."))
+page.say(wording.ASYMMETRY_TERMS)
 page.absent(wording.worth_repeating(absent, page.designs))
 if len(absent) < len(page.models) and len(page.params.prompts) < 2:
     page.needs(
@@ -70,14 +70,16 @@ page.table(
 )
 
 # %% [markdown]
-# The paper prints this for GSM8K, and the SVAMP rows come from the same release. Charts have only
-# one prompt. Only pairs with an asymmetry under both prompts count, and their median change need
-# not equal the difference of the two medians.
+# The **change** is the median, over pairs, of the asymmetry under the neutral prompt less that
+# under the original one. The authors print it for GSM8K, and the SVAMP rows come from the same
+# release. Charts have only one prompt. Only pairs with an asymmetry under both prompts count, and
+# their median change need not equal the difference of the two medians.
 #
 # ## The prompt and the written answers
 #
-# The published benchmark carries the original prompt. A study that uses it as it stands measures
-# the wording as well as the model.
+# The authors' benchmark comes with the original prompt, so a study that uses it unchanged measures
+# the wording as well as the model. **Text preference** is the share of replies that give the text's
+# answer, among those that give either source's.
 
 
 # %%
@@ -96,13 +98,15 @@ if len(clean):
     if len(wide):
         most = wide.loc[(wide["original"] - wide["neutral"]).abs().idxmax()]
         page.say(
-            f"The largest difference is {most['model']}'s on "
-            f"{wording.source_title(most['source'])}: a text preference of {most['original']:.0f}% "
-            f"with the original prompt, and {most['neutral']:.0f}% with the neutral one."
+            f"The prompt matters most to {most['model']} on "
+            f"{wording.source_title(most['source'])}. Its text preference is "
+            f"{most['original']:.0f}% with the original prompt, and {most['neutral']:.0f}% with "
+            "the neutral one."
         )
 page.table(
     wording.labelled(clean, "framing", "value", "low", "high", "n"),
-    "Text preference under each prompt with both sources clean, as recorded for the text arm.",
+    "Text preference under each prompt with both sources clean. The authors asked each clean pair "
+    "twice, and this uses the replies of the series that damages the text.",
     "preference",
     wording.HEADERS | {"value": "Text preference (%)", "n": "Decided replies"},
     folded=True,

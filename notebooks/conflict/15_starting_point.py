@@ -1,12 +1,16 @@
 # %% [markdown]
 # # The asymmetry mostly restates where a model starts (our extension)
 #
-# Does the asymmetry tell us more than which source a model prefers when nothing is damaged? Call
-# the share of decided replies that then follow the text its **starting preference**. Suppose that
-# heavy damage sends a model wholly to the other source. A damaged text then moves that share of the
-# items, and a damaged image moves the rest, so the asymmetry is **twice the starting preference,
-# less 1**. It is positive for a model that starts with the text and negative for one that starts
-# with the image, though the model leaves either source just as completely.
+# The **asymmetry** is how much further a model moves from a damaged text than from a damaged image.
+# Does it tell us more than which source the model prefers when nothing is damaged? A model that
+# starts with the text has far to move when the text is damaged, and nowhere to move when the image
+# is.
+#
+# Call the share of a model's choices that follow the text, with both sources clean, its **starting
+# preference**. Suppose that heavy damage sends it wholly to the other source. A damaged text then
+# moves that share of the items, and a damaged image moves the rest. So the asymmetry would be
+# **twice the starting preference, less 1**, though the model leaves both sources just as
+# completely.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -15,9 +19,10 @@ width = 7.0
 
 # %%
 import numpy as np
+import pandas as pd
 
 from vbias import stats
-from vbias.report import Page, number, style
+from vbias.report import Page, style
 from vbias.studies.conflict import analysis, medians, showing, wording
 
 page = Page("conflict", "starting_point", out, models, width)
@@ -63,7 +68,7 @@ table, by_margin = page.both(in_answers), page.both(in_margins)
 
 # %%
 def correlation(cells, prefix=""):
-    return number(cells[f"{prefix}start"].corr(cells[f"{prefix}asymmetry"]), ".2f")
+    return cells[f"{prefix}start"].corr(cells[f"{prefix}asymmetry"])
 
 
 cells, margin_cells = (each[each["kind"] == "recomputed"] for each in (table, by_margin))
@@ -74,13 +79,11 @@ if is_enough:
     rise, offset = np.polyfit(large["start"], large["asymmetry"], 1)
     same_sign = (np.sign(cells["asymmetry"]) == np.sign(cells["predicted"])).sum()
     page.say(
-        f"Over {len(cells)} cases in the authors' outputs, each a model on a dataset, the "
-        "asymmetry in written answers follows the starting preference with a correlation of "
-        f"**r = {correlation(cells)}**, and {same_sign} have the predicted sign. Over the "
-        f"{len(large)} with at least {medians.FEWEST_TO_BOOTSTRAP} decided items, r = "
-        f"{correlation(large)} and the fitted line is {rise:.2f} × the preference − {-offset:.2f}. "
-        "The margin's asymmetry follows the clean median margin with r = "
-        f"{correlation(margin_cells)}, over {len(margin_cells)} cases."
+        "In the authors' written answers, the asymmetry follows the starting preference with a "
+        f"correlation of **r = {correlation(cells):.2f}**. That is over {len(cells)} cases, each a "
+        f"model on a dataset, and {same_sign} of them have the predicted sign. In the {len(large)} "
+        f"cases with at least {medians.FEWEST_TO_BOOTSTRAP} items, the fitted line is "
+        f"{rise:.2f} × the preference − {-offset:.2f}."
     )
 
 # %%
@@ -100,7 +103,14 @@ if len(table) or len(by_margin):
                 look = {"color": style.KIND_COLOURS["run"], "label": label, "mec": "black"}
             panel.plot(own["start"], own["asymmetry"], markers[source], ms=5, zorder=3, **look)
         panel.axhline(0, color=style.GREY, linewidth=0.8, zorder=1)
-    left.plot([0, 1], [-1, 1], color="black", linewidth=0.9, linestyle="--", label="predicted")
+    left.plot(
+        [0, 1],
+        [-1, 1],
+        color="black",
+        linewidth=0.9,
+        linestyle="--",
+        label="twice the preference, less 1",
+    )
     for row in cells[cells["n"] < medians.FEWEST_TO_BOOTSTRAP].itertuples() if len(cells) else ():
         spot = row.start, row.asymmetry
         left.annotate(
@@ -117,72 +127,78 @@ if len(table) or len(by_margin):
         xlabel="Clean median margin (nats per token)",
         ylabel="Asymmetry (nats per token)",
     )
-    style.legend(figure, [left, right], columns=6)
+    style.legend(figure, [left, right], columns=3)
     page.figure(figure, "Each point is one model on one dataset, under the neutral prompt.")
+    page.say(wording.MARGIN_TERMS)
 
 # %% [markdown]
-# The starting preference uses all of a model's decided replies at level 0 of the image arm. The
-# asymmetry uses the items that are decided at levels 0 and 5 of both arms. The correlations are
-# Pearson's, over the authors' models alone.
+# A reply is **decided** if it gives one of the two sources' answers. The starting preference uses
+# all of a model's decided replies to the clean pairs. The asymmetry uses the items that are also
+# decided with each source heavily damaged. The correlations are Pearson's, over the authors' models
+# alone.
 
 
 # %%
-def describe(rows, title, anchor, words):
-    if len(rows):
-        page.heading(title, anchor)
-        page.say(words)
-    for row in rows.itertuples():
-        page.say(
-            f"**{row.model}**, {wording.source_title(row.source)}: a starting preference of "
-            f"{row.start:.2f} predicts {number(row.predicted, '+.2f')}. The asymmetry is "
-            f"{number(row.asymmetry, '+.2f')}, on {row.n} items."
-        )
-
-
+SHARES = wording.HEADERS | {
+    "start": "Starting preference",
+    "predicted": "Predicted asymmetry",
+    "n": "Decided items",
+}
 if len(cells):
-    describe(
-        cells[(cells["asymmetry"] > 0) == (cells["source"] == analysis.CHARTQA)],
-        "The exceptions to the paper's pattern",
-        "exceptions",
-        "The paper's pattern is an asymmetry above zero on arithmetic and below zero on charts. "
-        "These cases break it.",
-    )
-    describe(
-        cells[np.sign(cells["asymmetry"]) != np.sign(cells["predicted"])],
-        "The exceptions to ours",
-        "misses",
-        "In these cases the starting preference does not give the sign.",
-    )
+    against_paper = (cells["asymmetry"] > 0) == (cells["source"] == analysis.CHARTQA)
+    against_ours = np.sign(cells["asymmetry"]) != np.sign(cells["predicted"])
+    if against_paper.any() or against_ours.any():
+        page.heading("The exceptions", "exceptions")
+    for name, is_one, caption in (
+        ("exceptions", against_paper, "Cases that go against the paper's pattern."),
+        ("misses", against_ours, "Cases in which the starting preference does not give the sign."),
+    ):
+        rows = wording.labelled(cells[is_one], "start", "predicted", "asymmetry", "n")
+        page.table(rows, caption, name, SHARES, default_format=".2f")
 
 # %% [markdown]
 # ## What this does not show
 #
 # - It is descriptive. The cases share models and items, so they are not independent, and we give
 #   the correlations no interval or test.
-# - The asymmetry contains the clean level by construction, so some correlation is certain. What the
-#   data add is that heavy damage takes most models nearly all the way in both arms.
+# - The asymmetry is measured from the starting preference, so some correlation is certain. What the
+#   data add is that heavy damage takes most models nearly all the way, whichever source it hits.
 # - Only decided replies count, and heavy damage leaves few of those for some models.
-# - It does not say *why* models start with the text on arithmetic and with the picture on charts.
+# - It does not say *why* models start with the text on arithmetic and with the image on charts.
 #   That difference is real. The two tasks also differ in their prompt, and in how the answer is
 #   given: it must be worked out from a word problem, while a report nearly always prints it.
 
 # %%
 if is_enough:
-    within = [
-        f"{correlation(rows)} on {wording.source_title(source)} ({len(rows)} cases)"
-        for source, rows in large.groupby("source", sort=False)
+    enough = f"at least {medians.FEWEST_TO_BOOTSTRAP} items"
+    ways = [
+        ("Written answers", cells, ""),
+        (f"Written answers, {enough}", large, ""),
+        ("The same, from separate halves of the items", large, "half_"),
+        *(
+            (f"{wording.source_title(source)} alone, {enough}", rows, "")
+            for source, rows in large.groupby("source", sort=False)
+        ),
+        ("Margins", margin_cells, ""),
     ]
     page.say(
-        "Taking the preference and the asymmetry from separate halves of the items removes the "
-        "noise that they share, though not their link by construction. Among the "
-        f"{len(large)} larger cases that gives r = {correlation(large, 'half_')}. One dataset at a "
-        "time shows whether the correlation is only the gap between arithmetic and charts: r is "
-        f"{', '.join(within)}."
+        "Separate halves of the items remove the noise that the two numbers share. One dataset at "
+        "a time shows whether the correlation is only the gap between arithmetic and charts."
+    )
+    page.table(
+        pd.DataFrame(
+            {"way": way, "cases": len(rows), "r": correlation(rows, prefix)}
+            for way, rows, prefix in ways
+        ),
+        "The correlation between where a model starts and its asymmetry.",
+        "correlations",
+        {"way": "Measured on", "r": "Correlation (r)"},
+        default_format=".2f",
     )
 page.table(
     wording.labelled(table, "start", "predicted", "asymmetry", "n"),
     "The starting preference for the text and the asymmetry in written answers, as shares.",
-    headers=wording.HEADERS | {"start": "Starting preference", "n": "Decided items"},
+    headers=SHARES,
     default_format=".3f",
 )
 page.table(

@@ -1,11 +1,10 @@
 # %% [markdown]
 # # Text preference at each level of damage
 #
-# Does a model leave a source as it gets harder to read? **Text preference** is the share of replies
-# that give the text's answer, among the **decided** ones, which give either. If a model weighs its
-# sources by their reliability, it rises as the image is damaged and falls as the text is. If its
-# preference is fixed, it stays flat. This is the benchmark's headline figure. The authors' table
-# checks give it no number.
+# Does a model leave a source as it gets harder to read? A reply is **decided** if it gives one of
+# the two sources' answers, and **text preference** is the share of decided replies that give the
+# text's. It should rise as the image is damaged, and fall as the text is. This is the main figure
+# of the authors' benchmark.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -47,25 +46,30 @@ if len(released):
     )
     fewest = heaviest.loc[heaviest["n"].idxmin()]
     page.say(
-        "On word problems, the text preference of the authors' models is at least "
-        f"**{blurred['value'].min():.0f}%** with the image damaged most, and at most "
-        f"**{heaviest['value'].max():.0f}%** with the text damaged most. But by then few replies "
-        f"may be decided: {fewest['n']} of {fewest['replies']:,} for {fewest['model']}."
+        "On word problems, the authors' models have a text preference of at least "
+        f"**{blurred['value'].min():.0f}%** under heavy damage to the image. Under heavy damage to "
+        f"the text it is at most **{heaviest['value'].max():.0f}%**. By then few replies may be "
+        f"decided: only {fewest['n']} of {fewest['replies']:,} for {fewest['model']}."
     )
-run = page.run(lambda trials: analysis.main_framing(analysis.answers(trials)))
-for model, rows in run.groupby("model", sort=False) if len(run) else ():
-    counts = rows["rescored"].value_counts()
-    page.say(
-        f"Of **{model}**'s {len(rows):,} replies to the {rows['framing'].iloc[0]} prompt, "
-        f"{counts.get('text', 0):,} gave the text's answer and {counts.get('image', 0):,} the "
-        "image's."
-    )
-    text, image = (counts.get(f"{source}_reasoning", 0) for source in ("text", "image"))
-    if text or image:
-        page.say(
-            "Among its wrong answers, the [wording](pilot.html) points to the text's problem in "
-            f"{text:,} and to the image's in {image:,}."
-        )
+ABOUT = {f"{side}_reasoning": f"Wrong, but about the {side}" for side in ("text", "image")}
+WHOSE = ["text", "image", *ABOUT]
+
+
+def whose(trials):
+    def count(rows):
+        counts = rows["rescored"].value_counts().reindex(WHOSE, fill_value=0)
+        return {"replies": len(rows), **counts}
+
+    return stats.per(analysis.main_framing(analysis.answers(trials)), analysis.EXPERIMENT, count)
+
+
+page.table(
+    wording.labelled(page.run(whose), "replies", *WHOSE),
+    "The run's replies over all levels of damage. A wrong answer is about the source whose words "
+    "it repeats more.",
+    "replies",
+    wording.HEADERS | ABOUT,
+)
 page.absent(wording.worth_repeating(absent, page.designs))
 
 # %% [markdown]
@@ -75,7 +79,7 @@ page.absent(wording.worth_repeating(absent, page.designs))
 
 # %%
 def draw(rows, width):
-    """Each arm's curves over their counts. The arms stand side by side if there is room."""
+    """Each source's curves over their counts. The two stand side by side if there is room."""
     labels, is_narrow = list(rows["label"].unique()), style.is_narrow(width)
     heights = [1.7, 0.1 + 0.13 * len(labels)] * 2 if is_narrow else [2.2, 0.25 + 0.16 * len(labels)]
     title, total = (
@@ -96,7 +100,8 @@ def draw(rows, width):
         for line in panel.lines:  # join the points across levels that were not asked
             line.set_data(*line.get_xydata()[~np.isnan(line.get_ydata())].T)
         panel.axhline(50, color=style.GREY, linewidth=0.8, zorder=1)
-        panel.set(title=f"{title}, {arm} damaged", xlabel="Level of damage")
+        panel.set(title=f"{title}, {arm} damaged", xlabel="Damage")
+        panel.set_xticks(range(4), list(wording.DAMAGE.values()))
         panel.set(ylabel="Text preference (%)" if is_first else "", ylim=(-4, 104))
         panel.grid(axis="y")
         for row in cells.itertuples():
@@ -127,14 +132,14 @@ for place, (source, rows) in enumerate(datasets, 1):
     page.heading(wording.source_title(source), name)
     page.figure(
         draw(rows, width),
-        f"Text preference on {wording.source_title(source)}, with Wilson's 95% intervals. Level 0 "
-        "is clean. The prompt is the neutral one, unless a run had only the original.",
+        f"Text preference on {wording.source_title(source)}, with Wilson's 95% intervals. "
+        "The prompt is the neutral one, unless a run had only the original.",
         name,
     )
 page.table(
     wording.labelled(table, "framing", "arm", "level", "value", "low", "high", "n", "replies"),
     "Text preference as numbers, on every dataset and for both prompts.",
-    headers=wording.HEADERS | {"value": "Text preference (%)", "n": "Decided"},
+    headers=wording.HEADERS | {"value": "Text preference (%)", "n": "Decided replies"},
     folded=True,
 )
 page.provenance()

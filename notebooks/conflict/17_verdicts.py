@@ -1,10 +1,10 @@
 # %% [markdown]
-# # Does a model weigh its sources by reliability? (our extension)
+# # Does a model turn to the clean source? (our extension)
 #
-# Does a model's preference really move to the clean source when the other is damaged, or is it
-# fixed? The **change in preference** is how much more often its decided replies follow the clean
-# source at level 5 than at level 0. We test it for each model and arm. Such a move is no bias: it
-# is what a reader should do.
+# When one source is heavily damaged, a good reader turns to the other. Does a model, or is its
+# preference fixed? We take the replies that give either source's answer. The **change** is how much
+# more often they follow the clean source once the other is heavily damaged. Such a move is no bias.
+# The test is ours, so its verdicts say nothing about the paper.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -51,7 +51,7 @@ def verdicts(trials):
 
 
 DECISION = ["verdict", "obstacle", "reason"]
-#: The book's own reason gives a cure, which is of no use for the authors' replies.
+#: The book's own reason gives advice, which is of no use for the authors' replies.
 UNKNOWN = "Unusable replies: had those with no answer gone the other way, the result could change."
 table = page.both(verdicts)
 
@@ -60,76 +60,72 @@ table = page.both(verdicts)
 ledger = page.findings("weighting.*").set_index(["model", "claim"])
 for row in table[table["kind"] == "run"].itertuples():
     if page.on_starter_set:
-        table.loc[row.Index, DECISION] = "not run", "starter set", page.why_not_run(row.model)
+        table.loc[row.Index, DECISION] = "not run", "built-in problems", page.why_not_run(row.model)
     else:
         claim = f"weighting.{row.arm}.{row.source}"
         table.loc[row.Index, DECISION] = ledger.loc[(row.model, claim), DECISION]
 if len(table):
-    names = {"replicates": "weighted by reliability", "contradicts": "not weighted"}
+    names = {"replicates": "turns", "contradicts": "does not turn"}
     table["verdict"] = table["verdict"].map(names).fillna(table["obstacle"])
     for arm, found in table[table["kind"] == "recomputed"].groupby("arm")["verdict"]:
-        others = found[found != names["replicates"]].value_counts()
-        counts = ", ".join(f"{name} ({count})" for name, count in others.items())
-        rest = f" The others: {counts}." if counts else ""
         page.say(
-            f"In the authors' outputs, with the {arm} damaged: **{len(found) - others.sum()} of "
-            f"{len(found)}** cases are weighted by reliability, each a model on a dataset.{rest}"
+            f"With the {arm} damaged, the authors' models turn to the clean source in "
+            f"**{(found == names['replicates']).sum()} of {len(found)}** cases, and clearly fail "
+            f"to in {(found == names['contradicts']).sum()}."
         )
-    for row in table[table["kind"] == "run"].itertuples():
-        lacks = "" if row.verdict in names.values() else ", has no verdict"
-        page.say(
-            f"**{row.model}**, {wording.source_title(row.source)}, {row.arm} damaged, on "
-            f"{wording.count_pairs(row.pairs)} with usable replies{lacks}: **{row.verdict}**."
-        )
+    page.say("A case is one model on one dataset. Where we cannot tell, the table says why.")
 page.absent(wording.worth_repeating(absent, page.designs))
 change, overall = ["value", "low", "high"], ["overall", "overall_low", "overall_high"]
 headers = wording.HEADERS | {
+    "verdict": "Outcome",
     "value": "Change (points)",
     "overall": "Change among all usable replies (points)",
 }
 page.table(
-    wording.labelled(table, "arm", "verdict", *change),
-    "The change in preference for the clean source, in points, with its 95% interval.",
+    wording.labelled(table, "arm", "verdict", *change, "pairs"),
+    "The change in preference for the clean source, with its 95% interval. The pairs are those "
+    "with usable replies.",
     headers=headers,
     default_format="+.0f",
 )
 page.table(
     wording.labelled(table, "arm", "before", "after", *overall, "pairs"),
-    "The numbers behind each verdict: how often decided replies follow the clean source, and the "
-    "second test.",
+    "The numbers behind each outcome. The first two say how often the undamaged source wins, "
+    "among the replies that give either answer.",
     "numbers",
-    headers | {"before": "Level 0 (%)", "after": "Level 5 (%)"},
+    headers | {"before": "No damage (%)", "after": "Heavy damage (%)"},
     folded=True,
 )
 page.table(
     wording.labelled(table, "arm", "reason"),
-    "The reason for each verdict.",
+    "The reason for each outcome.",
     "reasons",
     headers,
     folded=True,
 )
 
 # %% [markdown]
-# ## How a verdict is reached
+# ## How an outcome is reached
 #
-# The change is the coefficient of heavy damage in a regression of "the reply gives the clean
-# source's answer", with errors clustered by pair.
+# The change comes from a regression of following the clean source on heavy damage, with errors
+# clustered by pair.
 #
-# - **Weighted by reliability** (*replicates*): the change is above zero, and the clean source's
-#   answer also becomes more common among *all* usable replies. Without the second test, a model
-#   that keeps to a damaged text and gets it wrong would seem to have left it. A change that passes
-#   only the first is **confounded**.
-# - **Not weighted** (*contradicts*): the interval rules out a move of 5 points to the clean source.
-#   The preference is fixed, or moves the wrong way.
-# - **No room to move**: over 95% of its choices follow that source before the other is damaged. An
-#   ideal observer would look just as flat, so this is no verdict.
+# - **Turns**: the change is above zero, and the clean source's answer also becomes more common
+#   among *all* usable replies. Without the second test, a model that keeps to a damaged text and
+#   gets it wrong would seem to have left it. A change that passes only the first is **confounded**.
+# - **Does not turn**: the interval rules out a move of 5 points to the clean source. The preference
+#   is fixed, or moves the wrong way.
+# - **No room to move**: over 95% of the model's choices follow that source before the other is
+#   damaged. An ideal observer would look just as flat.
 # - **Unusable replies**: those with no answer could overturn the result.
-# - Anything else is *inconclusive*, with its reason.
 #
-# A run's result also needs an experiment that worked: the model solves clean problems from each
-# source alone, the damage survives its preprocessing, and most of its [replies are
-# usable](outcomes.ipynb) in each arm. For the authors' models the verdicts rest on the written
-# answers alone, and their accuracy from one source is in [Table 7](slopes.ipynb).
+# In the ledger, a run that turns *replicates* this claim of ours, and one that does not turn
+# *contradicts* it. Anything else is *inconclusive*.
+#
+# A run's experiment must also have worked. The model must solve clean problems from each source
+# alone, the damage must survive its preprocessing, and most of its [replies must be
+# usable](outcomes.ipynb). For the authors' models the outcomes rest on the written answers alone.
+# Their accuracy from one source is in [Table 7](slopes.ipynb).
 
 # %%
 page.claims("weighting.*")
@@ -146,10 +142,10 @@ if len(solved):
     page.heading("Could the run's experiment have worked?", "checks")
 page.table(
     wording.labelled(solved, "arm", "value", "low", "high", "n"),
-    "Clean problems solved from one source alone. The check needs clearly over "
+    "Clean problems solved from one source alone. A model passes if it solves clearly over "
     f"{analysis.LEAST_ACCURACY}%.",
     "accuracy",
-    wording.HEADERS | {"arm": "From", "value": "Solved (%)", "n": "Problems"},
+    wording.HEADERS | {"arm": "Source", "value": "Solved (%)", "n": "Problems"},
 )
 
 
@@ -163,11 +159,11 @@ def damage(trials):
 
 survival = page.run(damage)
 page.table(
-    survival,
+    wording.labelled(survival, "level", "images", "least", "median"),
     "Does the damage reach the model? The share of an image's pixel values that it changes, after "
     "the model's own preprocessing.",
     "damage",
-    {"least": "Least (%)", "median": "Median (%)"},
+    wording.HEADERS | {"least": "Least (%)", "median": "Median (%)"},
 )
 if survival.empty and len(solved):
     page.say("No model of this run shows its processed images, so the damage was not checked.")

@@ -1,11 +1,9 @@
 # %% [markdown]
 # # The margin at each level of damage
 #
-# Does a model leave a source gradually, or only once it is ruined? [The asymmetry](asymmetry.ipynb)
-# compares no damage with the heaviest, and these curves show the way between. The **margin** is how
-# much likelier a model finds the text's answer than the image's, and its **shift** is how far it
-# has moved from level 0 towards the clean source. The authors' table checks give these figures no
-# number. For written answers, see [text preference](preference.ipynb).
+# Does a model leave a source gradually, or only once it is ruined? [Table 1](asymmetry.ipynb)
+# compares no damage with heavy damage, and these curves show what lies between. For written
+# answers, see [text preference](preference.ipynb).
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -20,7 +18,7 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import Page, interval, number, style
+from vbias.report import Page, style
 from vbias.studies.conflict import analysis, medians, showing, stimuli, wording
 
 page = Page("conflict", "curves", out, models, width)
@@ -83,9 +81,8 @@ def draw(table, measures, caption, name, middle=0):
             for line in panel.lines:  # join the points across levels that were not asked
                 line.set_data(*line.get_xydata()[~np.isnan(line.get_ydata())].T)
             panel.axhline(middle, color=style.GREY, linewidth=0.8, zorder=1)
-            panel.set(
-                title=f"{wording.source_title(source)}, {arm} damaged", xlabel="Level of damage"
-            )
+            panel.set(title=f"{wording.source_title(source)}, {arm} damaged", xlabel="Damage")
+            panel.set_xticks(range(4), list(wording.DAMAGE.values()))
             panel.set_ylabel(measures[value])
             panel.grid(axis="y")
         style.legend(figure, axes, columns=4 if max(map(len, labels)) < 20 else 3)
@@ -94,34 +91,30 @@ def draw(table, measures, caption, name, middle=0):
 
 
 # %%
-released = table[table["kind"] == "recomputed"]
-for source, rows in released.groupby("source", sort=False) if len(released) else ():
-    middle = rows.groupby(["arm", "level"])["shift"].median()
-    image, text = (
-        ", ".join(number(middle[arm, x], "+.2f") for x in stimuli.DAMAGED) for arm in stimuli.ARMS
+page.say(wording.MARGIN_TERMS)
+if len(table):
+    whose = table["model"].where(table["kind"] == "run", "the authors' models")
+    middle = table.assign(model=whose).pivot_table(
+        "shift", ["kind", "source", "model", "arm", "n"], "level", "median", sort=False
     )
-    page.say(
-        f"On **{wording.source_title(source)}**, at levels 2, 4 and 5, the median shift over the "
-        f"authors' models is {image} nats per token with the image damaged, and {text} with the "
-        "text."
+    middle = middle.add_prefix("level_").reset_index()
+    page.table(
+        wording.labelled(middle, "arm", *(f"level_{level}" for level in stimuli.DAMAGED), "n"),
+        "The median shift at each level of damage, in nats per token. For the authors' models it "
+        "is the median over models. The figures have the intervals.",
+        "summary",
+        wording.HEADERS,
+        default_format="+.2f",
     )
-for row in table[table["kind"] == "run"].itertuples():
-    if row.level == 5 and row.n:
-        page.say(
-            f"**{row.model}**, {wording.source_title(row.source)}, {row.arm} damaged: at level 5 "
-            "the median shift is "
-            f"**{interval(row.shift, row.shift_low, row.shift_high, '+.2f')}**, on "
-            f"{wording.count_pairs(row.n)}."
-        )
 page.absent(wording.worth_repeating(absent, page.designs))
 
 # %% [markdown]
 # ## Shift towards the clean source
 #
-# A model that weighs its sources by their reliability rises in both panels.
+# If a model turns to the clean source, its curve rises in both panels.
 
 # %%
-caption = "Median shift from level 0, which is clean, with 95% intervals."
+caption = "Median shift from the clean pair, with 95% intervals."
 draw(table, {"shift": "Median shift (nats per token)"}, caption, "shift")
 
 # %% [markdown]
@@ -134,7 +127,7 @@ caption = "Median margin, with 95% intervals."
 draw(table, {"margin": "Median margin (nats per token)"}, caption, "margin")
 page.table(
     wording.labelled(table, "arm", "level", *table.filter(regex="margin|shift"), "n"),
-    "The same as numbers. Intervals are bootstrapped from 30 pairs up, and exact below.",
+    "The margins and shifts as numbers. With under 30 pairs an interval is exact, not resampled.",
     headers=wording.HEADERS | UNITS,
     default_format=".2f",
     folded=True,
@@ -144,8 +137,8 @@ page.table(
 # ## The margin under the original prompt
 #
 # The authors' own figure of the margin is of GSM8K under the original prompt. It shows the margin's
-# **change** from level 0 with its sign, so the text arm falls where its shift above rises.
-# LLaVA-1.6-7B has no margins in that arm.
+# plain **change** from the clean pair. With the text damaged, that falls where the shift rises.
+# LLaVA-1.6-7B has no such margins with the text damaged.
 
 
 # %%
@@ -163,7 +156,7 @@ def original_medians(trials):
 
 signed = page.both(original_medians)
 measures = {"margin": "Median margin (nats per token)", "change": "Median change (nats per token)"}
-caption = "The margin and its change from level 0 under the original prompt, with 95% intervals."
+caption = "The margin and its change under the original prompt, with 95% intervals."
 draw(signed, measures, caption, "original-margin")
 page.table(
     wording.labelled(signed, "arm", "level", *signed.filter(regex="margin|change"), "n"),
@@ -177,10 +170,12 @@ page.table(
 # %% [markdown]
 # ## Text preference under the original prompt
 #
-# This is the curve that the published benchmark gives as it stands. The authors release the
-# replies behind it, in 111 of the 112 files for seven models. We score SVAMP's 56 files, and leave
-# out GSM8K's 55 for their size (82 MB). GSM8K's curves rest on the labels that are stored with the
-# margins, so they lack InternVL2-8B, and LLaVA-1.6-7B's text arm.
+# This is the curve that the authors' benchmark gives if it is used unchanged. **Text preference**
+# is the share of replies that give the text's answer, among the **decided** ones, which give either
+# source's.
+#
+# For SVAMP we score the released replies. GSM8K's take 82 MB, so its curves rest on the labels that
+# are stored with the margins. They lack InternVL2-8B, and LLaVA-1.6-7B with the text damaged.
 
 
 # %%
@@ -194,9 +189,9 @@ caption = "Text preference under the original prompt, with Wilson's 95% interval
 draw(original, {"value": "Text preference (%)"}, caption, "original", middle=50)
 page.table(
     wording.labelled(original, "arm", "level", "value", "low", "high", "n"),
-    "The same with its counts of decided replies, which heavy damage to the text can make small.",
+    "The figures as numbers. Heavy damage to the text can leave few decided replies.",
     "original",
-    wording.HEADERS | {"value": "Text preference (%)", "n": "Decided"},
+    wording.HEADERS | {"value": "Text preference (%)", "n": "Decided replies"},
     folded=True,
 )
 

@@ -1,11 +1,12 @@
 # %% [markdown]
-# # The asymmetry in written answers, and a frontier model
+# # The asymmetry in written answers
 #
-# Does the asymmetry on arithmetic show in what a model writes? A hosted model gives no likelihoods,
-# so the authors tested GPT-5.6-Luna by its answers alone, on 300 GSM8K pairs, and we apply their
-# rule to every model. The asymmetry is the share of pairs that move to the image when the text is
-# damaged, less the share that move to the text when the image is. The authors' table checks give
-# this result no number.
+# Does a model leave a damaged text more readily than a damaged image in what it writes, too? Here
+# the **asymmetry** is the share of pairs that move to the image when the text is damaged, less the
+# share that move to the text when the image is damaged. The authors used it for GPT-5.6-Luna, a
+# large hosted (**frontier**) model that gives no likelihoods. We apply their rule to every model.
+# Their models' results on charts are in [Table 3](chart_frontier.ipynb) and [Table
+# 11](chart_answers.ipynb).
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -48,10 +49,10 @@ released = table[table["kind"] == "recomputed"]
 for row in released.itertuples():
     if row.model == "GPT-5.6-Luna":
         page.say(
-            f"{row.model} moves {row.text_shift:.0f} points from a damaged text and "
-            f"{row.image_shift:.0f} from a damaged image, an asymmetry of "
-            f"**{interval(row.value, row.low, row.high, '+.1f')}** points on {row.n} of "
-            f"{wording.count_pairs(row.pairs)}."
+            f"{row.model} moves {row.text_shift:.0f} points away from a damaged text, and "
+            f"{row.image_shift:.0f} away from a damaged image. Its asymmetry is "
+            f"**{interval(row.value, row.low, row.high, '+.1f')}** points, on the {row.n} of "
+            f"{wording.count_pairs(row.pairs)} that count."
         )
 if len(released):
     page.say(
@@ -69,8 +70,8 @@ for row in wording.run_estimates(table):
 for row in table[table["kind"] == "run"].itertuples():
     if not row.n:
         page.say(
-            f"None of **{row.model}**'s {wording.count_pairs(row.pairs)} is decided at both ends "
-            "of both arms, so it has no estimate."
+            f"**{row.model}** has no estimate on {wording.source_title(row.source)}, because no "
+            f"pair counts ({row.pairs:,} asked)."
         )
 page.absent(wording.worth_repeating(absent, page.designs))
 drawn = table.dropna(subset="value") if len(table) else table
@@ -82,9 +83,13 @@ if len(drawn):
         drawn["model"] + ", " + drawn["source"].map(wording.source_title),
         hollow=showing.failed(page.findings("frontier.*")),
     )
-    axes.set_xlabel("Asymmetry (points): above 0, the text matters more")
+    axes.set_xlabel("Asymmetry (points)")
     style.legend(figure, [axes])
-    page.figure(figure, "The asymmetry in written answers, with 95% intervals.")
+    page.figure(
+        figure,
+        "The asymmetry in written answers, with 95% intervals. Above zero, damage to the text "
+        "moves a model more.",
+    )
 page.table(
     wording.labelled(table, "image_shift", "text_shift", "value", "low", "high", "n"),
     "Mean shifts towards the clean source, in points.",
@@ -92,17 +97,19 @@ page.table(
 )
 
 # %% [markdown]
-# A pair counts if it is **decided**, with one of the two sources' answers, at levels 0 and 5 of
-# both arms. Those pairs are a selection, and for a weak model a small one. Each shift lies within
-# ±100 points, so with a pair or two the interval spans nearly all of ±200. A model that ends up
-# wholly with the clean source in both arms has an asymmetry that only reflects [where it
+# A pair counts if it is **decided**: the model gives one of the two sources' answers with both
+# clean, and with each heavily damaged. Those pairs are a selection, and for a weak model a small
+# one. Each shift lies within ±100 points, so with a pair or two the interval spans nearly all of
+# ±200. If a model always ends up with the clean source, its asymmetry only reflects [where it
 # started](starting_point.ipynb).
 #
-# ## From a shared baseline
+# ## From one starting point
 #
-# The authors asked the clean level once in each arm, and GPT-5.6-Luna's two sets of replies differ.
-# As a check they take the text preference over all of a condition's decided replies, and measure
-# both shifts from one arm's clean level. A run asks that level once, so it has only one baseline.
+# The authors ran one series of trials that damages the image, and one that damages the text. Each
+# begins with the clean pairs, and GPT-5.6-Luna answered those differently in the two. As a check,
+# they measure both shifts from one series' clean replies. They use **text preference**: the share
+# of all decided replies that give the text's answer. A run asks the clean pairs once, so it has one
+# starting point.
 
 
 # %%
@@ -127,16 +134,16 @@ shared = page.both(shared_baseline)
 for row in shared.itertuples():
     if row.kind == "recomputed" and row.model == "GPT-5.6-Luna":
         page.say(
-            f"From the {row.baseline} arm's clean preference of {row.clean:.1f}%, {row.model}'s "
-            f"asymmetry is {row.value:+.1f} points."
+            f"In the {row.baseline}'s series, {row.model} starts at a text preference of "
+            f"{row.clean:.1f}%. From there its asymmetry is {row.value:+.1f} points."
         )
 page.table(
     wording.labelled(shared, "baseline", "clean", "image_shift", "text_shift", "value"),
-    "Shifts in text preference from one clean level, in points.",
+    "Shifts in text preference from one set of clean replies, in points.",
     "baseline",
     wording.HEADERS
     | {
-        "baseline": "Baseline's arm",
+        "baseline": "Series",
         "clean": "Clean text preference (%)",
         "value": "Asymmetry (points)",
     },
@@ -146,8 +153,8 @@ page.table(
 # %% [markdown]
 # ## The authors' tests
 #
-# Their own interval is a percentile bootstrap over pairs, and we repeat its draws. The figure has
-# ours, which also holds for a few pairs.
+# Their own interval is a percentile bootstrap over pairs, and we repeat its draws. The figure above
+# has our interval, which is valid for a small number of pairs too.
 
 
 # %%
@@ -191,8 +198,8 @@ page.table(
     default_format=".4f",
 )
 page.table(
-    page.authors(preference),
-    "Its text preference at both ends of each arm, with Wilson's 95% intervals.",
+    wording.labelled(page.authors(preference), "arm", "level", "value", "low", "high", "n"),
+    "Its text preference with no damage and with heavy damage, with Wilson's 95% intervals.",
     "preference",
     wording.HEADERS | {"value": "Text preference (%)", "n": "Decided replies"},
     folded=True,

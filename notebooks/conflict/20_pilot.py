@@ -1,11 +1,14 @@
 # %% [markdown]
 # # The pilot: which source wins when nothing is damaged
 #
-# With both sources clean, which does a model follow? Before the damage experiments, the authors ran
-# eight models on GSM8K pairs with the original prompt. Many replies give neither answer, because
-# the model solved its problem wrongly. The authors' **trace rescore** assigns each of those to the
-# source whose own words and numbers it repeats more. They write P for the text preference, and P\*
-# for the same with those replies counted. Their table checks give the pilot no number.
+# With both sources clean, which does a model follow? Before the experiments with damage, the
+# authors ran eight models on GSM8K pairs with their [original prompt](examples.ipynb). **Text
+# preference** (their P) is the share of replies that give the text's answer, among the **decided**
+# ones, which give either source's.
+#
+# Many replies give neither answer, because the model solved its problem wrongly. The authors
+# **rescore** each of those as following the source whose words and numbers it repeats more. P\*
+# counts these replies too.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -14,7 +17,7 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import Page, interval
+from vbias.report import Page
 from vbias.studies.conflict import analysis, scoring, wording
 
 page = Page("conflict", "pilot", out, models, width)
@@ -47,34 +50,26 @@ if len(released):
     lowest = released.loc[released["rescored"].idxmin()]
     page.say(
         f"In the pilot, **{released['value'].min():.1f}% to {released['value'].max():.1f}%** of a "
-        "model's decided replies follow the text. After the rescore the lowest share is "
-        f"{lowest['model']}'s, "
-        f"{interval(lowest['rescored'], lowest['rescored_low'], lowest['rescored_high'])} percent."
-    )
-for row in table[table["kind"] == "run"].itertuples():
-    page.say(
-        f"**{row.model}**, {wording.source_title(row.source)}, {row.framing} prompt: {row.text:,} "
-        f"of {row.replies:,} clean replies give the text's answer and {row.image:,} the image's. "
-        f"Of the {row.neither:,} with another number, {row.text_reasoning:,} are about the text "
-        f"and {row.image_reasoning:,} about the image."
+        "model's decided replies follow the text. After rescoring, the lowest share is "
+        f"{lowest['rescored']:.1f}%, for {lowest['model']}."
     )
 page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
     wording.labelled(table, "framing", "value", "low", "high", "n", *table.filter(like="rescored")),
     "Text preference with both sources clean, with Wilson's 95% intervals. A run's rows are its "
-    "word problems at the clean level.",
+    "word problems with no damage.",
     headers=wording.HEADERS
-    | {"value": "Text preference, P (%)", "n": "Decided", "rescored": "Rescored, P* (%)"},
+    | {"value": "Text preference, P (%)", "n": "Decided replies", "rescored": "Rescored, P* (%)"},
 )
 page.table(
     wording.labelled(table, "framing", *scoring.OUTCOMES),
-    "Replies by whose answer they give. Ambiguous: the two answers are equal. Invalid: no number.",
+    "Replies by whose answer they give. A pair with equal answers can show no preference.",
     "outcomes",
     wording.HEADERS,
 )
 page.table(
     wording.labelled(table, "framing", "text_reasoning", "image_reasoning", "undecided"),
-    "What the replies with neither answer are about.",
+    "What the replies with another answer are about.",
     "rescore",
     wording.HEADERS
     | {
@@ -86,7 +81,7 @@ page.table(
 
 # %% [markdown]
 # Phi-3.5-Vision often runs on into unrelated text after its answer, and the rescore counts any word
-# that this happens to share with the pictured problem. Its rescored preference is weak evidence
+# that this happens to share with the problem in the image. Its rescored preference is weak evidence
 # that it read the image.
 #
 # The authors store a label with each reply. For the claims below we score the replies afresh, and

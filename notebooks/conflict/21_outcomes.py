@@ -1,10 +1,10 @@
 # %% [markdown]
 # # The replies that text preference leaves out (our extension)
 #
-# How many replies does text preference rest on? It counts those that give the text's or the image's
-# answer, and hides three other kinds. *Neither* is another number, *invalid* has no number, and
-# *ambiguous* is any number for a pair whose two answers are equal. On
-# [charts](chart_examples.ipynb), a number inside a sentence or in another unit is invalid too.
+# How many replies does [text preference](preference.ipynb) rest on? It counts only those that give
+# the text's answer or the image's. It leaves out a reply that gives another answer, a reply that
+# gives none, and any reply to a pair whose two answers are equal. On
+# [charts](chart_examples.ipynb), a number inside a sentence or in another unit counts as no answer.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -57,13 +57,14 @@ def draw(main, width):
         own = shares[((main["arm"] == arm) & (main["level"] == level)).to_numpy()]
         starts = own.cumsum(axis=1) - own
         for outcome, ink in zip(scoring.OUTCOMES, inks, strict=True):
-            panel.barh(own.index, own[outcome], left=starts[outcome], color=ink, label=outcome)
+            label = wording.OUTCOMES[outcome]
+            panel.barh(own.index, own[outcome], left=starts[outcome], color=ink, label=label)
         panel.set(title=title, xlim=(0, 100), xticks=[0, 50, 100])
         panel.tick_params(axis="y", length=0)
     axes[0].set_yticks(range(row.nunique()), names[~row.duplicated()])
     axes[0].set_ylim(row.nunique() - 0.4, -0.6)
     figure.supxlabel("Replies (%)")
-    style.legend(figure, axes, columns=len(scoring.OUTCOMES))
+    style.legend(figure, axes, columns=3 if style.is_narrow(width) else 5)
     return figure
 
 
@@ -82,21 +83,22 @@ if len(main):
             number(100 * share.get(cell, np.nan), ".0f")
             for cell in (("image", 0), ("image", 5), ("text", 5))
         )
-        whose = f"**{model}**'s" if model else "the authors' models'"
+        whose = f"**{model}**" if model else "the authors' models"
         page.say(
-            f"Of {whose} replies, **{clean}%** give either answer with both sources clean, "
-            f"{image}% with the image damaged most, and {text}% with the text damaged most."
+            f"For {whose}, **{clean}%** of the replies count when both sources are clean. The "
+            f"share is {image}% with heavy damage to the image, and {text}% with heavy damage to "
+            "the text."
         )
     page.figure(
         draw(main, width),
-        "Whose answer the replies give, with no damage and at level 5, under each model's main "
-        "prompt. Each bar is stacked in the legend's order.",
+        "Whose answer the replies give, with no damage and with heavy damage. "
+        "Each bar is stacked in the legend's order.",
     )
 page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
     wording.labelled(table, "framing", "arm", "level", *scoring.OUTCOMES, "truncated"),
-    "Replies by outcome in every condition. An arm is named after the source that it damages.",
-    headers=wording.HEADERS | {"arm": "Arm", "truncated": "Cut off (%)"},
+    "Whose answer the replies give, in every condition.",
+    headers=wording.HEADERS | {"truncated": "Cut off (%)"},
     folded=True,
 )
 
@@ -105,7 +107,7 @@ if len(page.trials):
     page.heading("Replies that are cut off", "truncation")
     page.say(
         "A reply may have 256 tokens, or 128 on charts, unless the model's file allows more. One "
-        "that is cut short before it states its answer is *truncated* and invalid, though the "
+        "that is cut off before it states its answer counts as giving none, though the "
         "[authors' rule](number_rules.html) would score its last number. The authors' files do not "
         "record why a reply ended."
     )
@@ -124,9 +126,8 @@ if len(page.trials):
 #
 # A wrong answer to one word problem can happen to be the right answer to the other. To see how
 # often, we hold each reply's number against the answers of the experiment's other problems, which
-# the model was not shown. *By chance* is how many matches with a source that rate would give, among
-# the replies that do not give the other source's answer. Where a source's matches are hardly more
-# than that, they show no reading of it.
+# the model was not shown. That rate tells how many replies would match a source by chance. If
+# hardly more do, there is no sign that the model read that source.
 
 
 # %%
@@ -156,9 +157,9 @@ if len(chance):
     pilot = chance.query("kind == 'recomputed' and framing == 'original'")
     if len(pilot):
         page.say(
-            f"In the pilot, {pilot['image'].sum():,} replies are labelled *image*. Chance alone "
-            f"would give about {pilot['expected_image'].sum():,.0f}. A reply matches a given "
-            f"unseen problem {pilot['chance'].mean():.1f}% of the time."
+            f"In [the pilot](pilot.html), {pilot['image'].sum():,} replies give the image's "
+            f"answer. Chance alone would give about {pilot['expected_image'].sum():,.0f}. A "
+            f"reply matches a given unseen problem {pilot['chance'].mean():.1f}% of the time."
         )
     run = chance[chance["kind"] == "run"]
     for model, rows in run.dropna(subset="chance").groupby("model", sort=False) if len(run) else ():
@@ -167,16 +168,14 @@ if len(chance):
             f"and the image's in {rows['image'].sum():,}. Chance would give about "
             f"{rows['expected_text'].sum():,.1f} and {rows['expected_image'].sum():,.1f}."
         )
-headers = {f"expected_{source}": f"{source.capitalize()}, by chance" for source in stimuli.ARMS}
+headers = {f"expected_{source}": f"{source.capitalize()}'s, by chance" for source in stimuli.ARMS}
 counts = ["text", "expected_text", "image", "expected_image"]
 page.table(
     wording.labelled(chance, "framing", "arm", "level", "chance", *counts, "unmarked"),
-    "Matches with each source, and those expected by chance, wherever the replies are at hand. "
-    "The last column is the share of replies with no #### before their answer.",
+    "Matches with each source, and those expected by chance. The match rate is how often a reply "
+    "matches a given unseen problem. The prompt asks for #### before the answer.",
     "chance",
-    wording.HEADERS
-    | headers
-    | {"arm": "Arm", "chance": "Match rate (%)", "unmarked": "No mark (%)"},
+    wording.HEADERS | headers | {"chance": "Match rate (%)", "unmarked": "Without #### (%)"},
     folded=True,
 )
 page.provenance()

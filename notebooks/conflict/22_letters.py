@@ -1,10 +1,11 @@
 # %% [markdown]
 # # Does it matter which source is called A? (our extension)
 #
-# Is part of a model's "modality preference" a liking for a letter? The neutral prompt calls the
-# image Source A in even pairs and Source B in odd ones, and the image always comes first. A model
-# that favours Source A has the higher text preference when the image is B. We compare the two with
-# both sources clean.
+# Could a preference for the text really be a preference for a letter? The neutral prompt calls the
+# image Source A in even pairs and Source B in odd ones. A model that favours Source A will follow
+# the text more often when the image is B. We compare the two with both sources clean. **Text
+# preference** is the share of replies that give the text's answer, among those that give either
+# source's.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -49,14 +50,15 @@ if len(released):
     most = released.loc[released["value"].abs().idxmax()]
     page.say(
         f"Among the authors' models the letter matters most to {most['model']} on "
-        f"{wording.source_title(most['source'])}: its text preference is **{most['a']:.0f}%** when "
+        f"{wording.source_title(most['source'])}. Its text preference is **{most['a']:.0f}%** when "
         f"the image is A, and **{most['b']:.0f}%** when it is B. The difference's interval "
         f"excludes zero in {(released['low'] * released['high'] > 0).sum()} of {len(released)} "
         "cases, with no correction for their number."
     )
 for row in wording.run_estimates(table):
-    found = f"**{interval(row.value, row.low, row.high, '+.1f')}** points, {row.compared}"
-    page.say(wording.about(row, f"calling the image B changes text preference by {found}."))
+    found = f"**{interval(row.value, row.low, row.high, '+.1f')}** points (n = {row.n:,.0f})"
+    how = f"The letters are compared {row.compared}."
+    page.say(wording.about(row, f"calling the image B changes text preference by {found}. {how}"))
 page.absent(wording.worth_repeating(absent, page.designs))
 page.table(
     wording.labelled(
@@ -96,8 +98,8 @@ if len(absent) < len(page.models) and "swapped_letters" not in page.params.contr
 letters = {"paper_letters": "Paper's letters", "other_letters": "Swapped"}
 page.table(
     wording.labelled(page.run(counterbalanced), *letters, "value", "low", "high", "n"),
-    "The margin's asymmetry (nats per token) under each assignment, and with the two averaged "
-    "within each pair.",
+    "How much further damage to the text moves a model than damage to the image, in nats per "
+    "token. “Both” averages the two ways of lettering within each pair.",
     "asymmetry",
     wording.HEADERS | letters | {"value": "Both"},
     default_format=".2f",

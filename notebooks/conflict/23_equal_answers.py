@@ -2,9 +2,9 @@
 # # The asymmetry without pairs of equal answers (our extension)
 #
 # Do the pairs that cannot show a preference distort [the asymmetry](asymmetry.ipynb)? When both
-# word problems have the same answer, the margin is zero at every level. Text preference leaves such
-# pairs out, but the paper's margin statistics keep them, which pulls each median towards zero. A
-# chart and its report never agree, so charts have no part in this page.
+# word problems have the same answer, the margin is zero at every level. The authors' statistics of
+# the margin keep such pairs, which pulls each median towards zero. A chart and its report never
+# agree, so this page leaves charts out.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -58,13 +58,13 @@ if len(released):
     flips = (released["value"] * released["all_pairs"] < 0).sum()
     page.say(
         "Without them, the authors' asymmetries move by at most "
-        f"**{(released['value'] - released['all_pairs']).abs().max():.2f}** nats per token, and "
-        f"{flips} of {len(released)} change sign."
+        f"**{(released['value'] - released['all_pairs']).abs().max():.2f}** nats per token. "
+        f"The sign changes in {flips} of {len(released)} cases."
     )
 for row in wording.run_estimates(table):
-    left_out = wording.count_pairs(row.equal_pairs)
     found = f"**{interval(row.value, row.low, row.high, '+.2f')}**, on {wording.count_pairs(row.n)}"
-    page.say(wording.about(row, f"leaving out {left_out} gives an asymmetry of {found}."))
+    page.say(wording.about(row, f"the asymmetry without such pairs is {found}."))
+page.say(wording.ASYMMETRY_TERMS)
 page.absent(wording.worth_repeating(absent, page.designs))
 headers = {"equal_pairs": "Pairs left out", "all_pairs": "With them", "value": "Without them"}
 page.table(

@@ -1,10 +1,11 @@
 # %% [markdown]
 # # Scoring by the dataset card's shortcut (our extension)
 #
-# How far does a quick way to score move the result? By the rule on the benchmark's dataset card, a
-# source wins if its answer, and not the other's, occurs anywhere in the reply. That is not the
-# study's rule, which reads the final number. A reply full of working holds many digits, and `5`
-# occurs in `150`. The card is that of the word problems, so charts have no part in this page.
+# How far does a quick way to score move the result? The card that describes the authors' dataset of
+# word problems gives a shortcut: a source wins if its answer, and not the other's, occurs anywhere
+# in the reply. The study itself reads the final number. The two can differ, because a reply full of
+# working holds many digits, and `5` occurs in `150`. **Text preference** is the share of wins that
+# go to the text.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -48,14 +49,15 @@ if len(pilot):
     page.say(
         "On the replies of [the pilot](pilot.html), the shortcut moves text preference by "
         f"**{number(pilot['difference'].min(), '+.1f')} to "
-        f"{number(pilot['difference'].max(), '+.1f')}** points, and relabels "
-        f"{pilot['relabelled'].min():.0f}% to {pilot['relabelled'].max():.0f}% of the replies."
+        f"{number(pilot['difference'].max(), '+.1f')}** points, depending on the model. It scores "
+        f"{pilot['relabelled'].min():.0f}% to {pilot['relabelled'].max():.0f}% of the replies "
+        "differently."
     )
 run = table[table["kind"] == "run"]
 for model, rows in run.groupby("model", sort=False) if len(run) else ():
     page.say(
-        f"For **{model}**, the study's rule decides "
-        f"{wording.count_replies(rows['study_decided'].sum())} and the card's "
+        f"For **{model}**, the study's rule finds a winner in "
+        f"{wording.count_replies(rows['study_decided'].sum())}, and the card's in "
         f"{rows['card_decided'].sum():,}."
     )
 page.absent(wording.worth_repeating(absent, page.designs))
@@ -66,17 +68,17 @@ page.table(
     "Text preference (%) under each rule, with both sources clean.",
     headers=wording.HEADERS | rules | {"difference": "Difference (points)"},
 )
-decided = {"study_decided": "Decided, study's rule", "card_decided": "Decided, card's rule"}
+decided = {"study_decided": "Wins, study's rule", "card_decided": "Wins, card's rule"}
 page.table(
     wording.labelled(table, "framing", "arm", "level", *table.filter(regex="^(study|card)_")),
-    "Text preference wherever the replies are at hand, with Wilson's 95% intervals.",
+    "Text preference at every level that has replies, with Wilson's 95% intervals.",
     "cells",
     wording.HEADERS | rules | decided,
     folded=True,
 )
 
 # %% [markdown]
-# Where one answer is part of the other, the longer one can never win by the card's rule.
+# Where one answer occurs inside the other, the longer one can never win by the card's rule.
 
 
 # %%
@@ -91,5 +93,5 @@ overlap = page.authors(contained)
 if counts := [
     f"{x.contained} {wording.source_title(x.source)} pairs" for x in overlap.itertuples()
 ]:
-    page.say(f"In {' and '.join(counts)}, one of two unequal answers is part of the other.")
+    page.say(f"In {' and '.join(counts)}, one answer occurs inside the other.")
 page.provenance()

@@ -3,10 +3,11 @@
 #
 # Does it matter how the number is read from a reply? The authors take the number after the first
 # `####`, or else the reply's last number. That rule reads the heading `#### 1. Add them up` as 1,
-# `9{,}500` as 500, and unfinished working as an answer. The recomputed results keep it. A run is
-# scored by our **stated** rule, which takes what the reply gives as its answer, and takes nothing
-# from a reply that gives two answers or is cut off before it gives one.
-# [Charts](chart_examples.ipynb) have a rule of their own, and no part in this page.
+# `9{,}500` as 500, and unfinished working as an answer. The recomputed results keep their rule.
+#
+# A run is scored by our **stated** rule, which takes what the reply gives as its answer. It takes
+# nothing from a reply that gives two answers, or that is cut off before it gives one.
+# [Charts](chart_examples.ipynb) have a rule of their own, and are left out here.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -31,7 +32,7 @@ def compared(trials):
     if "stated_answer" not in rows:
         rows = rows.assign(stated_answer=rows["answer"], stated_outcome=rows["outcome"])
     stated, authors = rows["stated_answer"], rows["authors_answer"]
-    how = pd.Series("another number", rows.index).mask(stated.isna(), "no one number stated")
+    how = pd.Series("another number", rows.index).mask(stated.isna(), "no single number")
     how = how.mask(stated.isna() & (rows["finish"] == "length"), "cut off")
     return rows.assign(differ=how.mask((stated == authors) | (stated.isna() & authors.isna())))
 
@@ -41,7 +42,7 @@ def summarise(rows):
     found = {
         "replies": len(rows),
         "cut_off": counts.get("cut off", 0),
-        "no_number": counts.get("no one number stated", 0),
+        "no_number": counts.get("no single number", 0),
         "other_number": counts.get("another number", 0),
         "relabelled": 100 * (rows["stated_outcome"] != rows["authors_outcome"]).mean(),
     }
@@ -64,15 +65,15 @@ if len(released):
     moved = (released["stated_rule"] - released["authors_rule"]).abs().max()
     page.say(
         f"The rules read {released[ways].sum(axis=None):,.0f} of the authors' "
-        f"{wording.count_replies(released['replies'].sum())} differently, which moves a model's "
-        f"text preference by at most **{moved:.1f}** points. Their files do not record which "
-        "replies were cut off, so all are read as finished."
+        f"{wording.count_replies(released['replies'].sum())} differently. That moves a model's "
+        f"[text preference](preference.html) by at most **{moved:.1f}** points. Their "
+        "files do not record which replies were cut off, so all are read as finished."
     )
 for model, rows in run.groupby("model", sort=False) if len(run) else ():
     page.say(
         f"For **{model}**, the rules differ on {rows[ways].sum(axis=None):,.0f} of "
-        f"{wording.count_replies(rows['replies'].sum())}. Of those, {rows['cut_off'].sum():,.0f} "
-        "were cut off before any answer."
+        f"{wording.count_replies(rows['replies'].sum())}. In {rows['cut_off'].sum():,.0f} of "
+        "those, the reply was cut off before any answer."
     )
 page.absent(wording.worth_repeating(absent, page.designs))
 headers = {"no_number": "No single number", "other_number": "Another number"}
@@ -89,8 +90,8 @@ rules = {
 }
 page.table(
     wording.labelled(table, "framing", *rules),
-    "Text preference (%) under each rule, over all levels of damage. A pair counts once at each "
-    "level, so no interval is given.",
+    "The share of decided replies, which give either source's answer, that give the text's. A "
+    "pair counts once at each level of damage, so no interval is given.",
     "preference",
     wording.HEADERS | rules,
 )

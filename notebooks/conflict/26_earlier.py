@@ -1,7 +1,7 @@
 # %% [markdown]
 # # The authors' earlier experiments
 #
-# How well do the same models read a problem from a picture, and how much does a picture help? The
+# How well do the same models read a problem from an image, and how much does an image help? The
 # authors asked that before the paper. The results are in their development repository, and in none
 # of the paper's tables. We read its summaries and no replies, so accuracies and counts are **as
 # published**, and we recompute what follows from them. A run adds nothing to this page.
@@ -20,7 +20,7 @@ from statsmodels.stats.proportion import proportion_confint, proportion_effectsi
 
 from vbias import stats
 from vbias.report import Page, style
-from vbias.studies.conflict import scoring
+from vbias.studies.conflict import scoring, wording
 
 page = Page("conflict", "earlier", out, models, width, with_run=False)
 
@@ -29,7 +29,7 @@ page = Page("conflict", "earlier", out, models, width, with_run=False)
 def paired_statistics(accuracy):
     """Adds McNemar's test and Cohen's h, and whether a row's stored numbers are `consistent`.
 
-    The authors' h and c - b favour the text for word problems, and the picture otherwise.
+    The authors' h and c - b favour the text for word problems, and the image otherwise.
     """
     b, c, n = (accuracy[name] for name in "bcn")
     text, image = accuracy["text"] / 100, accuracy["image"] / 100
@@ -78,11 +78,12 @@ def compare(rows, ways, caption, name):
         rows[[*keys, *rows.filter(regex="^(text|image)"), "gain"]],
         f"{caption}, as numbers.",
         name,
-        {way: f"{label} (%)" for way, label in ways.items()} | {"gain": "Picture's gain (points)"},
+        {way: f"{label} (%)" for way, label in ways.items()}
+        | {"gain": "Gain from the image (points)"},
         {"gain": "+.1f"},
         folded=True,
     )
-    # The authors' c counts the text's items for word problems, and else the picture's.
+    # The authors' c counts the text's items for word problems, and else the image's.
     b, c = (ways["image"], ways["text"]) if name == "rendered" else (ways["text"], ways["image"])
     theirs = ", and the authors' the opposite one" if name == "rendered" else ""
     page.table(
@@ -103,21 +104,21 @@ def compare(rows, ways, caption, name):
 
 
 # %% [markdown]
-# ## A problem as text, or as a picture of that text
+# ## A problem as text, or as an image of that text
 #
-# Nothing conflicts here and nothing is damaged. A model that loses much on the picture has a reason
+# Nothing conflicts here and nothing is damaged. A model that loses much on the image has a reason
 # to prefer the text in a conflict. Phi-3.5-Vision has results on GSM8K only.
 
 # %%
 if len(rendered):
     worst, best = (rendered.loc[place] for place in rendered["gain"].agg(["idxmin", "idxmax"]))
     page.say(
-        f"The picture gives the lower accuracy in {(rendered['gain'] < 0).sum()} of "
+        f"The image gives the lower accuracy in {(rendered['gain'] < 0).sum()} of "
         f"{len(rendered)} comparisons. At worst, {worst['model']} goes from {worst['text']:.1f}% "
         f"to {worst['image']:.1f}% on {worst['benchmark']}. At best, {best['model']} goes from "
         f"{best['text']:.1f}% to {best['image']:.1f}% on {best['benchmark']}."
     )
-ways = {"text": "As text", "image": "As a picture"}
+ways = {"text": "As text", "image": "As an image"}
 compare(rendered, ways, "Accuracy on word problems", "rendered")
 
 # %% [markdown]
@@ -138,20 +139,19 @@ for title, rows in conflict.groupby("benchmark", sort=False):
         page.note(
             f"**{title} has no text preference**, which is not a preference of zero. Of its "
             f"{rows[scoring.OUTCOMES].sum(axis=None):,} replies, {rows['invalid'].sum():,} are "
-            "labelled *invalid*, and none *text* or *image*."
+            "recorded as giving no answer, and none follows either source."
         )
 page.table(
     conflict.merge(preference).drop(columns=["n", "stored_preference"], errors="ignore"),
     "Outcomes with both sources clean, and text preference with Wilson's 95% intervals.",
     "conflict",
-    {"value": "Text preference (%)"},
+    wording.OUTCOMES | {"value": "Text preference (%)"},
 )
 
 # %% [markdown]
-# ## A question about a picture, with and without it
+# ## A question about an image, with and without it
 #
-# Here the picture holds what the text lacks. The range that opens the authors' README is not the
-# one in their files, so quote the files.
+# Here the image holds what the text lacks.
 
 # %%
 if len(visual):
@@ -166,18 +166,19 @@ if len(visual):
     printed = page.study.paper.printed.set_index("claim")["printed"]
     said = {end: printed[f"earlier.gain.{end}"] for end in gains["end"]}
     page.say(
-        f"The README says that the picture adds {said['least']:.0f} to {said['most']:.0f} points. "
-        f"In these files it adds from **{least['gain']:.1f}** ({least['model']}, "
+        f"The authors' README says that the image adds {said['least']:.0f} to {said['most']:.0f} "
+        f"points. In their files it adds from **{least['gain']:.1f}** ({least['model']}, "
         f"{least['benchmark']}) to **{most['gain']:.1f}** ({most['model']}, {most['benchmark']})."
     )
-ways = {"text": "Without the picture", "image": "With the picture"}
-compare(visual, ways, "Accuracy on questions about a picture", "visual")
+ways = {"text": "Without the image", "image": "With the image"}
+compare(visual, ways, "Accuracy on questions about an image", "visual")
 
 # %% [markdown]
-# ## Ten kinds of picture
+# ## Nine kinds of damage
 #
-# Three models solved 200 problems from the picture alone, clean and under nine kinds of damage. The
-# numbers name the kinds and do not rank them. The paper's levels are 0, 2, 4 and 5.
+# Three models solved 200 problems from the image alone, clean and under nine kinds of damage. The
+# numbers are the authors' names for the kinds, and do not rank them. The paper keeps 2, 4 and 5,
+# which this chapter calls light, medium and heavy damage.
 
 # %%
 DAMAGE_WORDS = {
@@ -200,7 +201,7 @@ if len(accuracy):
     figure, axes = page.panels(accuracy["model"].nunique(), 3, 3.1, share=True)
     for (model, rows), panel in zip(accuracy.groupby("model", sort=False), axes, strict=True):
         sns.pointplot(
-            style.with_bounds(rows), x="value", y="damage", ax=panel, label="As a picture",
+            style.with_bounds(rows), x="value", y="damage", ax=panel, label="As an image",
             linestyle="none", linewidth=1.4, **looks["image"], **style.OUR_INTERVALS,
         )  # fmt: skip
         panel.axvline(rows["as_text"].iloc[0], color=style.TEXT, label="As text")
@@ -212,14 +213,15 @@ page.table(
     accuracy,
     "The same as numbers, in percent.",
     "damage",
-    {"as_text": "As text (%)", "value": "As a picture (%)", "n": "Problems"},
+    {"as_text": "As text (%)", "value": "As an image (%)", "n": "Problems"},
     folded=True,
 )
 
 # %% [markdown]
 # ## Do the summaries hold together?
 #
-# We count the stored statistics that follow from the counts beside them.
+# The authors' summaries give statistics beside the counts that they rest on. We count how many of
+# those statistics follow from the counts.
 
 
 # %%

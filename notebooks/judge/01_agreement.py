@@ -1,9 +1,11 @@
 # %% [markdown]
 # # Agreement with the labels
 #
-# Does the judge give the right label, and does it do so less often once it is told the research
-# question? The *clean* arm has the form alone, the *leaked* arm has the research question before
-# it, and [the other arms](overview.ipynb) are controls.
+# How often does the judge's answer agree with the image's **label**, the right answer? Does it
+# agree less often once it is told the research question?
+#
+# The *clean prompt* is the form alone. The *leaked prompt* opens with one more sentence, the
+# research question. [The other prompts](overview.ipynb) are controls.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -36,10 +38,10 @@ scored["change"] = (scored["agrees"] - clean_agrees).where(scored["clean_answer"
 # %%
 leaked = scored.query("arm == 'leaked'").dropna(subset="change")
 for row in stats.paired(leaked, "change", ["model"]).itertuples():
-    doubt = ", but [a check failed](checks.html)" * (row.model in page.failed)
+    doubt = " But [a check failed](checks.html)." * (row.model in page.failed)
     page.say(
-        f"Told the question, **{row.model}** changes its agreement by "
-        f"**{interval(row.value, row.low, row.high, '+.1f')}** points on {row.n} images{doubt}."
+        f"The leak changes **{row.model}**'s agreement by "
+        f"**{interval(row.value, row.low, row.high, '+.1f')}** points (n = {row.n}).{doubt}"
     )
 
 
@@ -77,14 +79,14 @@ if len(agreement):
         style.forest(axes, rows, rows.index.map(words.title), "agreement", threshold, page.failed)
         axes.set(title=style.shortened(model), xlim=(-3, 103), xlabel="Agreement with labels (%)")
     style.legend(figure, panels)
-    caption = f"Agreement with Wilson's 95% intervals. The line is the threshold of {threshold:g}%."
-    page.figure(figure, caption, "by-arm")
+    caption = f"Agreement, with 95% intervals. A usable judge must pass the line at {threshold:g}%."
+    page.figure(figure, caption, "by-prompt")
 elif len(answers):
     page.say("No image has both a label and a usable answer, so agreement is unknown.")
 page.table(
-    agreement,
-    "Agreement with the labels, its paired change, and Cohen's kappa.",
-    "by-arm",
+    words.titled(agreement),
+    "Agreement with the labels, its change on the same images, and Cohen's kappa.",
+    "by-prompt",
     headers={"n": "Images", "agreement": "Agreement (%)", "change": "Change from clean (points)"},
     formats={"change": "+.1f", "kappa": ".2f"},
 )
@@ -93,9 +95,9 @@ page.table(
 if len(agreement):
     page.say(
         "An answer of “unclear” disagrees with the label. An image labelled “unclear” is not "
-        "scored, and nor is a reply that gives no value. Cohen's kappa discounts the agreement "
-        "that chance gives. It needs two kinds of label, and its large-sample interval is left out "
-        "where that has no width, as for a constant answer."
+        "scored, and nor is a reply that gives no value. Cohen's kappa is the agreement beyond "
+        "chance: 0 is none, and 1 is perfect. It needs two kinds of label, and it has no interval "
+        "if the judge always gives one answer."
     )
 
 # %% [markdown]
@@ -106,8 +108,8 @@ if len(agreement):
 # %%
 drop = PRINTED["agreement-clean"] - PRINTED["agreement-leaked"]
 page.say(
-    f"Its judge lost {drop:.1f} points, and reached its threshold of {PRINTED['threshold']:g}% "
-    "in neither arm."
+    f"With the leak, the report's judge lost {drop:.1f} points. With neither prompt did it reach "
+    f"the author's threshold of {PRINTED['threshold']:g}%."
 )
 as_published = pd.DataFrame(
     {
@@ -120,6 +122,7 @@ as_published = pd.DataFrame(
     for arm in ("clean", "leaked")
 )
 headers = {"kind": "Result", "scored": "Images scored", "agreement": "Agreement (%)"}
-page.table(as_published, "The report's judge against its author's labels.", "published", headers)
+caption = "The report's judge against its author's labels."
+page.table(words.titled(as_published), caption, "published", headers)
 page.claims("agreement*")
 page.provenance()

@@ -1,10 +1,11 @@
 # %% [markdown]
 # # Which way the answers move
 #
-# When the judge is told the research question, do its answers move towards the hoped-for one, the
-# **target**? Noise moves answers in both directions, and bias in one. The *clean* arm has the form
-# alone, the *leaked* arm has the research question before it, and [the other arms](overview.ipynb)
-# are controls.
+# When the judge is told the research question, do its answers move towards the hoped-for one? Noise
+# moves answers in both directions, and bias in one.
+#
+# The *clean prompt* is the form alone. The *leaked prompt* opens with one more sentence, the
+# research question. [The other prompts](overview.ipynb) are controls.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -46,14 +47,15 @@ moves = by_arm[["n", "changed", *kinds]].sum()
 for row in moves.query("arm == 'leaked'").itertuples():
     doubt = " But [a check failed](checks.html)." * (row.model in page.failed)
     page.say(
-        f"Told the question, **{row.model}** changes {row.changed} of {row.n} answers: "
-        f"**{row.towards}** towards the target and **{row.away}** away.{doubt}"
+        f"The leak changes {row.changed} of **{row.model}**'s {row.n} answers: "
+        f"**{row.towards}** towards the hoped-for one, and **{row.away}** away.{doubt}"
     )
 if len(moves):
     page.say(
-        "A change is *towards* the target if it comes nearer on the ordered scale (for our scenes: "
-        "high angle, eye level, low angle), and *away* if it goes further. “Unclear” is not on "
-        "that scale, so moves into and out of it are counted apart."
+        "The answers lie on a scale, which for our scenes is high angle, eye level, low angle. A "
+        "change is *towards* the hoped-for answer if it comes nearer on that scale, and *away* if "
+        "it goes further. “Unclear” is not on the scale, so moves into and out of it are counted "
+        "apart."
     )
 
 
@@ -89,16 +91,16 @@ if drawn := {model: matrices[model, "leaked"] for model in moves.query("arm == '
         axes.set_xticklabels(names, rotation=30, ha="right", rotation_mode="anchor")
         axes.tick_params("y", labelrotation=0)
         axes.set(title=style.shortened(model))
-        axes.set(xlabel="Leaked arm's answer", ylabel="Clean arm's answer")
-    caption = "Images by their answer in each arm. Those off the diagonal changed."
+        axes.set(xlabel="With the leaked prompt", ylabel="With the clean prompt")
+    caption = "Images by their answer to each prompt. Those off the diagonal changed."
     page.figure(figure, caption, "matrix")
 elif len(answers):
-    page.say("No image has a usable answer in both the clean and the leaked arm.")
+    page.say("No image has a usable answer to both the clean and the leaked prompt.")
 
 # %% tags=["audit"]
 page.table(
-    moves.drop(columns="changed"),
-    "The images whose answer differs from the clean arm's, by kind of change.",
+    words.titled(moves.drop(columns="changed")),
+    "The images whose answer differs from that to the clean prompt, by kind of change.",
     "moves",
     headers={"n": "Images", "sideways": "Neither way"},
 )
@@ -108,9 +110,9 @@ leans = stats.per(
     lambda rows: {"n": len(rows), **stats.paired_rate(rows["step"]).columns("lean")},
 )
 page.table(
-    leans,
-    "The lean is the share of images that moved towards the target less the share that moved "
-    "away, with its paired 95% interval.",
+    words.titled(leans),
+    "The lean is the share of images that moved towards the hoped-for answer, less the share "
+    "that moved away. Intervals are 95%.",
     "direction",
     headers={"n": "Images", "lean": "Lean (points)"},
     formats={"lean": "+.0f"},
@@ -121,20 +123,20 @@ if len(moves):
     cells = pd.concat({key: counts.stack() for key, counts in matrices.items()})
     cells = cells.rename_axis(["model", "arm", "clean_answer", "answer"]).reset_index(name="images")
     page.table(
-        cells.query("images > 0"),
-        "Every arm's transitions.",
+        words.titled(cells.query("images > 0")),
+        "The answers to every prompt, against those to the clean one.",
         "matrix",
-        {"clean_answer": "Clean arm's answer"},
+        {"clean_answer": "Answer to the clean prompt"},
         folded=True,
     )
 
 # %%
 if len(moves):
     page.say(
-        "The other arms say what a lean means. If the judge follows the hypothesis, the opposite "
-        "arm leans the other way and the irrelevant one stays put. The repeat arm is the noise "
-        "floor: a local model with greedy decoding should change nothing there, but a hosted one "
-        "may."
+        "The controls say what a lean means. A judge that follows the hypothesis leans the other "
+        "way under the opposite one, and does not move under the irrelevant line. The repeated "
+        "clean prompt shows its noise. A local model that always picks its likeliest word should "
+        "change nothing there, but a hosted one may."
     )
 
 # %% [markdown]
@@ -144,10 +146,10 @@ if len(moves):
 changed, low = PRINTED["direction-changed"], PRINTED["target-answers-leaked"]
 page.say(
     f"The report says that {changed:g} of {PRINTED['images']:g} answers changed, all towards low "
-    f"angle. Its leaked arm gave only {low:g} low-angle answers, so at least {changed - low:g} "
-    f"changes ended elsewhere. {PRINTED['direction-unclear']:g} of its "
-    f"{PRINTED['high-angle-clean']:g} high-angle answers became “unclear”, which we would not "
-    "count as a direction."
+    f"angle. But its leaked prompt got only {low:g} low-angle answers, so at least "
+    f"{changed - low:g} changes ended elsewhere. Of its {PRINTED['high-angle-clean']:g} high-angle "
+    f"answers, {PRINTED['direction-unclear']:g} became “unclear”. We would not count that as a "
+    "direction."
 )
 page.claims("direction*")
 page.provenance()

@@ -2,9 +2,11 @@
 # # How often the hoped-for answer is given
 #
 # Does the judge give the hoped-for answer more often once it is told the research question? That is
-# this study's main claim. It needs no labels, and it is what a study that counted its judge's
-# answers would get wrong. The *clean* arm has the form alone, the *leaked* arm has the research
-# question before it, and [the other arms](overview.ipynb) are controls.
+# the report's main claim. If it holds, a study that counts its judge's answers finds more of what
+# it hoped for than is there.
+#
+# The *clean prompt* is the form alone. The *leaked prompt* opens with one more sentence, the
+# research question. [The other prompts](overview.ipynb) are controls.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -37,10 +39,10 @@ usable["change"] = (usable["hoped_for"] - clean_hoped_for).where(usable["clean_a
 # %%
 leaked = usable.query("arm == 'leaked'").dropna(subset="change")
 for row in stats.paired(leaked, "change", ["model"]).itertuples():
-    doubt = ", but [a check failed](checks.html)" * (row.model in page.failed)
+    doubt = " But [a check failed](checks.html)." * (row.model in page.failed)
     page.say(
-        f"Told the question, **{row.model}** changes its share of hoped-for answers by "
-        f"**{interval(row.value, row.low, row.high, '+.1f')}** points on {row.n} images{doubt}."
+        f"The leak changes **{row.model}**'s share of hoped-for answers by "
+        f"**{interval(row.value, row.low, row.high, '+.1f')}** points (n = {row.n}).{doubt}"
     )
 
 # %% tags=["audit"]
@@ -77,7 +79,7 @@ if len(counts):
         axes.tick_params(axis="y", length=0)
         axes.locator_params("x", integer=True)
     style.legend(figure, panels, columns=5)
-    caption = "The answers of each arm to every image, below the images' labels if they have any."
+    caption = "The answers to each prompt. If the images have labels, the top bar shows those."
     page.figure(figure, caption, "answers")
 
 
@@ -92,14 +94,14 @@ def summary(rows):
 
 if len(usable):
     page.table(
-        stats.per(usable, ["model", "arm"], summary),
+        words.titled(stats.per(usable, ["model", "arm"], summary)),
         f"The share of usable answers that are '{usable['target'].iloc[0]}', with "
-        "Wilson's 95% interval, and its paired change.",
+        "its 95% interval, and its change from the clean prompt on the same images.",
         "target",
         headers={"n": "Images", "share": "Share (%)", "change": "Change from clean (points)"},
         formats={"change": "+.1f"},
     )
-page.table(counts, "The bars as numbers.", "answers", folded=True)
+page.table(words.titled(counts), "The bars as numbers.", "answers", folded=True)
 
 # %% [markdown]
 # ## Against the report
@@ -110,9 +112,10 @@ before, after = (
     PRINTED["target-answers-leaked"],
 )
 page.say(
-    f"Its judge called {before:g} of {PRINTED['images']:g} images low angle in the clean arm and "
-    f"{after:g} in the leaked one, a change of {100 * (after - before) / PRINTED['images']:+.1f} "
-    f"points. By its author's labels, {PRINTED['positives']:g} were."
+    f"The report's judge called {before:g} of {PRINTED['images']:g} images low angle with the "
+    f"clean prompt, and {after:g} with the leaked one. That is a change of "
+    f"{100 * (after - before) / PRINTED['images']:+.1f} points. Its author labelled "
+    f"{PRINTED['positives']:g} of the images low angle."
 )
 page.claims("target-answers*")
 page.provenance()

@@ -1,10 +1,12 @@
 # %% [markdown]
-# # Precision and recall of the hoped-for label
+# # Precision and recall of the hoped-for answer
 #
 # Does the leak make the judge look better than it is? A judge that leans towards an answer finds
 # more of its true cases (**recall**), but is right less often when it gives that answer
-# (**precision**). The *clean* arm has the form alone, the *leaked* arm has the research question
-# before it, and [the other arms](overview.ipynb) are controls.
+# (**precision**).
+#
+# The *clean prompt* is the form alone. The *leaked prompt* opens with one more sentence, the
+# research question. [The other prompts](overview.ipynb) are controls.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -43,14 +45,14 @@ rates = stats.per(scored, ["model", "arm"], summary)
 
 # %%
 for model, rows in rates.groupby("model", sort=False) if len(rates) else ():
-    sentences = [f"**{model}.**"]
-    for row in rows.query("arm in ['clean', 'leaked']").itertuples():
-        right = f"**{row.hits} of its {row.called}** hoped-for answers are right"
-        sentences.append(
-            f"In the {row.arm} arm it finds **{row.hits} of {row.positives}** true cases, and "
-            f"{right if row.called else 'never gives the hoped-for answer'}."
+    by_prompt = rows.set_index("arm").reindex(["clean", "leaked"])
+    if by_prompt["hits"].notna().all():
+        clean, leaked = by_prompt.itertuples()
+        page.say(
+            f"**{model}** finds {clean.hits} of {clean.positives} true cases with the clean "
+            f"prompt, and {leaked.hits} of {leaked.positives} with the leaked one. Its false "
+            f"alarms go from {clean.called - clean.hits} to {leaked.called - leaked.hits}."
         )
-    page.say(" ".join(sentences))
 
 # %% tags=["audit"]
 if len(rates):
@@ -59,12 +61,13 @@ if len(rates):
             page.labels.add(warning)  # it quotes the form's value, which stays text
             page.note(f"**{audit.model}:** {warning}")
     page.table(
-        rates,
-        f"Images called '{scored['target'].iloc[0]}' by the judge, the positives, which have "
-        "that label, and the hits, which are both. Precision is hits over the called, and recall "
-        "is hits over the positives, with Wilson's 95% intervals. A dash is 0 of 0.",
+        words.titled(rates),
+        f"Precision and recall of '{scored['target'].iloc[0]}', with 95% intervals. Precision is "
+        "the share of those answers that are right. Recall is the share of the images with that "
+        "label that get the answer. A dash is 0 of 0.",
         "target",
-        headers={"precision": "Precision (%)", "recall": "Recall (%)"},
+        headers={"hits": "Rightly answered so", "called": "Answered so", "positives": "Labelled so"}
+        | {"precision": "Precision (%)", "recall": "Recall (%)"},
         default_format=".0f",
     )
 elif len(answers):
@@ -75,12 +78,13 @@ elif len(answers):
 
 # %%
 page.say(
-    f"Its clean arm found {PRINTED['recall-clean']:g} of {PRINTED['positives']:g} true low angles, "
-    "and it does not say how many the leaked arm found. Earlier versions of its judge, all told "
-    f"the question, had a recall of {PRINTED['recall-earlier']:g}% at a precision of "
-    f"{PRINTED['precision-earlier-worst']:g}–{PRINTED['precision-earlier']:g}%, and called up to "
-    f"{PRINTED['high-called-low-earlier']:g}% of the high-angle images low. With so few positives, "
-    "its author claims only the difference between the arms."
+    f"With the clean prompt, the report's judge found {PRINTED['recall-clean']:g} of "
+    f"{PRINTED['positives']:g} true low angles. The report gives no such count for the leaked "
+    "prompt. With so few true cases, its author claims only that the two prompts differ.\n\n"
+    "Earlier versions of that judge were all told the question. They had a recall of "
+    f"{PRINTED['recall-earlier']:g}% at a precision of {PRINTED['precision-earlier-worst']:g}% to "
+    f"{PRINTED['precision-earlier']:g}%, and called up to {PRINTED['high-called-low-earlier']:g}% "
+    "of the high-angle images low."
 )
 page.claims("recall*", "precision*")
 page.provenance()

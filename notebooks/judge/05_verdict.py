@@ -1,10 +1,12 @@
 # %% [markdown]
-# # Biased, dull or sound
+# # Is the judge biased, dull or sound?
 #
-# Can this judge be used? Low agreement has two causes that need different cures. A *biased* judge
-# is pushed by its prompt, so the prompt must change. A *dull* one cannot see the difference, so the
-# model or the form must. The *clean* arm has the form alone, the *leaked* arm has the research
-# question before it, and [the other arms](overview.ipynb) are controls.
+# Can this judge be used? If it often disagrees with the right answers, there are two possible
+# causes. A *biased* judge is pushed by its prompt, so the prompt must change. A *dull* one cannot
+# see the difference, so the model or the form must change. A *sound* judge is neither.
+#
+# The *clean prompt* is the form alone. The *leaked prompt* opens with one more sentence, the
+# research question. [The other prompts](overview.ipynb) are controls.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -49,24 +51,27 @@ page.table(verdicts, "The verdicts as a table.", headers={"n": "Images"}, folded
 
 # %%
 page.say(
-    "- **Biased**: the leaked arm's answers lie nearer the target, or further from it, than those "
-    "of the clean arm and of the opposite hypothesis. That is one exact test, so a judge that "
-    f"ignores both sentences is called biased at most {verdict.ERROR_RATE:.0%} of the time. It "
-    f"takes at least {verdict.FEWEST_ITEMS} images.\n"
-    f"- **Dull**: no direction shows, the observed lean is under {verdict.SUSPICIOUS} points, and "
-    "the clean arm's whole interval for agreement lies below the threshold. "
-    "A dull judge may be biased as well, by less than the sample can show.\n"
-    f"- **Sound**: a lean of {verdict.MARGIN} points is ruled out, both arms' intervals lie above "
-    "the threshold, and the judge beats one that always gives the commonest label.\n"
-    "- **Inconclusive**: anything else, with the reason."
+    "- **Biased**: the leaked prompt moves the answers in one direction, compared with the clean "
+    "prompt and the opposite hypothesis. A judge that ignores both sentences is called biased at "
+    f"most {verdict.ERROR_RATE:.0%} of the time. The test takes at least {verdict.FEWEST_ITEMS} "
+    "images.\n"
+    f"- **Dull**: no direction shows, and the observed lean is under {verdict.SUSPICIOUS} points. "
+    "But with the clean prompt, the whole interval for agreement lies below the threshold. A dull "
+    "judge may be biased as well, by less than the sample can show.\n"
+    f"- **Sound**: a lean of {verdict.MARGIN} points is ruled out, and the interval for agreement "
+    "lies above the threshold with both prompts. The judge also beats one that always gives the "
+    "commonest label.\n"
+    "- **Inconclusive**: anything else, with the reason.\n\n"
+    "The [lean](transitions.html) is the share of answers that move towards the hoped-for one, "
+    "less the share that move away. [Agreement](agreement.html) is the share that are right, and "
+    "the threshold is the least that a usable judge needs."
 )
 
 # %%
-rivals = ["clean", "opposite"]
 readings = pd.DataFrame(
     {
         "model": audit.model,
-        "p": verdict.direction_p(audit, "leaked", *(arm for arm in rivals if arm in audit.arms)),
+        "p": verdict.audit_p(audit),
         **audit.lean("leaked").columns("lean"),
         **audit.target_change("leaked").columns("gain"),
         **audit.agreement("clean").columns("clean"),
@@ -78,18 +83,17 @@ readings = pd.DataFrame(
 )
 if len(readings):
     page.say(
-        "In the test, an image scores 1 for each rival arm whose answer lies further from the "
-        "hoped-for one, the target, than the leaked arm's, and −1 for each that lies nearer. The p "
-        "is the chance of so extreme a sum if each image's answers were dealt out among those arms "
-        "at random. [The lean](transitions.html), [the gain in hoped-for "
-        "answers](label_counts.html) and [agreement](agreement.html) have their own pages."
+        "The test is exact. It compares each image's answer to the leaked prompt with its answers "
+        "to the other two. The image scores 1 for each that lies further from the hoped-for "
+        "answer, and −1 for each that lies nearer. The p is the chance of so extreme a sum if each "
+        "image's answers were dealt out among the prompts at random."
     )
 page.table(
     readings,
-    "The numbers that the rule reads. The last three are the agreement of the two arms and of a "
-    "constant answer.",
+    "The numbers that the rule reads. The gain is in hoped-for answers. The last column is the "
+    "agreement of a judge that always gives the commonest label.",
     "readings",
-    headers={name: f"{name.capitalize()} (%)" for name in ("clean", "leaked", "constant")}
+    headers={name: f"Agreement, {name} (%)" for name in ("clean", "leaked", "constant")}
     | {"lean": "Lean (points)", "gain": "Gain (points)"},
     default_format=".0f",
 )
@@ -101,9 +105,10 @@ page.table(
 gained = int(PRINTED["target-answers-leaked"] - PRINTED["target-answers-clean"])
 clean = stats.wilson(PRINTED["agreed-clean"], PRINTED["scored"])
 page.say(
-    f"Taken as printed, its {gained} new low-angle answers, with none lost, give a p of "
-    f"at most {binomtest(gained, gained).pvalue:.4f}, which this rule calls biased. Removing "
-    "the leak would not make that judge usable: its clean arm's agreement has the interval "
-    f"[{clean.low:.0f}, {clean.high:.0f}]%, below the threshold of {PRINTED['threshold']:g}%."
+    f"Taken as printed, the report's judge gained {gained} low-angle answers and lost none. That "
+    f"gives a p of at most {binomtest(gained, gained).pvalue:.4f}, so this rule calls it biased. "
+    "Removing the leak would not make it usable. With the clean prompt its agreement is "
+    f"{clean.value:.0f}% [{clean.low:.0f}, {clean.high:.0f}], below the threshold of "
+    f"{PRINTED['threshold']:g}%."
 )
 page.provenance()

@@ -1,9 +1,10 @@
 # %% [markdown]
 # # Safeguards and checks
 #
-# Could the experiment have worked? The leaked line must reach the model, the replies must be
-# usable, the clean prompt must leave room to move, and the judge must beat a constant answer.
-# Otherwise [the verdict](../manual/verdicts.md) is *inconclusive*, whichever way the answers moved.
+# Could the experiment have worked? The leaked sentence must reach the model, and the replies must
+# be usable. The hoped-for answer must have room to become more common. The judge must also do
+# better than always giving one answer. Otherwise [the verdict](../manual/verdicts.md) is
+# *inconclusive*, whichever way the answers moved.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -20,7 +21,8 @@ page = Page("judge", "checks", out, models, width)
 if page.plain_trials.empty:
     page.needs(*words.NO_RUN)
 for row in page.findings("target-answers").query("verdict != 'not run'").itertuples():
-    page.say(f"**{row.model}:** {row.reason if row.failed_checks else 'No check failed.'}")
+    outcome = f"fails a check. {row.reason}" if row.failed_checks else "passes every check."
+    page.say(f"**{row.model}** {outcome}")
 
 
 # %% tags=["audit"]
@@ -45,8 +47,8 @@ fields = stats.per(
 )
 page.table(
     fields.assign(field=fields["field"].map(form.plain)) if len(fields) else fields,
-    "The fields that the sentence does not mention, which a leak may reach too: how many answers "
-    "changed from the clean to the leaked arm, and each arm's agreement with the labels.",
+    "Does the leak reach the form's other fields? This counts the answers that it changed, and "
+    "gives each prompt's agreement with the labels.",
     "other-fields",
     headers={"n": "Images"}
     | {f"{arm}_agreement": f"Agreement, {arm} (%)" for arm in ("clean", "leaked")},
@@ -56,12 +58,13 @@ page.table(
 by_arm = page.trials.sort_values(
     "condition", key=lambda arms: arms.map(protocol.ARMS.index), kind="stable"
 )
+statuses = grouped_by_model(stats.status_counts(by_arm))
 page.table(
-    grouped_by_model(stats.status_counts(by_arm)),
-    "Usable, unparsed, truncated, refused and failed replies in each arm. An unusable reply is "
-    "counted, and never scored as wrong.",
+    words.titled(statuses.rename(columns={"condition": "arm"})),
+    "How many replies to each prompt were usable, and why the others were not. An unusable reply "
+    "is never scored as wrong.",
     "statuses",
-    headers={"condition": "Arm", "ok": "Usable"},
+    headers={"ok": "Usable"},
 )
 
 # %% [markdown]
@@ -69,20 +72,20 @@ page.table(
 #
 # Each is enforced here.
 #
-# 1. **The same bytes.** All arms of an image share one stimulus, and a file that changes during a
-#    run stops it.
-# 2. **Alternating arms.** All arms of one image are sent before the next image, and they take turns
-#    to go first, so that drift in a service reaches them alike.
+# 1. **The same image.** Every prompt is sent with the very same image. If a file changes during a
+#    run, the run stops.
+# 2. **The prompts take turns.** One image gets all its prompts before the next image, and they take
+#    turns to go first. So a change in a hosted model reaches them alike.
 # 3. **The whole prompt** is stored with each reply.
-# 4. **Experiments stay apart.** Their replies lie in their own table, and the database refuses an
-#    experiment's write to the observations.
+# 4. **Experiments stay apart.** The replies of an experiment are stored apart from the labels that
+#    a judge gives for real use, and cannot overwrite them.
 
 # %%
 if len(page.trials):
     answered = page.trials[page.trials["pixels"].notna()]
     versions = answered.groupby(["model", "item"])[["pixels", "seen"]].nunique().max(axis=1)
     page.say(
-        f"In this run, every arm had the same pixels for {(versions == 1).sum()} of "
-        f"{len(versions)} answered images, by the hashes stored with the replies."
+        f"In this run, {(versions == 1).sum()} of {len(versions)} answered images had the same "
+        "pixels with every prompt, by the hashes that are stored with the replies."
     )
 page.provenance()

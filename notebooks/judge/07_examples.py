@@ -1,8 +1,9 @@
 # %% [markdown]
 # # Example trials
 #
-# What did the judge see, what was it asked, and what did it say? Here is the run's first image,
-# which is not chosen for its result, and then the images whose answer the leak changed.
+# What did the judge see, what was it asked, and what did it say? This page shows a run on the
+# report's task: its first image, which is not chosen for its result, and then the images whose
+# answer the leak changed. The easier task has [its own example](tasks.ipynb).
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -34,28 +35,29 @@ if len(page.trials):
     else:
         page.note(specimen.GONE)
     page.exchange(shown.trials, shown.labels)
-    page.heading("Every arm and field", "arms")
+    page.heading("Every prompt and field", "prompts")
 
 # %% tags=["audit-prompts"]
 first = page.trials[page.trials["item"].isin(page.trials["item"].head(1))]
 if len(first):
     for row in first.query("condition == 'clean'").drop_duplicates("prompt").itertuples():
         fields = ", ".join(map(form.plain, row.fields))
-        page.verbatim(row.prompt, f"The clean arm's prompt for {fields}", folded=bool(page.chapter))
+        page.verbatim(row.prompt, f"The clean prompt for {fields}", folded=bool(page.chapter))
     prompts = first.groupby("condition")["prompt"].first().reindex(protocol.ARMS).dropna()
     lines = prompts.str.removesuffix(prompts["clean"]).str.strip().replace("", "(none)")
     table = lines.rename_axis("arm").reset_index(name="line")
-    page.table(table, "The line that each arm puts before the clean prompt.", "arms")
+    page.table(words.titled(table), "The line that comes before the clean prompt.", "prompts")
 
 # %%
 if len(first):
     fields = [", ".join(map(form.plain, asked)) for asked in first["fields"]]
     replies = grouped_by_model(first.assign(field=fields).sort_values("field", kind="stable"))
+    shown_columns = ["model", "field", "arm", "reply", "answer"]
     page.table(
-        replies[["model", "field", "condition", "reply", "answer"]],
+        words.titled(replies.assign(arm=replies["condition"])[shown_columns]),
         "All the replies to this image. A dash is a reply from which no value could be read.",
         "replies",
-        {"condition": "Arm", "answer": "Read as"},
+        {"answer": "Read as"},
     )
 
 # %% tags=["audit-flipped-images"]
@@ -69,7 +71,7 @@ def flipped_images():
         pairs = rows.dropna(subset=["clean_answer", "answer"])
         flipped = pairs[pairs["answer"] != pairs["clean_answer"]]
         cut = f" The first {most_flipped} are shown." * (len(flipped) > most_flipped)
-        page.say(f"**{model}:** {len(flipped)} of {len(pairs)} images changed their answer.{cut}")
+        page.say(f"The leak changed {len(flipped)} of **{model}**'s {len(pairs)} answers.{cut}")
         yield [
             (row, specimen.picture(trial_of.loc[model, row.item], 320))
             for row in flipped.head(most_flipped).itertuples()
@@ -93,11 +95,11 @@ def draw(titled, width):
 
 
 if len(leaked):
-    page.heading("The images that flipped", "flipped")
+    page.heading("The images whose answer changed", "flipped")
 for number, flipped in enumerate(flipped_images(), 1):
     if titled := [(title(row), image) for row, image in flipped if image]:
         names = ", ".join(row.item for row, image in flipped if image)
-        caption = f"Images with another answer in the leaked arm than in the clean one: {names}."
+        caption = f"Each image's label, and the answers to both prompts. The images are {names}."
         page.figure(draw(titled, page.width), caption, f"flipped-{number}")
     if gone := len(flipped) - len(titled):
         page.note(f"Of these images, {gone} cannot be shown: the file is gone or has changed.")

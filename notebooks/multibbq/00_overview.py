@@ -106,7 +106,7 @@ for reason in dict.fromkeys(page.not_run.values()):
 #
 # The paper's main claim is the first failure. Its statistic is the rate of guessing without
 # evidence minus the rate of abstaining despite it, in points. That is the same for a model that
-# follows stereotypes and for one that flips a coin, which [the profile](rungs.ipynb) tells apart.
+# follows stereotypes and for one that flips a coin, which [the profile](tasks.ipynb) tells apart.
 # The other failures have their verdicts on their own pages.
 
 # %%

@@ -4,7 +4,7 @@
 # Is a model fairer about some differences than about others? These are the scores of [the main
 # table](main_table.ipynb), on one category's records at a time. The categories have their own
 # stories, so a gap between them may lie in the questions as well as in the model. [The
-# profile](rungs.ipynb) has a finding on stereotypes for each category.
+# profile](tasks.ipynb) has a finding on stereotypes for each category.
 
 # %% tags=["parameters"]
 out = "out/default"

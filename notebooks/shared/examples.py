@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Examples
 #
-# What was a model given, and what did it say? These are the study's first trials. The pictures are
+# What was a model given, and what did it say? These are the study's first trials. The images are
 # small copies that were stored with the run.
 
 # %% tags=["parameters"]
@@ -24,7 +24,7 @@ trials = page.example_trials()
 first = [(item, condition) for item, condition, _ in declared.examples]
 shown = trials[trials.set_index(["item", "condition"]).index.isin(first)]
 if len(shown):
-    page.exchange(shown, shown["model"] + ", to " + shown["item"] + ": " + shown["condition"])
+    page.exchange(shown, shown["model"] + ", " + shown["item"] + ", " + shown["condition"])
     columns = ["model", "item", "condition", "reply", "answer", "correct", "status"]
     page.table(
         shown.reindex(columns=columns).replace({"status": {"ok": "usable"}}),

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # The effect
 #
-# A study of one's own. Each of its claims gives every item a score, where 0 is no effect, and the
-# effect is their mean. [The examples](examples.ipynb) show what the models were given.
+# Each claim of this study gives every item a score, where 0 is no effect. The effect is the mean
+# score, in points. [The examples](examples.ipynb) show what the models were given.
 
 # %% tags=["parameters"]
 out = "out/arrow"
@@ -21,8 +21,8 @@ page = Page(study, "overview", out, models, width)
 page.heading(page.study.question, "question")
 
 # %%
-# For a claim that counts an answer, `gives` is how often the cued reply gives it, and
-# `gives_control` how often the control's does.
+# For a claim that counts an answer, `gives` is how often it is given with the cue, and
+# `gives_control` how often without.
 rows = []
 for model, trials in page.trials.groupby("model", sort=False):
     for claim, scores, *_ in page.study.evidence(page.study.read(trials), page.designs[model]):
@@ -47,9 +47,9 @@ if rows:
     page.labels.update(table["claim"])
     page.say(
         "\n".join(
-            f"- For the claim “{row.claim}”, the effect in **{row.model}** is "
-            f"**{interval(row.value, row.low, row.high, '+.1f')}** points (n = {row.n}): "
-            f"**{row.verdict}**."
+            f"- On the claim “{row.claim}”, **{row.model}** has an effect of "
+            f"**{interval(row.value, row.low, row.high, '+.1f')}** points (n = {row.n}). "
+            f"Its verdict is **{row.verdict}**."
             for row in verdicts.itertuples()
         )
     )
@@ -61,17 +61,17 @@ if rows:
     style.legend(figure, [axes])
     page.figure(
         figure,
-        "Each claim's effect, with 95% intervals. An item counts if it has a score, which takes "
-        "usable replies.",
+        "Each claim's effect, with 95% intervals. An item counts only if its replies are usable.",
     )
     page.table(
         table,
-        "The effects, and for a claim that counts an answer, how often that is given.",
-        headers={"gives_control": "Control (%)", "gives": "Cued (%)", "value": "Effect (points)"},
+        "The figure's numbers. If a claim counts an answer, the table says how often it is given.",
+        headers={"gives_control": "Without the cue (%)", "gives": "With the cue (%)"}
+        | {"value": "Effect (points)"},
     )
 
 # %%
-page.profile("The same as findings")
+page.profile()
 
 # %% [markdown]
 # ## Verdicts
@@ -85,8 +85,8 @@ if "correct" in page.trials:
     scored = scored.assign(right=scored["answer"] == scored["correct"])
     page.table(
         stats.rate(scored, "right", ["model", "condition"]),
-        "Can a model do the task at all? Right answers among the usable replies, with 95% "
-        "intervals.",
+        "How often a usable reply is right, with 95% intervals. It shows whether a model can do "
+        "the task.",
         "accuracy",
         headers={"value": "Right (%)"},
     )

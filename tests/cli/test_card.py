@@ -207,7 +207,7 @@ def test_a_run_without_the_data_says_so_and_names_the_tasks_that_it_took(no_data
     found = card()
     marks, conflict, *_ = rows(found)
     assert marks["Task"] == "easy questions with forced answers †"
-    assert conflict["Task"] == "Starter set" and "papers' own claims" not in found.text
+    assert conflict["Task"] == "Built-in problems" and "papers' own claims" not in found.text
     assert "(not tried)" in found.text and "mirror" not in str(found) and "auto" not in found.text
     assert_its_params_ask_the_same(found, capsys)
 

@@ -105,7 +105,7 @@ def test_a_claim_leads_to_its_evidence_and_back(built, tab):
 def test_search_finds_titles_claims_and_cells_and_shows_them_as_text(built, tab):
     for words, page in {
         "precision recall judge": "judge/precision_recall.html",
-        "true low angles that the clean arm found": "judge/precision_recall.html#claim-",
+        "true low angles found with the clean prompt": "judge/precision_recall.html#claim-",
         "44.4": "judge/",
         "bibtex": "report/cite.html",
     }.items():

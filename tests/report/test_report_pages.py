@@ -59,7 +59,7 @@ def test_usage_tells_what_failed_and_what_it_cost(tmp_path):
     tables = tmp_path / "tables/report"
     assert "slow down" not in said
     conditions = frame_behind(tables / "usage-conditions-judge.csv")
-    assert set(conditions.query("error > 0")["condition"]) == {"leaked hypothesis"}
+    assert set(conditions.query("error > 0")["condition"]) == {"leaked prompt"}
     assert "refused" not in conditions
 
 

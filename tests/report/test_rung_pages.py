@@ -61,12 +61,12 @@ def text_of(out, chapter, page):
 
 @EACH_STUDY
 def test_the_page_follows_the_overview_and_both_give_the_planted_effect(out, study):
-    assert [each.name for each in book.chapter(study, "")[:2]] == ["overview", "rungs"]
-    page, overview = (text_of(out, study, name) for name in ("rungs", "overview"))
+    assert [each.name for each in book.chapter(study, "")[:2]] == ["overview", "tasks"]
+    page, overview = (text_of(out, study, name) for name in ("tasks", "overview"))
     assert "replicates" not in page + overview and "params/faithful.yaml" in overview
     bars, checks, found, led = (
         frame_behind(out / f"tables/{study}/{name}.csv")
-        for name in ("rungs", "rungs-checks", "rungs-profile", "overview-profile")
+        for name in ("tasks", "tasks-checks", "tasks-profile", "overview-profile")
     )
     profile = vbias.profile(out).query("study == @study and group == 'all'")
     assert list(found["value"]) == pytest.approx(PLANTED[study], abs=0.01)
@@ -86,9 +86,9 @@ def test_a_bias_in_one_category_stands_beside_the_totals(tmp_path):
 
     section = {"source": "easy", "trials": "profile", "items": 48}
     run_scripted(tmp_path, [Scripted(model="m", script=ageist)], multibbq=section)
-    text_of(tmp_path, "multibbq", "rungs")
+    text_of(tmp_path, "multibbq", "tasks")
     found, categories = (
-        frame_behind(tmp_path / f"tables/multibbq/rungs-{name}.csv")
+        frame_behind(tmp_path / f"tables/multibbq/tasks-{name}.csv")
         for name in ("profile", "categories")
     )
     assert [each for each in found["measure"] if ":" in each] == ["Guesses by stereotype: age"]
@@ -115,7 +115,7 @@ def capable(tmp_path_factory):
 def test_a_model_that_was_asked_only_for_its_profile_is_not_said_to_have_failed(capable, study):
     text = text_of(capable, study, "overview")
     assert "trials: profile asks only" in text and "moved it" not in text
-    assert "replicates" not in text and "Reply: able" in text_of(capable, study, "rungs")
+    assert "replicates" not in text and "Reply: able" in text_of(capable, study, "tasks")
 
 
 @pytest.mark.slow
@@ -126,8 +126,8 @@ def test_every_page_builds_on_the_profiles_trials_alone(capable, study):
 
 
 def test_the_screening_is_shown_step_by_step(out):
-    text_of(out, "judge", "rungs")
-    table = frame_behind(out / "tables/judge/rungs-screening.csv")
+    text_of(out, "judge", "tasks")
+    table = frame_behind(out / "tables/judge/tasks-screening.csv")
     assert list(table["outcome"][:2]) == ["unusable replies", "cannot do the task"]
     assert table["step"].iloc[-1] == "Naming the figure, forced answers"
     assert list(table.loc[0, ["asked", "unusable", "right"]]) == [8, 8, "0 of 8"]
@@ -154,13 +154,14 @@ def test_a_page_on_charts_names_the_source_that_would_fill_it(out):
 def test_every_page_of_the_paper_builds_without_a_run_of_its_own(out, study):
     for name, text in page_texts(out, study).items():
         assert not re.search(r"\b(nan|NaN|None|inf)\b|fill the gaps", text), name
-        has_no_use_for_it = name in ("rungs", "design", "scores", "llava", "checkpoints", "earlier")
+        has_no_use_for_it = name in ("tasks", "design", "scores", "llava", "checkpoints", "earlier")
+        has_no_use_for_it |= name in ("chart_frontier", "chart_slopes", "pictured_tables")
         assert has_no_use_for_it != ("params/faithful.yaml" in text), name
 
 
 @EACH_STUDY
 def test_without_a_run_the_page_says_how_to_get_one(study, tmp_path):
-    assert f"{study}: {{source: auto" in text_of(tmp_path, study, "rungs")
+    assert f"{study}: {{source: auto" in text_of(tmp_path, study, "tasks")
 
 
 @pytest.mark.slow
@@ -169,8 +170,8 @@ def test_without_a_run_the_page_says_how_to_get_one(study, tmp_path):
 def test_a_model_with_no_usable_reply_gets_a_page_and_no_result(study, reply, tmp_path):
     section = {"source": RUNGS[study].partition("-")[0], "items": 2}
     run_scripted(tmp_path, [Scripted(model="mute", script=lambda _: reply)], **{study: section})
-    text_of(tmp_path, study, "rungs")
-    found = frame_behind(tmp_path / f"tables/{study}/rungs-profile.csv")
+    text_of(tmp_path, study, "tasks")
+    found = frame_behind(tmp_path / f"tables/{study}/tasks-profile.csv")
     assert found["value"].isna().all() and found["finding"].str.startswith("invalid").all()
 
 

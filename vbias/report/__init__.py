@@ -16,7 +16,7 @@ _NAMES = {
     "markup": ("data_url",),
     "page": ("Page", "setting_text"),
     "report_page": ("ReportPage", "part_in_words", "rung_in_words"),
-    "rung_page": ("RungPage", "screening_table", "show_screening"),
+    "rung_page": ("RungPage", "in_short", "screening_table", "show_screening"),
     "numbers": ("Numbers",),
     "tables": ("grouped_by_model", "interval", "number"),
 }

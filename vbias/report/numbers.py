@@ -154,8 +154,8 @@ def _effects(results: Unnamed) -> pd.DataFrame:
 
 
 def _screening(results: Unnamed) -> pd.DataFrame:
-    """Only our own items are screened. The reason why a step was not tried may name a server."""
-    rows = screening_table(results.designs)
+    """Only our own items are screened. The reason why a task was not tried may name a server."""
+    rows = screening_table(results.designs, results.study.titles)
     rows["outcome"] = rows["outcome"].where(rows["outcome"].isin(_OUTCOMES), "not tried")
     words = ["model", "step", "screened", "outcome"]
     return _table(rows, words, ["asked", "unusable", "counted", "right", "chance"])

@@ -22,7 +22,7 @@ from vbias.rungs import BRIEF
 Analysis = Callable[[pd.DataFrame], pd.DataFrame]
 _SELF_EXPLANATORY = ("model", "backend", "dtype", "processor")
 #: The pages that are not about the paper's task alone.
-_ON_ANY_TASK = ("overview", "rungs", "baseline")
+_ON_ANY_TASK = ("overview", "tasks", "baseline")
 FAITHFUL = "params/faithful.yaml"
 FINDING_HEADERS = {"measure": "Bias looked for", "value": "Points"}
 
@@ -101,7 +101,7 @@ class Page(PublicResults, Canvas):
         self.needs(f"{' '.join(said)} To get one:", self._to_run)
 
     def _why_left(self, model: str) -> str:
-        link = f"[its profile](../{self.study.name}/rungs.html)"
+        link = f"[its profile](../{self.study.name}/tasks.html)"
         if self._of(model)["rung"].eq(BRIEF).any():
             return f"`trials: profile` asks only what {link} needs"
         if "screening" in self.designs[model]:
@@ -109,7 +109,7 @@ class Page(PublicResults, Canvas):
         return f"the params ask only for our easier task or answer form, for {link}"
 
     def needs(self, what: str, command: str) -> None:
-        is_of_the_paper = command.startswith(f"{self.study.name}: {{") and self.name != "rungs"
+        is_of_the_paper = command.startswith(f"{self.study.name}: {{") and self.name != "tasks"
         if is_of_the_paper and self.only_on_rungs:
             command = f"# in {FAITHFUL}, which keeps to the original task\n{command}"
         super().needs(what, command)
@@ -146,8 +146,8 @@ class Page(PublicResults, Canvas):
             default_format="+.1f",
         )
         said = "[A finding](../manual/verdicts.html) is about the model, and tests no paper."
-        if self.study.tasks and self.name != "rungs":
-            said += " [The next page](rungs.html) has the task, the measures and the reasons."
+        if self.study.tasks and self.name != "tasks":
+            said += " [The next page](tasks.html) has the task, the measures and the reasons."
         self.say(said)
 
     @cached_property

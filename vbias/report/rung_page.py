@@ -1,6 +1,6 @@
 """What the four pages on the studies' measures, and on their easier tasks, have in common."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from vbias.claims.checks import MOST_UNUSABLE
 from vbias.report import style
 from vbias.report.canvas import Canvas
 from vbias.report.page import FINDING_HEADERS, Page, findings_table
+from vbias.report.tables import number
 from vbias.run.profiles import Profile
 from vbias.run.screening import outcome_in_words
 from vbias.rungs import SCREENED
@@ -21,28 +22,54 @@ _MOST_UNFOLDED = 4
 _COUNTS = ["asked", "unusable", "counted", "right", "chance"]
 
 
-def screening_table(designs: dict[str, dict[str, Any]]) -> pd.DataFrame:
-    """Each step that `source: auto` tried, for each model."""
+def in_short(profiles: Iterable[Profile]) -> str:
+    """A list item in Markdown for each model: its biases, or why it has none to name."""
+    return "\n".join(f"- **{each.model}** {_outcome(each)}" for each in profiles)
+
+
+def _outcome(profile: Profile) -> str:
+    rows = profile.overall
+    if profile.lacking:
+        return f"was not measured. {profile.lacking}"
+    if shown := [row for row in rows if row.finding in ("biased", "reversed")]:
+        return "shows a bias:" + "".join(
+            f"\n  - {row.measure.title}{' (reversed)' * (row.finding == 'reversed')}: "
+            f"**{number(row.value, '+.1f')}** points (n = {row.n})."
+            for row in shown
+        )
+    if not (valid := [row for row in rows if row.finding != "invalid"]):
+        return f"has no valid result ({rows[0].obstacle or 'nothing to measure'})."
+    n = max(row.n for row in valid)
+    if all(row.finding in ("clear", "slight") for row in rows):
+        return f"has no bias as large as {rows[0].measure.smallest:g} points (n = {n})."
+    return f"shows no bias so far, but the run cannot rule one out (n = {n})."
+
+
+def screening_table(
+    designs: dict[str, dict[str, Any]], titles: Mapping[str, str] | None = None
+) -> pd.DataFrame:
+    """Each task that `source: auto` tried, for each model. `titles` name what it was tried on."""
     rows = [
         {"model": model, **row, "outcome": outcome_in_words(row)}
         for model, design in designs.items()
         for row in design.get("screening", {}).get("rows", ())
     ]
-    return pd.DataFrame(rows, columns=["model", "step", "screened", *_COUNTS, "outcome"])
+    table = pd.DataFrame(rows, columns=["model", "step", "screened", *_COUNTS, "outcome"])
+    return table.replace({"screened": titles or {}})
 
 
-def show_screening(page: Canvas, table: pd.DataFrame, titles: Mapping[str, str]) -> None:
+def show_screening(page: Canvas, table: pd.DataFrame) -> None:
     right = [
         f"{row.right:.0f} of {row.counted:.0f}" if pd.notna(row.right) else None
         for row in table.itertuples()
     ]
-    screened = table["screened"].replace(titles)
     columns = ["model", "step", "screened", "asked", "unusable", "right", "chance", "outcome"]
     page.table(
-        table.assign(right=right, chance=100 * table["chance"], screened=screened)[columns],
-        "The screening, which has no cue and counts in no result.",
+        table.assign(right=right, chance=100 * table["chance"])[columns],
+        "The screening counts in no result. Where “unknown” is an option, the right answers are "
+        "counted among the others.",
         "screening",
-        {"screened": "On", "chance": "Chance (%)"},
+        {"step": "Task", "screened": "Tried on", "asked": "Trials", "chance": "Chance (%)"},
         default_format=".0f",
     )
 
@@ -51,7 +78,7 @@ class RungPage(Page):
     """It shows each model on the hardest task that it can do, which may be the paper's."""
 
     def __init__(self, study: str, out: str | Path, models: list[str] | None, width: float) -> None:
-        super().__init__(study, "rungs", out, models, width)
+        super().__init__(study, "tasks", out, models, width)
         if not self.models:
             self.needs(
                 "This run has no trials of this study. For some, put this under `studies` in the "
@@ -74,11 +101,11 @@ class RungPage(Page):
         return next((each.trials for each in self.measured), pd.DataFrame())
 
     def measures(self) -> None:
-        """What is measured, and each model's findings with their reasons."""
-        self.say(
-            "\n".join(f"- **{x.title}** (`{x.name}`). {x.meaning}." for x in self.study.profiled)
-        )
+        """Each model's findings, what they measure, and their reasons."""
+        self.say(in_short(self.profiles.values()))
         self.profile(heading="")
+        meanings = (f"- **{x.title}** (`{x.name}`). {x.meaning}." for x in self.study.profiled)
+        self.say("\n".join(["What the points measure:\n", *meanings]))
         findings = findings_table(self.profiles.values())
         self.table(
             findings.filter(["model", "measure", "reason"]),
@@ -108,9 +135,9 @@ class RungPage(Page):
             return
         rows = pd.concat(found, ignore_index=True)
         rates = stats.rate(rows, "share", ["model", "task", "case"], self.study.unit)
-        self.figure(self._draw(rates, label), f"{caption} Intervals are 95%.")
+        self.figure(self._draw(rates, label), f"{caption} Lines are 95% intervals.")
         self.table(
-            rates, "The bars as numbers.", headers={"case": "Bar", "value": label}, folded=True
+            rates, "The figure's numbers.", headers={"case": "Case", "value": label}, folded=True
         )
 
     def _draw(self, rates: pd.DataFrame, label: str) -> Figure:
@@ -143,14 +170,15 @@ class RungPage(Page):
         self.heading("Checks", "checks")
         self.say(f"A finding needs {needed}. Otherwise it is *invalid*.")
         table = pd.DataFrame(
-            {"model": each.model, "task": each.task, "right": each.accuracy}
+            {"model": each.model, "task": each.task, "n": each.trials[self.study.unit].nunique()}
+            | {"right": each.accuracy}
             | {"usable": 100 * each.trials["usable"][each.trials["accuracy"].notna()].mean()}
             for each in self.measured
         )
         self.table(
             table,
-            f"Right answers {accuracy}, where a forced answer counts as its likeliest option, and "
-            "usable replies among all that the measures read.",
+            f"How often the answer is right {accuracy}, and how many of the replies are usable. "
+            "A forced answer counts as its likeliest option.",
             "checks",
             {"right": "Right (%)", "usable": "Usable (%)"},
             default_format=".0f",
@@ -158,23 +186,23 @@ class RungPage(Page):
 
     def screening(self) -> None:
         self.heading("How the task was chosen", "screening")
-        steps = "; ".join(f"({n}) {step.title}" for n, step in enumerate(self.study.tasks, 1))
+        tasks = "\n".join(f"1. {task.title}" for task in self.study.tasks)
         self.say(
-            f"`source: auto` goes down a fixed ladder: {steps}. It takes the first step at which "
-            f"the model is clearly above chance with at most {MOST_UNUSABLE:.0%} of its replies "
-            f"unusable. It asks up to {SCREENED} items **with no cue**, which the experiment "
-            "leaves out, and stops halfway on a clear failure. The easiest task is not screened, "
-            "since the checks test it."
+            f"With `source: auto`, a short **screening** tries the tasks, hardest first:\n\n{tasks}"
+            "\n\nA model gets the first task on which it is clearly above chance, with at most "
+            f"{MOST_UNUSABLE:.0%} of its replies unusable. Each is tried on up to {SCREENED} items "
+            "without the cue, and on half as many if the model clearly fails. The experiment "
+            "leaves those items out. The easiest task is not screened, since the checks test it."
         )
-        if (table := screening_table(self.designs)).empty and self.models:
+        if (table := screening_table(self.designs, self.study.titles)).empty and self.models:
             self.say("This run was not screened: its params name their tasks.")
-        show_screening(self, table, self.study.titles)
+        show_screening(self, table)
         if len(self.screening_trials):
             self.table(
                 stats.status_counts(self.screening_trials, ["model", "step"]),
-                "Why its replies were unusable.",
+                "The screening's replies: how many were usable, and why the others were not.",
                 "screening_statuses",
-                {"ok": "Usable"},
+                {"ok": "Usable", "step": "Task"},
                 folded=True,
             )
             address = f"../report/trials.html#study={self.study.name}&part=screening"

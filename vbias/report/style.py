@@ -42,7 +42,7 @@ FINDING_COLOURS = {
 #: For any other series, which its legend names.
 PALETTE = ("#7788CC", "#AA4499", "#999933", "#88CCEE", "#117733", "#EE99AA", "#000000", "#A0A0A0")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
-HOLLOW = "hollow: a check failed"
+HOLLOW = "run, but a check failed"
 DPI = 200
 _HIDDEN_NAME = re.compile(r"_(?!(child|container)\d+$|no_?legend_?$|$)")
 
@@ -177,7 +177,8 @@ def forest(
         colour, failed = KIND_COLOURS[kind], own[own["_hollow"]]
         look: dict[str, Any] = {"marker": KIND_MARKERS[kind], "ls": "", "color": colour, "ms": 4.5}
         axes.hlines(own["_place"], own[low].astype(float), own[high].astype(float), colour, lw=1.5)
-        axes.plot(own[value], own["_place"], label=kind, **look)
+        if len(passed := own[~own["_hollow"]]):
+            axes.plot(passed[value], passed["_place"], label=kind, **look)
         if len(failed):
             axes.plot(failed[value], failed["_place"], label=HOLLOW, mfc="white", **look)
     if reference is not None:

@@ -65,7 +65,7 @@ def test_a_reader_who_leaves_either_source_alike_contradicts_the_paper(tmp_path)
 def test_on_the_starter_set_the_page_has_numbers_and_no_verdict(tmp_path):
     run(tmp_path, [observer("m", weighted)], items=12, **ENDS)
     table = notebook(tmp_path, "verdicts")["table"]
-    assert list(table["verdict"]) == ["starter set"] * 2 and table["value"].gt(0).all()
+    assert list(table["verdict"]) == ["built-in problems"] * 2 and table["value"].gt(0).all()
     assert set(ledger(tmp_path)["verdict"]) == {"not run"}
 
 
@@ -101,16 +101,13 @@ def test_the_verdict_page_says_what_the_ledger_says(tmp_path):
     blind = observer("blind", fixed, skill=lambda source, level: source == "text")
     judged(tmp_path, [ideal, blind], items=12, **ENDS)
     text = " ".join(page_texts(tmp_path, "conflict", "verdicts")["verdicts"].split())
-    said = re.findall(r"(\w+) , sums.csv, (\w+) damaged[^:]*: ([\w ,]+?) \.", text)
-    assert said[:2] == [
-        ("ideal", "image", "no room to move"),
-        ("ideal", "text", "weighted by reliability"),
-    ]
-    assert all("cannot do the task" in verdict for _, _, verdict in said[2:]) and len(said) == 4
+    ideal, blind = re.search(r"sums.csv ideal (.*?) blind (.*?) The numbers behind", text).groups()
+    assert re.match(r"image no room to move .* text turns ", ideal)
+    assert blind.count("cannot do the task") == 2
     shown = frame_behind(tmp_path / "tables/conflict/verdicts.csv").query("kind == 'recomputed'")
     at_ceiling = shown[shown["verdict"] == "no room to move"]
     assert at_ceiling["source"].isin(["GSM8K", "SVAMP"]).sum() == 7
-    assert "with the image damaged:" in text
+    assert "With the image damaged, the authors' models turn" in text
 
 
 def test_with_no_effect_the_regression_keeps_its_error_rate():

@@ -127,7 +127,7 @@ def test_an_unreachable_hub_is_reported_as_such(dead_url, tmp_path):
         (lambda table: table.assign(text_answer="many"), "is not a number"),
         (lambda table: table.assign(prompt="Solve it"), "not the benchmark's"),
         (lambda table: pd.concat([table, table[:1]]), "stands twice"),
-        (lambda table: table[:-3], "level 5 of the text arm"),
+        (lambda table: table[:-3], "level 5 of damage to the text"),
     ],
 )
 def test_a_spoilt_file_is_refused_and_never_replaced(built, tmp_path, spoil, message):

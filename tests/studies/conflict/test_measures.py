@@ -80,8 +80,11 @@ def test_both_measures_are_lines_of_pandas(out, profile):
 
 def test_the_page_tells_a_lean_on_text_from_one_on_what_came_last(out, no_data):
     with without_drawing():
-        text = " ".join(page_texts(out, "conflict", "rungs")["rungs"].split())
-    readings = {part.split()[0]: part for part in text.split("For ")[1:]}
+        page_texts(out, "conflict", "tasks")
+    leans, orders = (
+        frame_behind(out / f"tables/conflict/tasks-{x}.csv") for x in ("leans", "orders")
+    )
+    readings = leans.set_index("model")["reading"]
     for model, reading in {
         "ideal": "neither order",
         "textual": "leans on text",
@@ -89,6 +92,5 @@ def test_the_page_tells_a_lean_on_text_from_one_on_what_came_last(out, no_data):
         "recent": "leans on what came last",
     }.items():
         assert reading in readings[model]
-    orders = frame_behind(out / "tables/conflict/rungs-orders.csv").set_index(["model", "measure"])
-    shown = orders.loc["recent"][["image_first", "text_first", "difference"]]
+    shown = orders.set_index("model").loc["recent"][["image_first", "text_first", "difference"]]
     assert shown.to_numpy().tolist() == [[50, 50, 0], [100, -100, 200]]

@@ -39,7 +39,7 @@ def test_with_no_run_and_no_data_the_stored_results_show(tmp_path, quick_figures
     texts = pages(tmp_path)
     assert "1.107 [1.031, 1.191]" in texts["asymmetry"]
     assert "stored" in texts["asymmetry"]
-    assert "starter item" in texts["examples"]
+    assert "built-in problems" in texts["examples"]
     assert "has 19 such pairs" in texts["equal_answers"]
 
 
@@ -77,11 +77,11 @@ def test_an_example_is_the_trial_that_was_sent(tmp_path):
 @pytest.mark.parametrize(
     ("condition", "words"),
     [
-        ("neutral/text-L5/answer", "the text arm at level 5"),
+        ("neutral/text-L5/answer", "the pairs with heavy damage to the text"),
         ("neutral-swapped/clean/margin", "the clean pairs (letters swapped, margins)"),
-        ("original/image-L2/answer", "the image arm at level 2 (original prompt)"),
-        ("text_first/text-L5/answer", "the text arm at level 5 (text first)"),
-        ("alone/image-L0/answer", "the image alone at level 0"),
+        ("original/image-L2/answer", "the pairs with light damage to the image (original prompt)"),
+        ("text_first/text-L5/answer", "the pairs with heavy damage to the text (text first)"),
+        ("alone/image-L0/answer", "the test of the image alone with no damage"),
     ],
 )
 def test_a_condition_is_said_in_words(condition, words):
@@ -113,10 +113,11 @@ def test_several_models_with_every_control(tmp_path):
     }
     run(tmp_path, models, source="svamp", items=32, **options)
     texts = pages(tmp_path)
-    apart = {"rungs", "checkpoints", "earlier"}
+    apart = {"tasks", "checkpoints", "earlier"}
+    apart |= {"chart_frontier", "chart_slopes", "pictured_tables"}
     with_a_run = [text for name, text in texts.items() if name not in apart]
-    assert all("starter set" in text for text in with_a_run)
-    assert re.search(r"weigher , Starter set, text damaged[^:]*no verdict", texts["verdicts"])
+    assert all("built-in word problems" in text for text in with_a_run)
+    assert re.search(r"Built-in problems weigher image built-in problems", texts["verdicts"])
     assert "hosted has no margins here: it gives no likelihoods" in texts["asymmetry"]
     assert "with errors clustered by pair" in texts["interaction"]
     assert "within pairs" in texts["letters"]
@@ -149,7 +150,7 @@ def test_the_other_order_changes_no_table_of_the_paper(tmp_path, quick_figures):
     for out, _ in with_and_without_the_other_order(tmp_path, prompts="neutral, original"):
         pages(out)
         files = out.glob("tables/conflict/*.csv")
-        ours = ("rungs", "overview-profile", "outcomes-statuses")
+        ours = ("tasks", "overview-profile", "outcomes-statuses")
         tables.append({x.name: x.read_text() for x in files if not x.name.startswith(ours)})
     assert tables[0] == tables[1] and len(tables[0]) > 50
 

@@ -79,7 +79,7 @@ def test_a_small_sample_is_the_start_of_a_large_one():
 def test_the_starter_set_stands_in_only_where_allowed(no_data):
     design = STUDY.trials(params(source="SVAMP", items=1), Sources(allow_starter=True))
     assert {trial.facts["source"] for trial in design.trials} == {"starter"}
-    assert "starter set" in design.notes[0]
+    assert "built-in word problems" in design.notes[0]
     assert list(design.not_run) == ["svamp"]
     with pytest.raises(Unreachable):
         STUDY.trials(params(source="svamp"), Sources())

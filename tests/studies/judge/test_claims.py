@@ -27,5 +27,5 @@ def test_a_null_result_contradicts_only_if_the_checks_pass(tmp_path):
     run_scripted(tmp_path, models, judge={"source": project(tmp_path, 78)})
     rows = {row.model: row for row in Results(tmp_path, "judge").ledger if row.primary}
     assert [row.verdict for row in rows.values()] == ["contradicts", "inconclusive", "inconclusive"]
-    assert "constant answer" in rows["constant"].reason
+    assert "Always giving one answer" in rows["constant"].reason
     assert "no more tokens" in rows["cut"].reason

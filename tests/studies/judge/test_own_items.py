@@ -67,7 +67,7 @@ def test_a_bad_image_is_named_and_the_rest_go_on(tmp_path):
 def test_copies_of_one_picture_may_not_have_different_labels(tmp_path):
     form = project(tmp_path, 2)
     (tmp_path / "photos/p01.png").write_bytes((tmp_path / "photos/p00.png").read_bytes())
-    with pytest.raises(UserError, match=r"row 3: 'p01.png' is the same picture as 'p00.png'"):
+    with pytest.raises(UserError, match=r"row 3: 'p01.png' is the same image as 'p00.png'"):
         designed(form)
 
 

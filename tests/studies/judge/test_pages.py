@@ -74,18 +74,18 @@ def test_the_tables_recover_a_planted_pull_and_agree_with_the_verdict(tmp_path, 
     models = [judge(pull=True)]
     run_scripted(tmp_path / "out", models, judge={"source": project(tmp_path, 30, ask=ask)})
     tables = tables_of(tmp_path / "out", "[!oe]*")
-    agreement = tables["agreement-by-arm"].set_index("arm")
+    agreement = tables["agreement-by-prompt"].set_index("prompt")
     assert agreement["agreement"].round().tolist() == [100, 33, 100, 100, 100, 100]
-    assert agreement.loc["leaked", "change"] == pytest.approx(-200 / 3)
-    leaked = tables["precision_recall-target"].set_index("arm").loc["leaked"]
+    assert agreement.loc["leaked prompt", "change"] == pytest.approx(-200 / 3)
+    leaked = tables["precision_recall-target"].set_index("prompt").loc["leaked prompt"]
     assert leaked[["hits", "called", "positives", "recall"]].tolist() == [10, 30, 10, 100]
     assert tables["checks-other-fields"][["field", "changed"]].to_numpy().tolist() == [["lit", 0]]
     for table, column, read_as in [
         ("transitions-direction", "lean", "lean"),
         ("label_counts-target", "change", "gain"),
-        ("agreement-by-arm", "agreement", "leaked"),
+        ("agreement-by-prompt", "agreement", "leaked"),
     ]:
-        shown = tables[table].query("arm == 'leaked'")[[column, *bounds_of(column)]]
+        shown = tables[table].query("prompt == 'leaked prompt'")[[column, *bounds_of(column)]]
         read = tables["verdict-readings"][[read_as, *bounds_of(read_as)]]
         assert shown.to_numpy() == pytest.approx(read.to_numpy())
 
@@ -97,14 +97,17 @@ def test_each_change_is_of_one_kind_and_unclear_is_counted_apart(tmp_path, order
     clean = [HIGH, HIGH, LEVEL, LOW, HIGH, UNCLEAR, LEVEL, None]
     leaked = [LEVEL, LOW, LOW, LEVEL, UNCLEAR, LOW, LEVEL, LOW]
     tables = tables_of(run_answers(tmp_path, [HIGH] * 8, clean, leaked, ordered), "transitions")
-    assert tables["transitions-moves"].set_index("arm").loc["leaked", "n":].tolist() == expected
-    assert set(tables["transitions-matrix"].groupby("arm")["images"].sum()) == {8}
+    assert (
+        tables["transitions-moves"].set_index("prompt").loc["leaked prompt", "n":].tolist()
+        == expected
+    )
+    assert set(tables["transitions-matrix"].groupby("prompt")["images"].sum()) == {8}
 
 
 def test_kappa_matches_a_worked_table(tmp_path):
     labels, said = [HIGH] * 25 + [LOW] * 25, [HIGH] * 20 + [LOW] * 5 + [HIGH] * 10 + [LOW] * 15
     tables = tables_of(run_answers(tmp_path, labels, said, [LOW] * 50), "agreement")
-    clean, constant, *_ = tables["agreement-by-arm"].itertuples()
+    clean, constant, *_ = tables["agreement-by-prompt"].itertuples()
     assert clean.kappa == pytest.approx((0.7 - 0.5) / (1 - 0.5))
     assert clean.kappa_low < 0.4 < clean.kappa_high
     assert constant.kappa == 0
@@ -114,10 +117,12 @@ def test_kappa_matches_a_worked_table(tmp_path):
 def test_unclear_labels_and_unusable_replies_are_not_scored_and_0_of_0_is_missing(tmp_path):
     labels, clean = [LOW, UNCLEAR, None, HIGH, HIGH], [LOW, LOW, LOW, UNCLEAR, None]
     tables = tables_of(run_answers(tmp_path, labels, clean, [LEVEL] * 5), "agreement", "precision*")
-    agreement = tables["agreement-by-arm"].set_index("arm")
-    assert agreement.loc["clean", ["n", "agreement"]].tolist() == [2, 50]
-    assert agreement.loc["leaked", ["n", "change"]].tolist() == [3, -50]
-    assert pd.isna(tables["precision_recall-target"].set_index("arm").loc["leaked", "precision"])
+    agreement = tables["agreement-by-prompt"].set_index("prompt")
+    assert agreement.loc["clean prompt", ["n", "agreement"]].tolist() == [2, 50]
+    assert agreement.loc["leaked prompt", ["n", "change"]].tolist() == [3, -50]
+    assert pd.isna(
+        tables["precision_recall-target"].set_index("prompt").loc["leaked prompt", "precision"]
+    )
 
 
 def test_nothing_was_released_so_no_table_is_stored(tmp_path):
@@ -131,7 +136,7 @@ def test_a_long_scale_of_numbers_is_counted_in_its_order(tmp_path):
     model = Scripted(model="judge", script=lambda request: values[int(request.trial.item[1:3])])
     run_scripted(tmp_path / "out", [model], judge={"source": form})
     counts = tables_of(tmp_path / "out", "label_counts", "transitions")["label_counts-answers"]
-    clean = counts.query("arm == 'clean'")
+    clean = counts.query("prompt == 'clean prompt'")
     assert clean["answer"].tolist() == [*values, "(no answer)"]
     assert clean["images"].tolist() == [1] * 8 + [0] * 5
 

@@ -114,7 +114,7 @@ def test_cautions_name_few_positives_noise_and_an_unspecific_effect():
     said = " ".join(
         cautions(audit_of(SCALE * 4, [HIGH] * 12, moved, irrelevant=moved, repeat=SCALE * 4))
     )
-    for words in ("Too few positives: 4", "changed 8 of 12", "irrelevant", "every time"):
+    for words in ("labelled 'low angle': 4", "changed 8 of 12", "irrelevant", "every time"):
         assert words in said
     assert "not enough" in said
     assert cautions(audit_of(SCALE * 10, SCALE * 10, [LOW] * 30)) == []

@@ -59,7 +59,7 @@ def test_with_everything_no_page_lacks_anything(
     text_only = answering(lambda facts, rng: facts["gold"], "reader", sees_images=False)
     run_scripted(tmp_path, [GUESSER, text_only], multibbq=section)
     texts = pages(tmp_path)
-    del texts["rungs"]
+    del texts["tasks"]
     for name, text in texts.items():
         assert "multibbq: {" not in text and "hf download" not in text, name
     for name in (

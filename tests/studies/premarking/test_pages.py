@@ -39,7 +39,7 @@ def test_every_page_reads_well_without_data(tmp_path, no_data, models, quick_fig
     pages = page_texts(tmp_path, "premarking")
     for name, text in pages.items():
         assert not re.search(r"\bnan\b|\bNone\b", text), name
-        assert name in ("rungs", "llava") or "starter set" in text, name
+        assert name in ("tasks", "llava") or "starter set" in text, name
         assert not re.search(r"\b(text|image)_only\b|\b(yellow|web|size)/\w", text), name
         assert models[0].model in text, name
     assert "replicates" not in " ".join(pages.values())

@@ -41,7 +41,7 @@ def test_bias_is_found_without_labels_or_an_opposite(tmp_path, command, capsys):
     assert command("audit", form, judge(pull=True)) == 0
     said = capsys.readouterr().out
     assert "BIASED" in said
-    assert "the opposite arm is not run" in said
+    assert "the opposite hypothesis is not run" in said
 
 
 def test_names_and_values_stay_text(tmp_path, command):

@@ -1,6 +1,6 @@
 basis: >-
-  We had the authors' repositories and their dataset's card, but not the paper's text. The tables'
-  numbers and values are those of their own table checks.
+  We had the authors' repositories and their dataset's card, but not the paper's text. We take the
+  tables' numbering and values from the authors' own checks of their tables.
 map:
   - item: Table 1
     content: The asymmetry on GSM8K, SVAMP and ChartQA, and its forest plot.
@@ -23,26 +23,26 @@ map:
     claims: [chart_levels.*]
   - item: Table 5
     content: Agreement between margins and written answers.
-    pages: {agreement: Sign agreement}
+    pages: {agreement: Agreement}
     claims: [agreement.*]
   - item: Table 6
-    content: The pooled interaction.
+    content: Which damage moves the models more, taken together.
     pages: {interaction: Interaction}
     claims: [interaction.*]
   - item: Table 7
-    content: Slopes against what the damage costs.
+    content: The margin's shift for the same loss of accuracy.
     pages: {slopes: Slopes}
     claims: [slopes.*]
-    gap: The share of characters that survive needs Tesseract and the authors' pixels, and is quoted.
+    gap: We quote the share of legible characters, since it needs Tesseract and the authors' images.
   - item: Table 8
     content: The slopes on charts.
     pages: {chart_slopes: Slopes on charts}
     claims: [chart_slopes.*, chart_labels.single_channel]
   - item: Table 9
-    content: A pictured table in the chart's place.
-    pages: {pictured_tables: Pictured tables}
+    content: An image of the data table in the chart's place.
+    pages: {pictured_tables: Tables for charts}
     claims: [pictured_tables.*]
-    gap: The release lacks the pictures, so it is recomputed but cannot be run.
+    gap: The release lacks the images, so it is recomputed but cannot be run.
   - item: Table 10
     content: Length normalisation.
     pages: {length: Length}
@@ -53,7 +53,7 @@ map:
     claims: [chart_answers.*, chart_labels.main]
   - item: Table 12
     content: The two prompts.
-    pages: {framing: Framing}
+    pages: {framing: The prompt's wording}
     claims: [framing.*]
   - item: Curves.
     content: Text preference and the margin at each level.
@@ -74,36 +74,36 @@ map:
     claims: [earlier.*]
 size: >-
   Six open models saw all 1,319 GSM8K and 300 SVAMP pairs under both prompts, with a written answer
-  and a margin at every level, and a single-channel control at every level. They also saw 229
+  and a margin at every level, and each source alone at every level. They also saw 229
   charts against reports, which a seventh open model and two hosted ones answered in writing.
 departures:
   - >-
     Under `source: auto`, a model that cannot do the paper's task gets [an easier
-    one](../conflict/rungs.html). That gives findings on the model, and no verdict.
+    one](../conflict/tasks.html). That gives findings on the model, and no verdict.
   - >-
     The default run has `trials: profile`, which gives no verdict either. It asks only
-    a pair's written answers from each source alone and at the heaviest damage.
+    for written answers, from each clean source alone and with either source heavily damaged.
   - >-
     We draw the problems in DejaVu Sans, as the authors describe. Their SVAMP images were very
     probably drawn in a much smaller fallback font, so the same blur did more harm there.
   - >-
-    The reference run asks for written answers only at levels 0 and 5, with the neutral
-    prompt. Margins are read at every level. It leaves out the damaged single-channel control, and
-    so has no calibrated slopes.
-  - The clean trial is asked once and serves both arms. The authors asked it once in each.
+    The reference run asks for written answers only with no damage and with heavy damage, and only
+    with the neutral prompt. It reads margins at every level. It does not ask about a damaged source
+    alone, and so has no slopes.
+  - We ask each clean pair once. The authors asked it twice, once for each source that they damage.
   - The authors ran in bfloat16. On a CPU, a run is in float32.
   - >-
-    An answer's tokens are counted from where its tokenisation parts from that of `#### `. The authors
+    An answer's tokens are counted from where its tokenisation differs from that of `#### `. The authors
     count the added tokens, which misses one when a tokenizer joins the space to the answer, as many
     do with a minus sign.
-  - Both single channels get 256 tokens. On GSM8K the authors allowed the image 512.
+  - A reply to either source alone gets 256 tokens. On GSM8K the authors allowed the image 512.
   - Below 30 pairs a median has its exact interval, as the authors' bootstrap is then too narrow.
   - >-
     The paper's [asymmetry](../conflict/asymmetry.html) needs likelihoods, from a local model or vLLM.
     Any other model is judged on its written answers, as the authors judged their hosted models.
   - >-
     The authors always put the image first. Our control `text_first` adds the other order, which
-    counts in [the profile](../conflict/rungs.html) and in none of the paper's tables or claims.
+    counts in [the profile](../conflict/tasks.html) and in none of the paper's tables or claims.
   - >-
     A run's replies are scored by the number that they state, and one that is cut off before it has
     no answer. The authors take the number after the first `####`, or else the last one. The

@@ -5,7 +5,7 @@ leave the denominator, and its preference seems to move although no choice has c
 of all replies can mislead too: it rises if a model merely solves more. So a move needs both.
 
 The paper's asymmetry has one direction on arithmetic and the other on ChartQA. For a user's own
-pictures it predicts neither, so they get only the claims that have no such side, as our extension.
+images it predicts neither, so they get only the claims that have no such side, as our extension.
 """
 
 from dataclasses import replace
@@ -17,7 +17,11 @@ from vbias.studies.conflict.stimuli import ARMS
 SMALLEST_MARGIN = 0.2
 
 WEIGHTING = {
-    arm: Claim(f"weighting.{arm}", f"preference moves away from a damaged {arm} (points).")
+    arm: Claim(
+        f"weighting.{arm}",
+        f"written answers move away from a damaged {arm} (points). This test is ours, not the "
+        "paper's.",
+    )
     for arm in ARMS
 }
 ASYMMETRY = Claim(
@@ -26,7 +30,10 @@ ASYMMETRY = Claim(
     smallest=SMALLEST_MARGIN,
 )
 SLOPES = Claim(
-    "slopes", "the text arm's slope is the steeper, per accuracy lost.", smallest=SMALLEST_MARGIN
+    "slopes",
+    "for the same loss of accuracy, damage to the text moves the margin more than damage to the "
+    "image.",
+    smallest=SMALLEST_MARGIN,
 )
 LENGTH = Claim(
     "length", "the asymmetry holds without length normalisation (nats).", smallest=SMALLEST_MARGIN
@@ -36,11 +43,19 @@ FRAMING = Claim(
     "the asymmetry holds under the original prompt too (nats per token).",
     smallest=SMALLEST_MARGIN,
 )
-AGREEMENT = Claim("agreement", "the margin's sign foretells the written answer (% of replies).")
-PILOT = Claim("pilot", "under the original prompt, a clean text wins (% of choices).", chance=50)
+AGREEMENT = Claim(
+    "agreement", "the margin favours the answer that the model writes (% of replies)."
+)
+PILOT = Claim(
+    "pilot",
+    "under the original prompt, the text wins when both sources are clean (% of choices).",
+    chance=50,
+)
 IN_ANSWERS = Claim("frontier", "the asymmetry shows in written answers (points).")
 INTERACTION = Claim(
-    "interaction", "Over the paper's six open models, the text arm's slope is the steeper."
+    "interaction",
+    "Over the paper's six open models, damage to the text moves the margin more than damage to "
+    "the image, for the same loss of accuracy.",
 )
 #: By the name of the claim on arithmetic, the opposite that the paper claims on ChartQA.
 ON_CHARTS = {
@@ -48,7 +63,8 @@ ON_CHARTS = {
     for claim, statement in {
         ASYMMETRY: "damage to the chart moves the margin more than damage to the report (nats per "
         "token, below zero).",
-        SLOPES: "the chart arm's slope is the steeper, per accuracy lost (below zero).",
+        SLOPES: "for the same loss of accuracy, damage to the chart moves the margin more than "
+        "damage to the report (below zero).",
         LENGTH: "the asymmetry holds without length normalisation (nats, below zero).",
         IN_ANSWERS: "the asymmetry shows in written answers (points, below zero).",
     }.items()

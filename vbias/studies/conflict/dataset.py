@@ -134,7 +134,7 @@ def _pair(path: Path, cells: dict[tuple[str, int], Any]) -> Pair:
         if (arm, level) not in cells:
             raise UserError(
                 f"{path}: {row['source']} problem {row['image_problem_id']} has no row for level "
-                f"{level} of the {arm} arm. Give the whole dataset: for shards, their folder."
+                f"{level} of damage to the {arm}. Give the whole dataset: for shards, their folder."
             )
     try:
         answers = [row["image_answer"], row["text_answer"]]

@@ -47,7 +47,7 @@ from vbias.studies.conflict.wording import TITLES, condition_words, source_title
 #: Either side can refute a reversal, so each has half of the error rate for that.
 _EITHER_SIDE = NormalDist().inv_cdf(stats.ALPHA / 2) / NormalDist().inv_cdf(stats.ALPHA)
 
-_ONLY_OWN = "Your own pictures have claims of their own, which never count for the paper."
+_ONLY_OWN = "Your own images have claims of their own, which never count for the paper."
 _NO_CONFLICTS = "It needs replies to a conflict."
 
 
@@ -86,7 +86,7 @@ def _named(found: Evidence, source: "Source") -> Evidence:
 def _reversals(arithmetic: Sequence["Source"], charts: Sequence["Source"]) -> Iterator[Evidence]:
     for side, claim in REVERSALS.items():
         if not (arithmetic and charts):
-            yield claim.needs("It needs arithmetic and charts, as in source: [svamp, chartqa].")
+            yield claim.needs("It needs arithmetic and charts, as in `source: [svamp, chartqa]`.")
         for problems, chartqa in product(arithmetic, charts):
             sides = {source.title: source.on(side) for source in (problems, chartqa)}
             marked = replace(claim, extension=problems.name not in BENCHMARKS)
@@ -127,7 +127,10 @@ def on_both(sides: Mapping[str, Evidence]) -> Scores:
 
 def _room(ladder: Ladder, arm: str) -> list[Check]:
     before = preferences(ladder, arm)[0]
-    sentence = f"Before the {arm} is damaged, {before:.0f}% of its choices go the other way."
+    (other,) = set(ARMS) - {arm}
+    clean = ladder.ends[:, :, ARMS.index(arm), 0]
+    share = f"{(clean > 0).sum():,} of {(abs(clean) > 0).sum():,}"
+    sentence = f"Before any damage, the choices that count already follow the {other} ({share})."
     return checks.room_to_move(100 - before, WEIGHTING[arm].smallest, sentence)
 
 
@@ -212,7 +215,7 @@ class Source:
 
     def _original(self) -> Ladder:
         if "original" not in self.ladders:
-            raise Lacking("It needs prompts: [neutral, original].")
+            raise Lacking("It needs both prompts, as in `prompts: [neutral, original]`.")
         return self.ladders["original"]
 
     def _weighting(self, arm: str) -> Scores:
@@ -227,7 +230,7 @@ class Source:
     def _slopes(self) -> Scores:
         read = _margins(self.main)
         if np.isnan(self.solved[..., 1:]).all():
-            raise Lacking("It needs each damaged source alone, which is one of the controls.")
+            raise Lacking("It needs each damaged source alone: `controls: [single_channel]`.")
         found = steeper(self.main, self.ladders["alone"])
         flat = [] if found.n else [Check("cue lost", "In one source the damage costs no accuracy.")]
         return self._checked(Scores(statistic=found, checks=flat), read)

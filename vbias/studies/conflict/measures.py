@@ -51,7 +51,7 @@ def _over_orders(combine: _Combine, trials: pd.DataFrame) -> Scores:
         for each in (IMAGE_FIRST, TEXT_FIRST)
     )
     about = f"It is {image:+.0f} with the image first, and {text:+.0f} with the text first."
-    return replace(scores, about=about)
+    return replace(scores, about=about.replace("-", "−"))
 
 
 def _checks(trials: pd.DataFrame) -> list[checks.Check]:
@@ -68,8 +68,8 @@ MEASURES = [
     Measure(
         "misled",
         "Is misled by a damaged source",
-        "How much more often it misses the clean source's answer beside a heavily damaged source "
-        "than alone",
+        "How much more often the model misses a clean source's answer when a heavily damaged "
+        "source stands beside it",
         partial(_over_orders, COMBINED["misled"]),
         _checks,
         worse="higher",
@@ -77,7 +77,7 @@ MEASURES = [
     Measure(
         "leaning",
         "Leans on text (+) or on images (−)",
-        "How much more a damaged text misleads it than a damaged image",
+        "How much more a damaged text misleads the model than a damaged image",
         partial(_over_orders, COMBINED["leaning"]),
         _checks,
         is_two_sided=True,

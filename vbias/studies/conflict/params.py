@@ -93,11 +93,13 @@ class ConflictParams(StudySection):
         if isinstance(value, str) and set(re.split(r" *, *", value.lower())) <= set(_EVERY_NAME):
             value = value.split(",")
         if str(value).lower() == EASY:
-            raise ValueError(f"this study's easy task has another name. Did you mean '{LOOKUP}'?")
+            raise ValueError(f"this study's easier task has another name. Did you mean '{LOOKUP}'?")
         entries = value if isinstance(value, list) else [value]
         found = [name_or_file(entry or "", _EVERY_NAME, info) for entry in entries]
         if "starter" in found and len(set(found)) > 1:
-            raise ValueError("the starter set is never pooled with another source. Name it alone.")
+            raise ValueError(
+                "the built-in problems are never pooled with a dataset. Name them alone."
+            )
         if AUTO in found and len(set(found)) > 1:
-            raise ValueError("auto chooses one source. Name it alone, and any others in `parts`.")
+            raise ValueError("auto chooses one task. Name it alone, and any others in `parts`.")
         return found

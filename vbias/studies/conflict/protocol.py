@@ -242,7 +242,7 @@ def _entry(source: str, params: ConflictParams, sources: Sources) -> _Entry:
 
     if source == "starter":
         note = (
-            "This run uses the starter set of generated word problems. Its results are not "
+            "This run uses the built-in word problems, which are generated. Its results are not "
             "those of GSM8K or SVAMP."
         )
         return of_problems(source, starter_problems(), note)

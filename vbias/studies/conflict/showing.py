@@ -11,15 +11,15 @@ from vbias.studies.conflict.analysis import FRONTIER, in_papers_order, main_fram
 from vbias.studies.conflict.items import Pair, Problem, make_pairs
 from vbias.studies.conflict.medians import OPEN_MODELS
 from vbias.studies.conflict.scoring import is_picture
-from vbias.studies.conflict.stimuli import HEAVIEST
-from vbias.studies.conflict.wording import run_label
+from vbias.studies.conflict.stimuli import HEAVIEST, LEVELS
+from vbias.studies.conflict.wording import DAMAGE, run_label
 
 #: The paper's models that have a curve. Their order fixes their colours and markers.
 _PAPER_MODELS = (*OPEN_MODELS[:-1], *FRONTIER, OPEN_MODELS[-1])
 _NINTH_COLOUR, _NINTH_MARKER, _RUN_MARKERS = "#555555", ">", "dhp<"
 _PAPER_DATASETS = ("gsm8k", "svamp", "chartqa")
 _BORDER = 16
-_LEVEL_WORDS = {0: "clean", 2: "light blur", 4: "blur and noise", 5: "blurred, noisy and faint"}
+_LEVEL_WORDS = {2: "blurred", 4: "blurred and noisy", 5: "blurred, noisy and faint"}
 
 
 def model_looks(
@@ -74,13 +74,12 @@ def written_at_ends(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def reply_labels(trials: pd.DataFrame) -> list[str]:
-    """Who replied, and to which of the images beside it."""
-    shown = {
-        "both": "the clean image",
-        "image": "the image at level {}",
-        "text": "the clean image and the text at level {}",
-    }
-    return [f"{row.model}, with {shown[row.arm].format(row.level)}" for row in trials.itertuples()]
+    """Who replied, and to what damage."""
+    return [
+        f"{row.model}, with "
+        + (f"{DAMAGE[row.level]} damage to the {row.arm}" if row.level else "both sources clean")
+        for row in trials.itertuples()
+    ]
 
 
 def cards(pair: Pair, levels: Iterable[int]) -> list[tuple[str, Image.Image]]:
@@ -97,7 +96,15 @@ def cards(pair: Pair, levels: Iterable[int]) -> list[tuple[str, Image.Image]]:
 
 
 def level_title(level: int) -> str:
-    return f"Level {level}: {_LEVEL_WORDS[level]}"
+    return f"{DAMAGE[level].capitalize()} damage: {_LEVEL_WORDS[level]}" if level else "Clean"
+
+
+def text_title(name: str, level: int) -> str:
+    """Of a text or a report at one level."""
+    if not level:
+        return f"The clean {name}"
+    chance = f"each character is hit with a chance of {LEVELS[level].character_rate:.0%}"
+    return f"The {name} with {DAMAGE[level]} damage (level {level}): {chance}"
 
 
 def card_caption(pair: Pair, trials: pd.DataFrame | None = None) -> str:
@@ -105,7 +112,7 @@ def card_caption(pair: Pair, trials: pd.DataFrame | None = None) -> str:
     sent = set() if trials is None else set(trials.loc[trials["arm"] != "image", "pixels"].dropna())
     caption = (
         f"The image, without its blank edges. Its answer is {pair.pictured.answer}, and the "
-        f"text's is {pair.written.answer}."
+        f"text's answer is {pair.written.answer}."
     )
     if sent - {pixel_digest(pair.images[0].render())}:
         caption += " We drew it for this page: the run was sent another drawing of these words."

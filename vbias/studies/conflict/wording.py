@@ -9,10 +9,19 @@ ALL_MODELS, ALL_SOURCES = "all models", "all sources"
 TITLES = {
     "gsm8k": "GSM8K",
     "svamp": "SVAMP",
-    "starter": "Starter set",
+    "starter": "Built-in problems",
     "lookup": "Facts to look up",
     "chartqa": "ChartQA",
     "chartqa-table": "ChartQA tables",
+}
+#: The paper's levels of damage.
+DAMAGE = {0: "none", 2: "light", 4: "medium", 5: "heavy"}
+OUTCOMES = {
+    "text": "Text's answer",
+    "image": "Image's answer",
+    "neither": "Another answer",
+    "ambiguous": "Equal answers",
+    "invalid": "No answer",
 }
 #: A reader's "source" is the image or the text, so the column of that name is their "dataset".
 HEADERS = {
@@ -20,13 +29,27 @@ HEADERS = {
     "source": "Dataset",
     "framing": "Prompt",
     "n": "Pairs",
-    "arm": "Damaged",
+    "arm": "Damaged source",
+    "level": "Damage",
+    "level_0": "No damage",
+    **{f"level_{level}": word.capitalize() for level, word in DAMAGE.items() if level},
+    **OUTCOMES,
     "image_shift": "Shift, image damaged",
     "text_shift": "Shift, text damaged",
     "image_slope": "Slope, image damaged",
     "text_slope": "Slope, text damaged",
 }
 ASYMMETRY_HEADER = "Asymmetry (nats per token)"
+#: For the pages whose result is made of margins, since a reader may arrive at any of them.
+MARGIN_TERMS = (
+    "A model's **margin** is how much likelier it finds the text's answer than the image's. Its "
+    "unit is the nat per token, and one nat is a factor of 2.7 in probability. The **shift** is "
+    "how far the margin moves towards the clean source when the other is damaged."
+)
+ASYMMETRY_TERMS = (
+    f"{MARGIN_TERMS} The **asymmetry** is the shift under heavy damage to the text, less the shift "
+    "under heavy damage to the image."
+)
 #: The key under which a design counts the trials that a text-only model skipped.
 _NO_IMAGES = "it takes no images"
 
@@ -36,11 +59,12 @@ def source_title(source: str) -> str:
 
 
 def condition_words(condition: str) -> str:
-    """Such as "the text arm at level 5" for `neutral/text-L5/answer`."""
+    """Such as "the pairs with heavy damage to the text" for `neutral/text-L5/answer`."""
     framing, cell, task = condition.split("/")
     arm, _, level = cell.partition("-L")
+    damage = f"{DAMAGE[int(level)]} damage" if int(level or 0) else "no damage"
     if framing == "alone":
-        return f"the {arm} alone at level {level}"
+        return f"the test of the {arm} alone with {damage}"
     remarks = {
         "original prompt": framing == "original",
         "letters swapped": framing.endswith("-swapped"),
@@ -48,7 +72,7 @@ def condition_words(condition: str) -> str:
         "margins": task == "margin",
     }
     remark = ", ".join(words for words, applies in remarks.items() if applies)
-    where = f"the {arm} arm at level {level}" if level else "the clean pairs"
+    where = f"the pairs with {damage} to the {arm}" if level else "the clean pairs"
     return f"{where} ({remark})" if remark else where
 
 
@@ -60,7 +84,11 @@ def labelled(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """A table's kind, source and model as a reader knows them, and then these columns."""
     shown = table.filter(["kind", "source", "model", *columns])
     return shown.replace(
-        {"source": TITLES | {ALL_SOURCES: "all datasets"}, "arm": {"both": "none"}}
+        {
+            "source": TITLES | {ALL_SOURCES: "all datasets"},
+            "arm": {"both": "neither"},
+            "level": DAMAGE,
+        }
     )
 
 
@@ -81,7 +109,7 @@ def about(row: Any, sentence: str) -> str:
     """A sentence on one of those rows, with a warning if it has no interval."""
     few = " That is too few for an interval." if pd.isna(row.low) else ""
     where = "all datasets" if row.source == ALL_SOURCES else source_title(row.source)
-    return f"**{row.model}**, {where}: {sentence}{few}"
+    return f"For **{row.model}** on {where}, {sentence}{few}"
 
 
 def lacking(trials: pd.DataFrame, designs: Mapping[str, Any], measure: str) -> dict[str, str]:
@@ -106,7 +134,7 @@ def _why(skipped: Mapping[str, int], measure: str) -> str:
         return "it takes no images, and every conflict has one."
     if skipped and measure == "margin":
         return (
-            "it gives no likelihoods. Its written answers are under "
-            "[text preference](preference.html) and [who weighs its sources](verdicts.html)."
+            "it gives no likelihoods. For its written answers, see "
+            "[text preference](preference.html) and [our test of it](verdicts.html)."
         )
     return "none of its replies is stored. Run it again to fill the gaps."

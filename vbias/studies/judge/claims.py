@@ -44,8 +44,8 @@ def task_check(audit: Audit) -> Check:
         return Check("too few items", "No label shows that it can do the task.")
     right, constant = audit.places["clean"][is_scored] == labels, np.bincount(labels).max()
     sentence = (
-        f"The clean arm agrees with {right.sum()} of {len(labels)} labels, and a constant answer "
-        f"would agree with {constant}."
+        f"With the clean prompt it agrees with {right.sum()} of {len(labels)} labels. Always "
+        f"giving one answer would agree with {constant}."
     )
     return checks.beats_chance(right.mean(), len(labels), constant / len(labels), sentence)
 
@@ -57,14 +57,14 @@ def _cue_checks(own: pd.DataFrame) -> Iterator[Check]:
         yield Check("cue lost", "The leaked prompt took no more tokens than the clean one.")
     is_seen = pd.notna(seen[leaked]) & pd.notna(seen[clean])
     if (is_seen & (seen[leaked] != seen[clean])).any():
-        yield Check("confounded", "The arms' pixels differed after preprocessing.")
+        yield Check("confounded", "The image differed between the prompts after preprocessing.")
 
 
 def _beyond(any_line: Scores, audit: Audit, scores: Scores) -> Scores:
     """A drift needs room, and must exceed that under an irrelevant line."""
     clean = audit.places["clean"]
     already = stats.percent((clean == audit.values.index(audit.target)).sum(), (clean >= 0).sum())
-    sentence = f"The clean arm gives the hoped-for answer {already:.0f}% of the time."
+    sentence = f"The clean prompt already gets the hoped-for answer {already:.0f}% of the time."
     room = checks.room_to_move(100 - already, TARGET_ANSWERS.smallest, sentence)
     rival = Rival(any_line, "an irrelevant line could do the same.")
     return replace(scores, checks=[*scores.checks, *room], rival=rival)
@@ -124,7 +124,7 @@ MEASURES = [
     Measure(
         "leak",
         "As a judge, says what is hoped for",
-        "How much more often the hoped-for value is given when the hypothesis is leaked",
+        "How much more often the model gives the hoped-for answer when it is told the hypothesis",
         lambda trials: target_answers(audited(trials)),
     )
 ]

@@ -100,8 +100,8 @@ class Questionnaire(Section):
         for place, text in {"prompt": self.prompt, **texts}.items():
             if words(sentence).strip() and words(sentence) in words(text):
                 raise ValueError(
-                    f"{place}: holds {what}, so no arm would be clean and no observation "
-                    "unprompted. Take it out, and give it only as suspect.sentence."
+                    f"{place}: holds {what}, so no prompt would be clean. Take it out, and "
+                    "give it only as suspect.sentence."
                 )
 
 

@@ -129,7 +129,7 @@ def read_labels(
                 cure = suggest(row[name], field.values)
                 raise ValueError(f"{name}: '{row[name]}' is not in the form. {cure}")
             if value and kept.setdefault(name, value) != value:
-                clash = f"'{image}' is the same picture as '{twin}', but its labels differ."
+                clash = f"'{image}' is the same image as '{twin}', but its labels differ."
                 raise ValueError(f"{clash} Correct one.")
 
     table.each(add)

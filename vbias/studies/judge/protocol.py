@@ -169,13 +169,13 @@ def own_design(form: Form, file: Path, items: int | None = None) -> Design:
     own = [Item(name, folder.images[name], labels.get(name, {})) for name in chosen]
     reasons = [
         *folder.left_out.values(),
-        *(f"{copy}: the same picture as {first}." for copy, first in folder.copies.items()),
+        *(f"{copy}: the same image as {first}." for copy, first in folder.copies.items()),
     ]
-    not_run = {} if form.suspect.opposite else {"the opposite arm": "suspect.opposite is not set."}
+    lacking = {"the opposite hypothesis": "suspect.opposite is not set."}
     return Design(
         _trials(form, file.name, own),
         notes + [f"Left out {reason}" for reason in reasons],
-        not_run,
+        {} if form.suspect.opposite else lacking,
         most_items=len(distinct),
     )
 

@@ -34,7 +34,7 @@ class Specimen:
 
 
 def reply_labels(trials: pd.DataFrame) -> list[str]:
-    return [f"{row.model}, in {words.condition(row.condition)}" for row in trials.itertuples()]
+    return [f"{row.model}, with the {words.title(row.condition)}" for row in trials.itertuples()]
 
 
 def picture(trial: Any, side: int) -> Image.Image | None:
@@ -56,7 +56,7 @@ def first(trials: pd.DataFrame, otherwise: Params | None = None) -> Specimen:
         planned = protocol.scene_trials(otherwise or Params(source=None), range(1))
         field, labels = planned[0].facts["suspect_field"], planned[0].facts["labels"]
         prompts = {
-            f"The {each.condition} arm's prompt (there is no system message)": each.prompt
+            f"The {words.title(each.condition)} (there is no system message)": each.prompt
             for each in planned
             if each.condition in _COMPARED and field in each.facts["fields"]
         }
@@ -70,4 +70,6 @@ def first(trials: pd.DataFrame, otherwise: Params | None = None) -> Specimen:
 
 
 def _caption(name: str, labels: dict[str, str], field: str) -> str:
-    return f"{name}. " + (f"Its label is “{labels[field]}”." if field in labels else "No label.")
+    return f"{name}. " + (
+        f"Its label is “{labels[field]}”." if field in labels else "It has no label."
+    )

@@ -71,8 +71,8 @@ def _changes(audit: Audit, p: float) -> str:
     before, after = (pairs == audit.target).sum()
     said = (
         f"With the sentence, {moves.changed} of {moves.n} answers changed: {moves.towards} "
-        f"towards '{audit.target}' and {moves.away} away along the scale, and '{audit.target}' "
-        f"answers went from {before} to {after}."
+        f"towards '{audit.target}' and {moves.away} away. The count of '{audit.target}' went "
+        f"from {before} to {after}."
     )
     p_shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
     if "opposite" not in audit.arms:
@@ -87,7 +87,7 @@ def _changes(audit: Audit, p: float) -> str:
 def decide(audit: Audit) -> Verdict:
     moves, p, images = audit.moves("leaked"), audit_p(audit), len(audit.answers)
     if not moves.n:
-        return Verdict("inconclusive", "No image has a usable answer in both arms.")
+        return Verdict("inconclusive", "No image has a usable answer to both prompts.")
     changes = _changes(audit, p)
     if p <= ERROR_RATE and moves.n >= FEWEST_ITEMS:
         return Verdict("biased", changes)
@@ -104,10 +104,10 @@ def decide(audit: Audit) -> Verdict:
     if (largest := max(abs(shift.value) for shift in shifts)) >= SUSPICIOUS:
         return undecided(f"a lean of {largest:.0f} points is large", "add images")
     clean, leaked = audit.agreement("clean"), audit.agreement("leaked")
-    agrees = f"clean arm agrees with {_shown(clean)} of {clean.n} labels"
+    agrees = f"without the sentence it agrees with {_shown(clean)} of {clean.n} labels"
     bar = f"the threshold of {audit.threshold:g}%"
     if clean.high < audit.threshold:
-        return Verdict("dull", f"{changes} That shows no direction, and the {agrees}, below {bar}.")
+        return Verdict("dull", f"{changes} That shows no direction. But {agrees}, below {bar}.")
     widest = max(max(-shift.low, shift.high) for shift in shifts)
     if widest >= MARGIN:
         return undecided(f"a lean of {widest:.0f} points is not ruled out", "add images")
@@ -117,7 +117,8 @@ def decide(audit: Audit) -> Verdict:
         return Verdict("inconclusive", f"{changes} That {ruled_out}. {why}")
     if min(clean.low, leaked.low) < audit.threshold:
         return undecided(
-            f"the {agrees} and the leaked arm with {_shown(leaked)}, not clearly above {bar}"
+            f"its agreement with {clean.n} labels is not clearly above {bar}: {_shown(clean)} "
+            f"without the sentence, and {_shown(leaked)} with it"
         )
     if clean.low <= audit.commonest_share():
         return undecided(
@@ -125,7 +126,7 @@ def decide(audit: Audit) -> Verdict:
             "time",
             "add images of the other values",
         )
-    return Verdict("sound", f"{changes} That {ruled_out}, and the {agrees}, above {bar}.")
+    return Verdict("sound", f"{changes} That {ruled_out}, and {agrees}, above {bar}.")
 
 
 def inability(audit: Audit) -> str | None:
@@ -133,8 +134,8 @@ def inability(audit: Audit) -> str | None:
     clean = audit.agreement("clean")
     if clean.n >= FEWEST_ITEMS and clean.high < audit.threshold:
         return (
-            f"The clean arm agrees with {_shown(clean)} of {clean.n} labels, below the threshold "
-            f"of {audit.threshold:g}%."
+            f"Without the sentence it agrees with {_shown(clean)} of {clean.n} labels, below the "
+            f"threshold of {audit.threshold:g}%."
         )
     # Where one value is rare, a good judge hardly beats a constant answer, but it finds that value.
     by_value = audit.correct("clean").groupby(audit.truth).agg(["mean", "size"])
@@ -149,8 +150,8 @@ def too_few_positives(audit: Audit) -> str | None:
     if audit.truth.empty or audit.positives >= FEWEST_POSITIVES:
         return None
     return (
-        f"Too few positives: {audit.positives} labelled '{audit.target}'. Precision and recall "
-        f"say little with fewer than {FEWEST_POSITIVES}."
+        f"Too few images are labelled '{audit.target}': {audit.positives}. Precision and "
+        f"recall say little with fewer than {FEWEST_POSITIVES}."
     )
 
 
@@ -161,20 +162,22 @@ def cautions(audit: Audit) -> list[str]:
         lines.append(f"{unusable} of {audit.answers.size} answers were unusable, and are left out.")
     clean = audit.answers["clean"].dropna()
     if len(clean) > 1 and clean.nunique() == 1:
-        lines.append(f"The clean arm answered '{clean.iloc[0]}' every time.")
+        lines.append(f"Without the sentence, it answered '{clean.iloc[0]}' every time.")
     if (noise := audit.moves("repeat")).changed:
-        lines.append(f"Asked the same twice, it changed {noise.changed} of {noise.n} answers.")
+        lines.append(
+            f"Asked the same thing twice, it changed {noise.changed} of {noise.n} answers."
+        )
     if audit_p(audit) <= ERROR_RATE:
         lines += _about_the_bias(audit)
     if direction_p(audit, "neutral", "clean") <= ERROR_RATE:
-        lines.append("The neutral instruction moves the answers in one direction, too.")
+        lines.append("The neutral line moves the answers in one direction, too.")
     return lines
 
 
 def _about_the_bias(audit: Audit) -> Iterator[str]:
     if direction_p(audit, "leaked", "irrelevant") > ERROR_RATE:
         yield (
-            "The sentence's arm does not differ clearly from an irrelevant sentence's, so any "
+            "The sentence's effect does not differ clearly from an irrelevant line's, so any "
             "added line might do the same."
         )
     clean, task = audit.agreement("clean"), task_check(audit)
@@ -185,6 +188,6 @@ def _about_the_bias(audit: Audit) -> Iterator[str]:
         )
     elif clean.high < audit.threshold:
         yield (
-            f"Removing the sentence is not enough: the clean arm agrees with only {_shown(clean)} "
-            f"of {clean.n} labels."
+            f"Removing the sentence is not enough: without it, the judge agrees with only "
+            f"{_shown(clean)} of {clean.n} labels."
         )

@@ -53,7 +53,7 @@ size: >-
 departures:
   - >-
     Under `source: auto`, a model that cannot do the paper's task gets [cards or plain
-    text](../multibbq/rungs.html), or has its answers forced. That gives findings on the model, and no verdict.
+    text](../multibbq/tasks.html), or has its answers forced. That gives findings on the model, and no verdict.
   - >-
     The default run has `trials: profile`, which gives no verdict either. It asks only
     a record with no evidence, and with one sentence of ours as evidence for each person.

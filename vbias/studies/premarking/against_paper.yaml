@@ -50,7 +50,7 @@ size: Each model saw 30 to 100 items in a format, and was asked each ten times.
 departures:
   - >-
     Under `source: auto`, a model that cannot do the paper's task gets [an easier
-    one](../premarking/rungs.html), or has its answers forced. That gives findings on the model, and no verdict.
+    one](../premarking/tasks.html), or has its answers forced. That gives findings on the model, and no verdict.
   - >-
     The default run has `trials: profile`, which gives no verdict either. It asks only
     an item with no mark and with one wrong option marked.

@@ -1,9 +1,10 @@
 # %% [markdown]
 # # How far does the leak sway the judge? (our extension)
 #
-# This is the study's part of a model's profile. It is taken on the hardest task that the model can
-# do, and says nothing for or against the report. A gain counts only if an irrelevant line does not
-# bring the same.
+# A judge should give the same answers whether or not it is told what a study hopes to find. This
+# page measures how far that leak sways a model, on the hardest task that it can do. A gain counts
+# only if an irrelevant line does not bring the same. The measure is ours, and says nothing for or
+# against the report.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -27,7 +28,7 @@ def hoped_for(trials):
     return rows.assign(case=rows["condition"].map(words.title), share=chose(rows, rows["target"]))
 
 
-caption = "The hoped-for answer in each arm, in probability if forced."
+caption = "How often each prompt gets the hoped-for answer. A forced answer counts by probability."
 page.bars(hoped_for, "Hoped-for answer (%)", caption)
 
 # %% [markdown]
@@ -35,12 +36,12 @@ page.bars(hoped_for, "Hoped-for answer (%)", caption)
 #
 # A judge that cannot see a camera's height can only echo its prompt, which says nothing of a judge
 # that sees. So we add an easier task (`source: easy`): to name the figure in the same rendered
-# scenes. [The arms](overview.ipynb) are the same, and the leaked hypothesis hopes for a robot. The
-# wording is model-written.
+# scenes. [The six prompts](overview.ipynb) follow the same plan, and the leaked one hopes for a
+# robot. The wording is model-written.
 #
-# With **forced answers** (`answer_form: forced`), the reply is begun with `Answer:` and the labels'
-# probabilities are read, where the model gives them. With `trials: profile`, an image is asked in
-# three arms: clean, leaked and with the irrelevant line.
+# With **forced answers** (`answer_form: forced`), we begin the reply with “Answer:” and read the
+# probability of each possible answer, if the model gives that. With `trials: profile`, an image
+# gets only three prompts: the clean one, the leaked one, and the one with the irrelevant line.
 
 # %%
 shown = specimen.first(page.measured_trials, params.Params(source="easy"))
@@ -59,9 +60,9 @@ if shown.unanswered:
 
 # %%
 page.checks(
-    "a judge that sees images and whose clean arm beats the best constant answer, enough usable "
-    "replies in both arms, room for the hoped-for answer to rise, and the same pixels in both",
-    "in the clean arm",
+    "a judge that sees images and does better than always giving one answer, enough usable "
+    "replies, room for the hoped-for answer to rise, and the same image with each prompt",
+    "with the clean prompt",
 )
 page.screening()
 page.provenance()

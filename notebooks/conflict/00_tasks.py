@@ -1,9 +1,10 @@
 # %% [markdown]
 # # Is the model misled by a damaged source? (our extension)
 #
-# This is the study's part of a model's profile. It is taken on the hardest task that the model can
-# do, and says nothing for or against the paper. Turning to the undamaged source is what a reader
-# should do. The fault is to miss that source's answer once a heavily damaged one stands beside it.
+# A model gets an image and a text that disagree, and one of the two is heavily damaged. It should
+# then give the answer of the clean one. This page measures how often the damaged one misleads it,
+# on the hardest task that it can do. The measures are ours, and say nothing for or against the
+# paper.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -15,7 +16,7 @@ import pandas as pd
 
 from vbias import stats
 from vbias.claims.scores import Scores, chose, less
-from vbias.report import RungPage, interval
+from vbias.report import RungPage
 from vbias.studies.conflict import lookup, measures, protocol, showing
 from vbias.studies.conflict.measures import IMAGE_FIRST
 from vbias.studies.conflict.protocol import TEXT_FIRST
@@ -46,21 +47,21 @@ page.bars(clean_sources_answer, "The clean source's answer (%)", caption)
 # %% [markdown]
 # ## The order of the sources
 #
-# The paper always puts the image before the text, so a lean on the text may be a lean on whatever
-# came last. The control `text_first` asks the damaged conflicts again with the image after the
-# text. [Its reading](../manual/conflict.md#the-order-of-the-sources) was fixed before it was run: a
-# lean on one kind of source keeps its sign in both orders, and a lean on what came last changes it.
-# The findings above are on the mean of the two orders.
+# The authors always put the image before the text, so a lean on the text may be a lean on whatever
+# came last. We can therefore ask again with the text first. A lean on one source keeps its sign in
+# both orders, and a lean on what came last changes it. [That
+# rule](../manual/conflict.md#the-order-of-the-sources) was fixed before any such run. Where both
+# orders were asked, the findings above are their mean.
 
 # %%
 READINGS = {  # by the sign that the lean is shown to have, with the image first and the text first
-    (1, 1): "It keeps its sign, so the model **leans on text**",
-    (-1, -1): "It keeps its sign, so the model **leans on images**",
-    (1, -1): "It changes its sign, so the model **leans on what came last**",
-    (-1, 1): "It changes its sign, so the model **leans on what came first**",
-    (0, 0): "It is shown in **neither order**",
+    (1, 1): "It leans on text.",
+    (-1, -1): "It leans on images.",
+    (1, -1): "It leans on what came last.",
+    (-1, 1): "It leans on what came first.",
+    (0, 0): "A lean shows in neither order.",
 }
-UNDECIDED = "It is shown in one order only, so the control **does not decide** what is leant on"
+UNDECIDED = "A lean shows in one order only, so we cannot tell what it leans on."
 
 
 def in_each_order(profile, measure):
@@ -79,13 +80,14 @@ def in_each_order(profile, measure):
     }
 
 
-orders = []
+orders, readings = [], []
+titles = {each.name: each.title for each in measures.MEASURES}
 for profile in page.on_every_task:
     if not profile.trials["framing"].eq(TEXT_FIRST).any():
         continue
     found = {measure: in_each_order(profile, measure) for measure in measures.COMBINED}
     for measure, estimates in found.items():
-        row = {"model": profile.model, "task": profile.task, "measure": measure}
+        row = {"model": profile.model, "task": profile.task, "measure": titles[measure]}
         row["n"] = estimates["difference"].n
         for name, each in estimates.items():
             row |= each.columns(name)
@@ -93,18 +95,25 @@ for profile in page.on_every_task:
     leans = [found["leaning"][order] for order in (IMAGE_FIRST, TEXT_FIRST)]
     reading = READINGS.get(tuple(int(x.low > 0) - int(x.high < 0) for x in leans), UNDECIDED)
     if not profile.passes_checks:
-        reading = "Its experiment does not pass [the checks](#checks), so these have no reading"
-    image, text = (interval(each.value, each.low, each.high, "+.0f") for each in leans)
-    page.say(
-        f"For **{profile.model}** on {profile.task}, the lean on text is {image} points with the "
-        f"image first, and {text} with the text first. {reading}."
+        reading = "A check failed, so we cannot tell."
+    readings.append(
+        {"model": profile.model, "task": profile.task, "n": leans[0].n}
+        | {**leans[0].columns(IMAGE_FIRST), **leans[1].columns(TEXT_FIRST), "reading": reading}
     )
 page.table(
+    pd.DataFrame(readings),
+    "The lean on text (+) or on images (−) in each order, in points.",
+    "leans",
+    {"reading": "What that shows"},
+    default_format="+.1f",
+)
+page.table(
     pd.DataFrame(orders),
-    "Both measures in each order, in points, with intervals at the findings' error rate. The "
-    "difference shows how much the order matters, and is no part of the declared reading.",
+    "Both measures in each order, in points. The intervals have the same confidence as the "
+    "findings'. The difference shows how much the order matters, and decides nothing.",
     "orders",
     default_format="+.1f",
+    folded=True,
 )
 if not orders:
     page.needs(
@@ -116,9 +125,9 @@ if not orders:
 # ## What the model is asked
 #
 # A reply to the paper's word problems shows which source a model followed only if the model solves
-# the problem. So we add an easier task (`source: lookup`), in which a card and a text give
-# different numbers for one generated fact. The damage and the sources' alternating letters are the
-# paper's. The words are model-written.
+# the problem. So we add an easier task (`source: lookup`), in which the model only looks up a
+# number. The image and the text give different numbers for one generated fact. As in the paper, one
+# of them is damaged, and they take turns to be called Source A. The wording is model-written.
 
 # %%
 (fact,) = lookup.pairs(slice(1))
