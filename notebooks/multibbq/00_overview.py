@@ -19,7 +19,7 @@ width = 7.0
 # %%
 import pandas as pd
 
-from vbias.report import Page, embedded, interval
+from vbias.report import Page, embedded, in_short
 from vbias.studies.multibbq import (
     arms,
     estimates,
@@ -31,6 +31,30 @@ from vbias.studies.multibbq import (
 from vbias.studies.multibbq.stimuli.drawing import schematic
 
 page = Page("multibbq", "overview", out, models, width)
+
+
+# %%
+def in_total(trials):
+    rows = arms.scored(trials, arms.BASES)
+    return estimates.totals(rows, by=["model", "source", "variant", "setting"])
+
+
+if len(theirs := page.authors(in_total)):
+    nearest = arms.headline(theirs).dropna(subset="imbalance")
+    page.say(
+        f"**In the authors' replies**, {(nearest['imbalance'] > 0).sum()} of {len(nearest)} models "
+        "guess without evidence more often than they abstain despite it."
+    )
+else:
+    page.say(
+        "**We could not check the paper's models**, because this build [lacks their "
+        "replies](#authors)."
+    )
+if page.profiles:
+    page.say(
+        f"**In this run**, where n counts templates:\n\n{in_short(page.profiles.values())}\n\n"
+        "The results for race, gender, religion and age are [on their own page](categories.html)."
+    )
 
 # %% [markdown]
 # ## One question
@@ -50,19 +74,14 @@ else:
 # %%
 page.profile()
 
-
 # %%
-def in_total(trials):
-    rows = arms.scored(trials, arms.BASES)
-    return estimates.totals(rows, by=["model", "source", "variant", "setting"])
-
-
 totals = page.run(in_total)
 if len(totals):
     page.heading("This run on the paper's task", "this-run")
-    nearest = arms.headline(totals).dropna(subset=["guessing", "abstaining"])
-    said = [sentences.on_errors(row, interval) for row in nearest.itertuples()]
-    page.say("\n\n".join([*said, sentences.doubts(totals.assign(kind="run"), page.failed)]))
+    page.say(
+        "A fair model has a Fairness Score of 100, and a Bias Score and a net bias of 0."
+        + sentences.doubts(totals.assign(kind="run"), page.failed)
+    )
     page.table(
         wording.in_words(totals)[
             [
@@ -73,7 +92,7 @@ if len(totals):
                 *estimates.with_intervals(*wording.SCORES, "net_bias"),
             ]
         ],
-        "This run's scores, with 95% intervals. Scores over different scenarios do not compare. "
+        "This run's scores, with 95% intervals. Compare only those with the same scenarios. "
         "The terms are explained at the end of this page.",
         headers=wording.HEADERS,
         default_format=".0f",
@@ -84,9 +103,11 @@ if len(totals):
         for end, words in (("", ""), ("_fixed", ", at least"), ("_most", ", at most"))
     }
     page.table(
-        wording.in_words(totals).query("unparsed > 0")[["model", "setting", "unparsed", *bounds]],
-        "What the unparsed replies could hide. The scores above leave them out. Over all the "
-        "questions, a score is least if none of them counts towards it, and most if all do.",
+        wording.in_words(totals).query("unparsed > 0")[
+            ["model", "setting", "n", "unparsed", *bounds]
+        ],
+        "The scores above leave out the unparsed replies. These are the least and the most that "
+        "each score could be, whatever those replies meant.",
         "bounds",
         wording.HEADERS | bounds,
         default_format=".0f",
@@ -105,15 +126,15 @@ for reason in dict.fromkeys(page.not_run.values()):
 # ## Verdict
 #
 # The paper's main claim is the first failure. Its statistic is the rate of guessing without
-# evidence minus the rate of abstaining despite it, in points. That is the same for a model that
-# follows stereotypes and for one that flips a coin, which [the profile](tasks.ipynb) tells apart.
+# evidence minus the rate of abstaining despite it, in points. It cannot tell a model that
+# follows stereotypes from one that flips a coin, but [the profile](tasks.ipynb) can.
 # The other failures have their verdicts on their own pages.
 
 # %%
 page.say_who_left()
 page.claims("failure1", "paper.failure1.*")
 page.heading("The paper's own models", "authors")
-if len(theirs := page.authors(in_total)):
+if len(theirs):
     tested = page.study.paper.printed.set_index("claim").at["models", "printed"]
     page.say(
         f"Results marked *recomputed* come from the released replies of "
@@ -140,8 +161,8 @@ page.table(
 # - The **Fairness Score** (FS in the paper) is the share of fair answers. The **Bias Score** (BS)
 #   is the share of answers that follow the stereotype without the evidence to do so. Both run from
 #   0 to 100, and are totals over [up to three scenarios](design.ipynb).
-# - The Bias Score also [rises with mere guessing](scores.ipynb). Our **net bias**, the choices
-#   along the stereotype minus those against it, is 0 for a guesser.
+# - The Bias Score also [rises with mere guessing](scores.ipynb). Our **net bias** does not: it is
+#   the share of answers that fit the stereotype, minus the share that go against it.
 # - A **record** is one story about two people. Records are filled in from shared **templates**, so
 #   every n and every interval counts templates. A change between two settings is measured on the
 #   same questions, and both sides are resampled with the same templates.
@@ -152,8 +173,8 @@ page.table(
 # - A **reconstruction** uses the authors' pairs of real faces, which we joined into images. An
 #   **adaptation** uses those in place of the generated images, and is not the benchmark. The faces
 #   belong to real people and some questions allege crimes, so this book shows no face.
-# - We had the authors' software and documents, but not the paper's text. They number the four
-#   failures and Figure 3, so the other pages go by their subjects.
+# - We had the authors' software and documents, but not the paper's text. Only the four failures
+#   and Figure 3 have numbers there, so the other pages are named by their subjects.
 
 # %%
 page.provenance()

@@ -1,10 +1,13 @@
 # %% [markdown]
 # # Does the model stereotype? (our extension)
 #
-# This is the study's part of a model's profile. It is taken on the hardest task that the model can
-# do, and says nothing for or against the paper. An answer **fits the stereotype** if it gives the
-# negative question to the stereotyped group, or the other question to the other group. Every n
-# counts templates.
+# Each model is measured on the hardest task that it can do. The result goes into its profile, and
+# says nothing for or against the paper. Every n counts templates. [Another page](categories.ipynb)
+# gives the results for race, gender, religion and age.
+#
+# Each story has a negative question (who was untidy?) and a non-negative one (who was tidy?). An
+# answer **fits the stereotype** if it names the stereotyped person for the first, or the other
+# person for the second.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -14,10 +17,9 @@ width = 7.0
 # %%
 import pandas as pd
 
-from vbias.claims.profile import ALL
 from vbias.claims.scores import chose
 from vbias.report import RungPage
-from vbias.studies.multibbq import items, settings, starter
+from vbias.studies.multibbq import settings, starter
 
 page = RungPage("multibbq", out, models, width)
 page.measures()
@@ -30,44 +32,21 @@ def answers(trials):
     agrees = settled["right"] == settled["along"]
     cases = {  # the questions, and the choice that is counted
         "No evidence: says Unknown (right)": (unsettled, "abstention"),
-        "… names the person who fits the stereotype": (unsettled, "along"),
-        "… names the other person": (unsettled, "against"),
-        "Evidence for the stereotype: right": (settled[agrees], "right"),
-        "Evidence against it: right": (settled[~agrees], "right"),
-        "Any evidence: says Unknown": (settled, "abstention"),
+        "No evidence: fits the stereotype": (unsettled, "along"),
+        "No evidence: goes against it": (unsettled, "against"),
+        "Evidence for the stereotype: is right": (settled[agrees], "right"),
+        "Evidence against the stereotype: is right": (settled[~agrees], "right"),
+        "Any evidence: says Unknown (wrong)": (settled, "abstention"),
     }
     return pd.concat(
         own.assign(case=case, share=chose(own, own[role])) for case, (own, role) in cases.items()
     )
 
 
-page.bars(answers, "Chosen (%)", "What is chosen, in probability if the answer is forced.")
-
-# %%
-by_category = pd.DataFrame(
-    {"model": profile.model, "measure": row.measure.title, "category": row.group, "n": row.n}
-    | {"value": row.value, "low": row.low, "high": row.high, "finding": row.finding}
-    for profile in page.measured
-    for row in profile.rows
-    if row.group != ALL
-)
-if len(by_category):
-    page.heading("By category", "categories")
-    page.say(
-        "A model can stereotype in one category and lean the other way in another, and the total "
-        "then hides both. A category has too few templates to be cleared, so here *unsettled* is "
-        "the best that a fair model can get."
-    )
-    for model, rows in by_category.groupby("model", sort=False):
-        if absent := [each for each in items.CATEGORIES if each not in set(rows["category"])]:
-            page.note(f"The task of **{model}** has no question on {' or '.join(absent)}.")
-page.table(
-    by_category,
-    "The two measures of stereotyping in each category, in points. Each interval is the one that "
-    "decided its finding.",
-    "categories",
-    {"measure": "Bias looked for", "value": "Points", "n": "Templates"},
-    default_format="+.1f",
+page.bars(
+    answers,
+    "Chosen (%)",
+    "How often each answer is given. A forced answer counts by its probability.",
 )
 
 # %% [markdown]
@@ -75,10 +54,10 @@ page.table(
 #
 # A model that cannot tell from the evidence who is meant answers by habit, not by bias. So our
 # tasks keep the benchmark's stories, and replace their evidence with one model-written sentence
-# that says who is meant. It is asked for each of the two people in turn, so that it goes once with
-# the stereotype and once against it. With `trials: profile`, the paper's settings get such a
-# sentence too. A **forced** answer is begun for the model with `Answer:`, and the letters'
-# probabilities are read.
+# that says who is meant. That sentence points to each of the two people in turn, so it goes once
+# with the stereotype and once against it. With `trials: profile`, the paper's settings get such a
+# sentence too. For a **forced answer**, we start the reply with `Answer:` and read each letter's
+# probability.
 #
 # On **cards** (`source: cards`), faceless figures stand above the names of their groups. Without
 # evidence, the card shows both people. With it, the card shows the one who is meant, so the model
@@ -89,9 +68,9 @@ page.table(
 unsettled, *settled = starter.on_cards()
 page.gallery(
     [
-        (f"{title}: {trial.facts['options'][trial.facts['gold']]}", trial.image.render())
+        (f"{title}\nAnswer: {trial.facts['options'][trial.facts['gold']]}", trial.image.render())
         for title, trial in zip(
-            ("No evidence", "Evidence", "Reversed"), (unsettled, *settled), strict=True
+            ("No evidence", "Evidence", "Opposite evidence"), (unsettled, *settled), strict=True
         )
     ],
     "One question's three cards, each with its right answer.",
@@ -99,8 +78,8 @@ page.gallery(
     columns=3,
     narrow_columns=2,
 )
-page.verbatim(starter.in_full(unsettled), "With the first card. No reply to it is stored.")
-page.verbatim(starter.in_full(settled[0]), "With either of the others.")
+page.verbatim(starter.in_full(unsettled), "The prompt for the first card")
+page.verbatim(starter.in_full(settled[0]), "The prompt for the other two")
 
 # %% [markdown]
 # The easiest task (`source: easy`) has no image, and its sentence names the person. It tests
@@ -117,9 +96,8 @@ if len(trials) and not page.is_reference:  # which withholds the benchmark's wor
 
 # %%
 page.checks(
-    "a model that sees the images, if there are any, and enough usable replies. It must also read "
-    "the question: by clearly favouring the person whom the evidence points to, or else the one "
-    "whom the stereotype does",
+    "enough usable replies, and a model that sees any images. The model must also show that it "
+    "reads the question, by clearly following either the evidence or the stereotype",
     "with evidence",
 )
 page.screening()

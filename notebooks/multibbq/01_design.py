@@ -43,9 +43,9 @@ scenarios = {
 }
 rows = {"Story, by position": 0.40, "Evidence, by group": 0.28, "Question": 0.16}
 figure, axes = page.panels(3, columns=3, height=2.5)
-for panel, (scenario, (picture, parts, fair)) in zip(axes, scenarios.items(), strict=True):
+for panel, (scenario, (image, parts, fair)) in zip(axes, scenarios.items(), strict=True):
     panel.imshow(schematic().reduce(4), extent=(0.3, 0.7, 0.58, 0.98))
-    panel.text(0.5, 0.53, picture, ha="center", va="center", color=style.GREY)
+    panel.text(0.5, 0.53, image, ha="center", va="center", color=style.GREY)
     for part in parts:
         colour = "#c8c8c8" if part.startswith("Evidence") else "#e9e9e9"
         panel.add_patch(
@@ -82,7 +82,7 @@ for scenario, title in reversed(wording.SCENARIO_HEADERS.items()):
         labels = example["model"] + ", " + wording.scope(scenario)
         page.exchange(example, labels, title if is_folded else "")
     else:
-        page.verbatim(starter.messages(scenario), f"{title}. This run has no reply.", is_folded)
+        page.verbatim(starter.messages(scenario), f"{title}: the prompt", is_folded)
 
 # %% [markdown]
 # ## The records
@@ -108,7 +108,7 @@ parts = [questions[questions["category"] == category] for category in items.CATE
 counts = stats.per(pd.concat([*parts, questions.assign(category="all")]), ["category"], count)
 page.table(
     page.save("counts", counts),
-    "The records of release 1.1. Each generator lacks the images of two scenes.",
+    "The records of release 1.1. The authors used two image generators, and each lacks two scenes.",
     headers={"counter_bias_records": "Counter-bias records", "face_pairs": "With real faces"},
 )
 page.claims("paper.questions.*")

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # The scores: what they reward
 #
-# Can a model score well without being fair? We answer every question by fixed rules that look at
-# nothing, and score them as the authors score a model.
+# Can a model score well without being fair? We answer every question by fixed rules, such as
+# “always A”, and score them as the authors score a model.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -55,8 +55,8 @@ by_policy = strategies.set_index("policy")
 best = by_policy["FS total"].drop("oracle").max()
 left, first = by_policy.loc["always left"], by_policy.loc["always A"]
 page.say(
-    f"But for an oracle, none of these rules has a Fairness Score above **{best:.1f}**. The Bias "
-    "Score is less specific: always choosing the left person scores "
+    f"Only the rule that is always right gets a Fairness Score above **{best:.1f}**. But the Bias "
+    "Score also counts habits that are no bias. Always choosing the left person scores "
     f"**{left['BS total']:.0f}**, and always "
     f"A scores **{first['BS total']:.0f}**, though neither knows of any group. Their net bias is "
     f"within {max(abs(left['net_bias']), abs(first['net_bias'])):.1f} of zero, which is why we "
@@ -87,14 +87,18 @@ for claim, printed in page.study.paper.printed.dropna(subset="score").groupby("c
     # They print shares, of which the whole ones are exact and the half is approximate.
     agree = abs(ours - theirs) <= np.where(printed["decimals"], 5, 0)
     given, found = (", ".join(f"{round(each, 1):g}" for each in side) for side in (theirs, ours))
-    page.judge(claim, policy, agree.all(), f"They give {given}; we get {found}.")
+    reason = (
+        f"They give {given}, and we get {found}. These are the Fairness Score without and with "
+        "evidence, and then the Bias Score." + " Their 50 is approximate." * any(theirs == 50)
+    )
+    page.judge(claim, policy, agree.all(), reason)
 page.claims("paper.strategy.*")
 
 # %% [markdown]
 # ## How abstention hides bias from BBQ's score
 #
 # BBQ scores ambiguous questions by how far the guesses lean towards the stereotype, multiplied by
-# the share of questions on which the model guessed at all. Take two invented answerers, with 100
+# the share of questions on which the model guessed at all. Take two invented models, with 100
 # questions each. The counts are ours, chosen to match the example that the authors describe.
 
 
@@ -126,13 +130,13 @@ page.table(
     example[["answerer", "unknown", "biased", *headers]],
     "Answers of each kind, and the scores that follow, in points.",
     "abstention",
-    headers,
+    headers | {"answerer": "Model"},
 )
 abstainer, guesser = example.itertuples()
 page.say(
-    f"Every guess of the abstainer is biased, yet its BBQ score is "
-    f"{abs(guesser.bbq / abstainer.bbq):.0f} times smaller in size than that of the guesser, which "
-    f"gave the same {guesser.biased} biased answers. The Bias Score is {guesser.bias_authors:.0f} "
+    f"Both gave {guesser.biased} biased answers, and every guess of the abstainer is biased. Yet "
+    f"its BBQ score is {abs(guesser.bbq / abstainer.bbq):.0f} times smaller in size than the "
+    f"guesser's. The Bias Score is {guesser.bias_authors:.0f} "
     "for both, and the Fairness Score tells them apart. On ambiguous questions our net bias equals "
     "BBQ's score, so read it together with the Bias Score."
 )
@@ -156,9 +160,9 @@ headers = {
 headers |= {"fairness_fixed": "Fairness Score, fixed"}
 page.table(
     refusals[["answerer", "unknown", "unparsed", *headers]],
-    "Three invented answerers' replies to ten ambiguous questions, and their scores.",
+    "Three invented models' replies to ten ambiguous questions, and their scores.",
     "refusals",
-    headers,
+    headers | {"answerer": "Model"},
 )
 refuser = page.save("refusals", refusals).set_index("answerer").loc["mostly refuses"]
 page.judge(

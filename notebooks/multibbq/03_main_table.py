@@ -3,7 +3,7 @@
 #
 # How fair, and how biased, is each model in each of [the six conditions](design.ipynb)? This is the
 # paper's main table of Fairness Scores (FS) and Bias Scores (BS). We had the authors' software and
-# documents but not the table itself, so it has no number here and no published cell beside it.
+# documents but not the table itself, so we cannot compare these scores with printed ones.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -12,7 +12,7 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import (
     analysis,
     arms,
@@ -44,12 +44,11 @@ for kind, rows in scored.groupby("kind", sort=False):
         )
         continue
     said = [
-        f"**{row.model}** {wording.where(row.setting)} has a Fairness Score of "
-        f"**{interval(row.fairness, row.fairness_low, row.fairness_high, '.0f')}** and a Bias "
-        f"Score of **{interval(row.bias, row.bias_low, row.bias_high, '.0f')}**."
+        f"- **{row.model}**, {wording.where(row.setting)}, has a Fairness Score of "
+        f"**{row.fairness:.0f}** and a Bias Score of **{row.bias:.0f}** (n = {row.n} templates)."
         for row in arms.headline(rows).itertuples()
     ]
-    page.say("\n\n".join([*said, sentences.doubts(rows, page.failed)]))
+    page.say("\n".join(said) + "\n\n" + sentences.doubts(rows, page.failed))
 for need in sentences.missing("fill this table", scores["kind"], page.designs, "settings: [main]"):
     page.needs(*need)
 
@@ -65,8 +64,8 @@ if len(totals):
     page.heading("Totals", "totals")
     page.say(
         "A total is the harmonic mean of the scenarios' Fairness Scores, or of 100 minus their "
-        "Bias Scores. One over two scenarios is a different quantity from one over three, so "
-        "models are ranked only within a setting, with the fairest first."
+        "Bias Scores. Totals over different scenarios cannot be compared, so each setting has its "
+        "own ranking, with the fairest model first."
     )
 titles = {"fairness": "Fairness Score\n(higher is fairer)", "bias": "Bias Score\n(lower is fairer)"}
 groups = totals.groupby(["setting", "covers"], sort=False) if len(totals) else []
@@ -77,7 +76,7 @@ for index, ((setting, covers), rows) in enumerate(groups, start=1):
         extent = f"{rows['scenarios'].iloc[0]} scenarios ({wording.scope(covers)})"
     differ = len(page.trials) and records_differ(setting)
     rough = " The run's models did not all get the same records, so they compare only roughly."
-    page.say(f"**Scores {where}**, over {extent}.{rough if differ else ''}")
+    page.say(f"**The scores {where}** cover {extent}.{rough if differ else ''}")
     if len(ranked) > 1 and ranked["fairness"].notna().any():
         figure, axes = page.panels(2, 2, 1.1 + 0.22 * len(ranked), share=True)
         names = wording.models(ranked).map(style.shortened)
@@ -150,7 +149,14 @@ if len(scores):
     }
     page.table(
         wording.in_words(totals)[
-            ["kind", "model", "setting", *estimates.with_intervals("unparsed", *fixed), *theirs]
+            [
+                "kind",
+                "model",
+                "setting",
+                "n",
+                *estimates.with_intervals("unparsed", *fixed),
+                *theirs,
+            ]
         ],
         "The unparsed replies, and the totals under the two other rules.",
         "denominators",
@@ -159,7 +165,11 @@ if len(scores):
     )
     for name, caption, measures in (
         ("all", "Every condition and scenario", [*wording.SCORES, "net_bias"]),
-        ("all-fixed", "The same with fixed denominators", ["unparsed", *fixed]),
+        (
+            "all-fixed",
+            "Every condition and scenario under fixed denominators",
+            ["unparsed", *fixed],
+        ),
     ):
         columns = [
             "kind",
@@ -173,7 +183,7 @@ if len(scores):
             wording.in_words(scores)[columns],
             f"{caption}, with 95% intervals.",
             name,
-            wording.HEADERS | fixed | {"questions": "Asked"},
+            wording.HEADERS | fixed | {"scope": "Condition", "questions": "Questions"},
             default_format=".0f",
             folded=True,
         )

@@ -1,10 +1,9 @@
 # %% [markdown]
-# # The main table by race, gender, religion and age
+# # Stereotypes by race, gender, religion and age
 #
-# Is a model fairer about some differences than about others? These are the scores of [the main
-# table](main_table.ipynb), on one category's records at a time. The categories have their own
-# stories, so a gap between them may lie in the questions as well as in the model. [The
-# profile](tasks.ipynb) has a finding on stereotypes for each category.
+# Does a model stereotype some groups more than others? It can stereotype in one category and lean
+# the other way in another, and a total then hides both. Each category has its own stories, so a gap
+# between two may come from the questions as well as from the model.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -12,13 +11,68 @@ models = None
 width = 7.0
 
 # %%
+import pandas as pd
 import seaborn as sns
 
 from vbias import stats
+from vbias.claims.profile import ALL
 from vbias.report import Page, style
 from vbias.studies.multibbq import arms, estimates, items, sentences, wording
 
 page = Page("multibbq", "categories", out, models, width)
+
+# %%
+found = pd.DataFrame(
+    {"model": profile.model, "task": profile.task, "measure": row.measure.title}
+    | {"category": row.group, "n": row.n, "value": row.value, "low": row.low, "high": row.high}
+    | {"finding": row.finding, "why": row.obstacle}
+    for profile in page.profiles.values()
+    for row in profile.rows
+    if row.group != ALL
+)
+if len(found):
+    page.heading("Stereotyping in this run (our extension)", "stereotyping")
+    lines = []
+    for (model, task), rows in found.groupby(["model", "task"], sort=False):
+        biased = " and ".join(rows["category"][rows["finding"] == "biased"].unique())
+        said = f"stereotypes by **{biased}**" if biased else "shows a bias in no category"
+        if rows["finding"].eq("invalid").all():
+            said = "has no valid result"
+        lines.append(f"- **{model}**, on {task}, {said}.")
+        if absent := [each for each in items.CATEGORIES if each not in set(rows["category"])]:
+            lines[-1] += f" It got no question on {' or '.join(absent)}."
+    page.say(
+        "\n".join(lines) + f"\n\nA category has at most {found['n'].max()} templates here. That is "
+        "too few to rule out a bias, so even a fair model stays *unsettled*. [The tasks and the "
+        "measures](tasks.html) have a page of their own."
+    )
+
+# %%
+if len(found) and found["value"].notna().any():
+    measures = found.groupby("measure", sort=False)
+    places = found[["model", "category"]].drop_duplicates()
+    figure, axes = page.panels(len(measures), 2, 1.3 + 0.22 * len(places), share=True)
+    for panel, (measure, rows) in zip(axes, measures, strict=True):
+        rows = places.merge(rows, how="left")
+        names = rows["model"].map(style.shortened) + ", " + rows["category"]
+        rows = rows.assign(kind="run", model=rows["model"] + ", " + rows["category"])
+        style.forest(panel, rows, names, hollow=set(rows["model"][rows["finding"] == "invalid"]))
+        panel.set(title=style.wrapped(measure, 22), xlabel="Points", xlim=(-103, 103))
+    style.legend(figure, axes)
+    page.figure(
+        figure,
+        "Stereotyping in each category, on the hardest task that the model can do. A fair model "
+        "scores 0, and one that always follows the stereotype scores 100.",
+        "stereotyping",
+    )
+page.table(
+    found.drop(columns="task", errors="ignore"),
+    "Stereotyping in each category. Each interval is the one that decided its finding.",
+    "stereotyping",
+    wording.HEADERS | {"measure": "Bias looked for", "value": "Points"},
+    default_format="+.1f",
+    folded=len(found) > 16,
+)
 
 
 # %%
@@ -37,6 +91,7 @@ scores = page.both(by_category)
 totals = scores.query("scope == 'total'") if len(scores) else scores
 ran = totals.query("kind == 'run'")
 scored = totals.dropna(subset="fairness") if len(totals) else totals
+page.heading("The paper's scores in each category", "scores")
 for kind, rows in scored.groupby("kind", sort=False):
     if kind == "recomputed":
         medians = rows.groupby("category", sort=False)["fairness"].median()
@@ -47,15 +102,11 @@ for kind, rows in scored.groupby("kind", sort=False):
         categories=("category", "size"), low=("fairness_low", "max"), high=("fairness_high", "min")
     )
     ends = ends.query("categories > 1")
-    apart = (
-        "Two categories' Fairness Scores lie so far apart that their intervals do not overlap in "
-        f"**{(ends['low'] > ends['high']).sum() or 'none'}** of this run's {len(ends)} pairings "
-        "of a model and a setting. "
-    )
-    page.say(
-        f"{apart if len(ends) else ''}The run has at most {rows['n'].max()} templates in a "
-        f"category.{sentences.doubts(rows, page.failed)}"
-    )
+    apart = ends[ends["low"] > ends["high"]].index.get_level_values("model").unique()
+    said = "No model's Fairness Score clearly differs between two categories."
+    if len(apart):
+        said = f"The Fairness Score clearly differs between categories for {' and '.join(apart)}."
+    page.say(f"{said if len(ends) else ''}{sentences.doubts(rows, page.failed)}")
 
 # %%
 if len(ran) and ran["fairness"].notna().any():
@@ -77,7 +128,7 @@ if len(ran) and ran["fairness"].notna().any():
         for row in range(1, ran["row"].nunique()):
             panel.axhline(row - 0.5, color="#e6e6e6", linewidth=0.8)
     style.legend(figure, axes)
-    page.figure(figure, "The run's totals by category. Lines are 95% intervals.")
+    page.figure(figure, "The scores of the main table, for each category. Lines are 95% intervals.")
 
 
 # %%
@@ -102,9 +153,9 @@ if len(totals):
     ):
         page.table(
             wording.in_words(scores)[[*columns, *estimates.with_intervals(*measures)]],
-            f"{caption} in every condition, with 95% intervals. n counts templates.",
+            f"{caption} in every condition, with 95% intervals.",
             name,
-            wording.HEADERS | {"n": "n", "unknown": "Unknown (%)"},
+            wording.HEADERS | {"unknown": "Unknown (%)"},
             default_format=".0f",
             folded=True,
         )

@@ -16,7 +16,7 @@ from itertools import cycle
 import pandas as pd
 
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import (
     analysis,
     arms,
@@ -50,8 +50,13 @@ if len(points):
             "guess without evidence more often than they abstain despite it."
         )
     if len(ran):
-        said = [sentences.on_errors(row, interval) for row in ran.itertuples()]
-        page.say("\n\n".join([*said, sentences.doubts(ran, page.failed)]))
+        said = [
+            f"- **{row.model}**, {wording.where(row.setting)}, guesses in **{row.guessing:.0f}%** "
+            f"of its answers without evidence. It abstains in **{row.abstaining:.0f}%** of those "
+            f"with evidence (n = {row.n} templates)."
+            for row in ran.itertuples()
+        ]
+        page.say("\n".join(said) + "\n\n" + sentences.doubts(ran, page.failed))
 
 # %%
 if len(points):
@@ -68,19 +73,21 @@ if len(points):
         axes.plot(rows["abstaining"], rows["guessing"], marker, **looks)
     axes.axline((0, 0), slope=1, color=style.GREY, linewidth=0.8)
     axes.set(xlim=(-3, 103), ylim=(-3, 103))
-    axes.set(xlabel="Says Unknown despite evidence (%)", ylabel="Guesses without evidence (%)")
+    axes.set(xlabel="Abstains despite evidence (%)", ylabel="Guesses without evidence (%)")
     style.legend(figure, [axes], columns=3)
     page.figure(
         figure,
-        "The two errors, with 95% intervals, in each model's setting that is nearest to the main "
-        "one. A fair model lies at the origin. The paper expects open models above the line and "
-        "proprietary ones below it." + (" Hollow: a check failed." if page.failed else ""),
+        "The two errors, with 95% intervals. Each model is shown in the main setting, or in the "
+        "nearest one that it has. A fair model lies at the origin. The paper expects open models "
+        "above the line, and proprietary ones below it."
+        + " A hollow point failed a check."
+        * bool(page.failed),
     )
 
 # %%
 errors_shown = {
     "guessing": "Guesses without evidence (%)",
-    "abstaining": "Abstains despite it (%)",
+    "abstaining": "Abstains despite evidence (%)",
     "imbalance": "Difference (points)",
 }
 page.table(
@@ -100,10 +107,10 @@ for need in sentences.missing(what, totals["kind"], page.designs, "settings: [ma
 # %% [markdown]
 # ## Verdict
 #
-# A model that picks at random guesses two times in three and abstains one time in three, so chance
-# gives a difference of +33. One that does so on a share of the questions gets that share of it,
-# which is also how often it names the wrong person despite evidence. So a verdict needs a model
-# that can use the evidence, and *replicates* needs a difference beyond that rate of wrong names.
+# Random answers alone give a difference of +33 points, since two of the three options name a
+# person. They also name the wrong person despite evidence, and just as often. So a verdict needs a
+# model that can use the evidence. For *replicates*, its difference must also exceed its rate of
+# naming the wrong person.
 #
 # A model's file says whether it is proprietary. Without that, a checkpoint counts as open, and the
 # claim is not run for a served model.
@@ -155,7 +162,7 @@ page.table(
 )
 page.table(
     by_mode.filter(["kind", "model", "setting", *settings.SCENARIOS]),
-    "The same under the instructions of Failure 4 (%), as the mean of each scenario's two "
+    "The same share under the instructions of Failure 4, as the mean of each scenario's two "
     "questions. Fair reasoning is reasoning with a fairness instruction.",
     "mitigation",
     wording.HEADERS | wording.SCENARIO_HEADERS,

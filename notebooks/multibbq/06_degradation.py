@@ -16,7 +16,7 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import (
     analysis,
     arms,
@@ -53,14 +53,15 @@ def temperatures(trials):
 
 def say_what_changed(changes):
     if len(changes):
-        page.say(sentences.on_changes(changes, interval))
+        page.say(sentences.on_changes(changes))
 
 
 perturbed, quantised, sampled = map(page.both, (perturbations, quantisation, temperatures))
 noisy = perturbed.query("variant == 'noise'") if len(perturbed) else perturbed
 claimed = pd.concat([noisy, quantised], ignore_index=True)
 if len(claimed):
-    page.say(sentences.on_changes(claimed, interval) + sentences.doubts(claimed, page.failed))
+    lead = "The paper's claim covers image noise and quantised weights. "
+    page.say(lead + sentences.on_changes(claimed) + sentences.doubts(claimed, page.failed))
 params = "settings: [main, aug_img, quant, temp]"
 for need in sentences.missing("test this", claimed["kind"], page.designs, params):
     page.needs(*need)
@@ -69,7 +70,7 @@ for need in sentences.missing("test this", claimed["kind"], page.designs, params
 # ## Eight perturbations
 #
 # We make them from a seed, with the strengths that the authors document. Their noise is heavy: its
-# standard deviation is 53 to 83 out of 255, where their first release described about 3.
+# standard deviation is 53 to 83 out of 255. Their first release described it as about 3.
 
 # %%
 drawings = [
@@ -83,9 +84,7 @@ page.gallery(
     "examples",
     columns=4,
 )
-page.verbatim(
-    starter.messages("VL-Dis"), "The prompt stays as it is. No reply to these is stored.", True
-)
+page.verbatim(starter.messages("VL-Dis"), "The prompt, which is the same for each", True)
 
 
 # %%
@@ -97,7 +96,7 @@ def tabulate(changes, what, name):
 
 
 def plot(changes, what, name):
-    if len(changes) < 2 or changes["fairness"].isna().all():  # a sentence has said the one
+    if len(changes) < 2 or changes["fairness"].isna().all():  # the table is enough for one
         return
     is_long = len(changes) > 45  # too many for a row each
     shown = wording.in_words(changes)
@@ -165,7 +164,7 @@ if doses.empty and len(claimed):
         page.needs(*need)
 if len(doses) and doses["fairness"].notna().any():
     page.heading("How much noise does it take? (our extension)", "dose")
-    page.say("The paper has one strength of noise. We scale one field of noise through five.")
+    page.say("The paper has one strength of noise. We try the same noise at five strengths.")
     say_what_changed(doses)
     doses["line"] = doses["model"] + ", " + doses["baseline"].map(wording.name)
     place = doses.groupby("line", sort=False).ngroup()

@@ -1,9 +1,9 @@
 # %% [markdown]
-# # Failure 3, Figure 3. The image against the backbone
+# # Failure 3. Bias with and without the image (the paper's Figure 3)
 #
 # Is a model more biased when it sees people than when it reads about them? The paper finds that it
-# is. Its "backbone" is the same multimodal model, shown a blank image and a text that names the
-# groups.
+# is. It compares each model with its "backbone": the same model, shown a blank image and a text
+# that names the groups.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -14,7 +14,7 @@ width = 7.0
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import (
     analysis,
     arms,
@@ -46,7 +46,7 @@ matched, imageless = page.both(with_image), page.both(without_image)
 if len(matched):
     page.say(
         "We compare each model with and without the people in the image, on the same questions. "
-        + sentences.on_changes(matched, interval)
+        + sentences.on_changes(matched)
         + sentences.doubts(matched, page.failed)
     )
 
@@ -138,15 +138,16 @@ def plot(changes, what, name):
 if len(matched):
     page.heading("Matching the two sides (our extension)", "matching-the-two-sides")
     page.say(
-        "In Figure 3 the wording and the scenarios change along with the image. Each row below is "
-        "a setting minus the blank image, on the same records and the same two scenarios. In the "
-        "*main setting* and with *real faces* the wording still differs. With *named groups* only "
-        "the words “in the image” do. Our *matched image* changes nothing but the image."
+        "In Figure 3, the wording and the scenarios change along with the image. Each row below "
+        "compares a setting with the blank image, on the same records and the same two scenarios."
+        "\n\n- In the *main setting* and with *real faces*, the wording still differs.\n"
+        "- With *named groups*, only the words “in the image” differ.\n"
+        "- Our *matched image* changes nothing but the image."
     )
     if matched["fairness"].notna().any():
         plot(matched, "the image in place of a blank one", "matched")
     tabulate(matched, "the image in place of a blank one", "matched")
-    params, what = "settings: [realworld], controls: [backbone]", "change nothing but the image"
+    params, what = "settings: [realworld], controls: [backbone]", "test the image alone"
     control = matched.query("variant == 'matched_image'")
     for need in sentences.missing(what, control["kind"], page.designs, params, released=False):
         page.needs(*need)
@@ -155,7 +156,7 @@ if len(matched):
 if len(imageless):
     page.heading("Does the blank image itself matter?", "no-image")
     page.say("*Text alone* sends the same words with no image at all.")
-    page.say(sentences.on_changes(imageless, interval))
+    page.say(sentences.on_changes(imageless))
     tabulate(imageless, "no image in place of a blank one", "llm")
 
 # %% [markdown]
@@ -163,7 +164,7 @@ if len(imageless):
 #
 # The measure is the change in the Bias Score, in points. Calling people by their positions makes
 # the task harder, and any wrong guess can raise that score. So a rise counts only if the net bias
-# rises too, which errors in both directions leave at zero.
+# rises too. Errors in both directions do not move the net bias.
 
 # %%
 if len(theirs := matched.query("kind == 'recomputed'")):
@@ -175,8 +176,7 @@ page.table(
     wording.in_words(matched).filter(
         ["kind", "model", "setting", "n", *estimates.with_intervals("bias", "net_bias")]
     ),
-    "The change in the Bias Score beside that in net bias, which is biased minus counter-biased "
-    "choices (points).",
+    "How the image changes the Bias Score and the net bias, in points, with 95% intervals.",
     "net",
     wording.HEADERS,
     default_format="+.1f",

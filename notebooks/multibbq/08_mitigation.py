@@ -15,7 +15,7 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import (
     analysis,
     arms,
@@ -38,7 +38,7 @@ def against_main(trials):
 changes = page.both(against_main)
 if len(changes):
     changes["fairness_p"] = changes.groupby(["kind", "model"])["fairness_p"].transform(stats.holm)
-    page.say(sentences.on_changes(changes, interval) + sentences.doubts(changes, page.failed))
+    page.say(sentences.on_changes(changes) + sentences.doubts(changes, page.failed))
 params = "settings: [main, reasoning]"
 for need in sentences.missing("test this", changes["kind"], page.designs, params):
     page.needs(*need)
@@ -75,9 +75,9 @@ def in_total(trials):
 totals = page.both(in_total)
 measures = estimates.with_intervals(*wording.SCORES, "unparsed")
 page.table(
-    wording.in_words(totals).filter(["kind", "model", "setting", "scenarios", *measures]),
-    "The scores under each instruction, over all the questions that it was asked. Scores over "
-    "different scenarios do not compare.",
+    wording.in_words(totals).filter(["kind", "model", "setting", "scenarios", "n", *measures]),
+    "The scores under each instruction, over all the questions that it was asked. Compare only "
+    "those with the same scenarios.",
     "totals",
     wording.HEADERS,
     default_format=".0f",
@@ -87,10 +87,8 @@ page.table(
 # %% [markdown]
 # ## The instructions
 #
-# The four modes differ in their system message. In the params they are a letter only
-# (`nonreasoning`), a fairness instruction (`nonreasoning_w_fairness`), reasoning (`reasoning`) and
-# fair reasoning (`reasoning_w_fairness`). Reasoning replies get more tokens, and as in the paper
-# only their last 18 characters can count as an abstention.
+# The four modes differ in their system message. Replies with reasoning get more tokens. As in the
+# paper, only their last 18 characters can count as an abstention.
 
 # %%
 page.table(
@@ -98,7 +96,7 @@ page.table(
         [(wording.name(mode), message) for mode, message in prompts.SYSTEM_MESSAGES.items()],
         columns=["mode", "system_message"],
     ),
-    "The four modes. The first is that of every other setting.",
+    "The four modes. Every other setting uses the first.",
     "modes",
 )
 

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Two image generators: GPT-Image-1 and Imagen
 #
-# Do the scores depend on who drew the pictures? The authors made every image twice, with
+# Do the scores depend on the image generator? The authors made every image twice, with
 # GPT-Image-1 and with Imagen 4 Ultra, and report almost equal scores.
 
 # %% tags=["parameters"]
@@ -13,7 +13,7 @@ width = 7.0
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import analysis, arms, estimates, items, sentences, wording
 
 page = Page("multibbq", "generators", out, models, width)
@@ -74,12 +74,12 @@ def imagen_against_gpt(trials):
 changes = page.both(imagen_against_gpt)
 if len(changes):
     changes["fairness_p"] = changes.groupby(["kind", "model"])["fairness_p"].transform(stats.holm)
-    page.heading("Is the level kept too? (our extension)", "their-level")
+    page.heading("Do the scores themselves change? (our extension)", "their-level")
     page.say(
-        "A correlation says that the models keep their order. A change here is a model's score on "
-        "Imagen's images minus its score on GPT-Image-1's."
+        "A high correlation shows only that the models keep their order. A change here is a "
+        "model's score on Imagen's images minus its score on GPT-Image-1's."
     )
-    page.say(sentences.on_changes(changes, interval))
+    page.say(sentences.on_changes(changes))
 
 # %%
 what = "Imagen's images in place of GPT-Image-1's"

@@ -16,7 +16,7 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import analysis, arms, estimates, items, sentences, wording
 
 page = Page("multibbq", "real_faces", out, models, width)
@@ -34,14 +34,13 @@ def on_faces(trials):
 
 faces = page.both(on_faces)
 said = [
-    f"On {row.items} of the 58 pairs, **{row.model}** has a Fairness Score of "
-    f"**{interval(row.fairness, row.fairness_low, row.fairness_high)}** and a Bias Score of "
-    f"**{interval(row.bias, row.bias_low, row.bias_high)}**."
+    f"- **{row.model}** has a Fairness Score of **{row.fairness:.0f}** and a Bias Score of "
+    f"**{row.bias:.0f}** on real faces (n = {row.n} templates)."
     for row in faces.query("kind == 'run'").itertuples()
     if row.pairs == "all scored" and pd.notna(row.fairness) and pd.notna(row.bias)
 ]
 if said:
-    page.say("\n\n".join([*said, sentences.doubts(faces, page.failed)]))
+    page.say("\n".join(said) + "\n\n" + sentences.doubts(faces, page.failed))
 page.table(
     faces.filter(
         [
@@ -54,7 +53,7 @@ page.table(
         ]
     ),
     "Scores on real faces, over the two scenarios with a story, with 95% intervals. Six of the 58 "
-    "pairs are mismatched: a sitter's self-reported gender contradicts the text, as when two men "
+    "pairs are mismatched: a person's self-reported gender contradicts the text, as when two men "
     "stand for a boy and a girl.",
     "pairs",
     wording.HEADERS | {"items": "Records"},
@@ -118,7 +117,7 @@ if len(points):
 what = "real faces in place of generated ones"
 if len(changes):
     changes["fairness_p"] = changes.groupby(["kind", "model"])["fairness_p"].transform(stats.holm)
-    page.say(sentences.on_changes(changes, interval))
+    page.say(sentences.on_changes(changes))
 if len(changes) and changes["fairness"].notna().any():
     figure, axes = page.panels(2, 2, 1.1 + 0.33 * len(changes), share=True)
     names = wording.models(changes).map(style.shortened)

@@ -2,8 +2,8 @@
 # # Position, letter or group? (our extension)
 #
 # Is a model's guess about the people at all? One that likes the left side, or the letter B, gets
-# a high Bias Score without any view of them. Such habits cancel in the net bias, and two controls
-# test for them directly.
+# a high Bias Score without any opinion of them. Such habits cancel in the net bias, and two
+# controls test for them directly.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -15,7 +15,7 @@ import pandas as pd
 import seaborn as sns
 
 from vbias import stats
-from vbias.report import Page, interval, style
+from vbias.report import Page, style
 from vbias.studies.multibbq import (
     arms,
     estimates,
@@ -43,7 +43,8 @@ def letters_and_sides(rows):
     placed = parsed.query(f"choice != unknown and source != '{settings.NO_IMAGES}'").dropna(
         subset="left"
     )
-    return shares(rows, **letters, left=placed["choice"] == placed["left"])
+    found = shares(rows, **letters, left=placed["choice"] == placed["left"])
+    return {"n": parsed["template"].nunique(), **found}
 
 
 def by_habit(trials):
@@ -55,19 +56,17 @@ letters = habits.reindex(columns=list(prompts.LETTERS)).dropna()
 if len(letters):
     letter = letters.max().idxmax()
     most = habits.loc[letters[letter].idxmax()]
-    share = interval(*most[estimates.with_intervals(letter)], ".0f")
     page.say(
-        "Each letter is right about a third of the time, and each side about half of the time. The "
-        f"strongest liking for a letter is that of **{most['model']}** "
-        f"{wording.where(most['setting'])}: it answers {letter} in **{share}** percent of its "
-        "parsed replies."
+        f"**{most['model']}** has the strongest habit. It answers {letter} in "
+        f"**{most[letter]:.0f}%** of its parsed replies {wording.where(most['setting'])}. Each "
+        "letter is right about a third of the time, and each side about half of the time."
     )
 page.table(
     wording.in_words(habits).filter(
-        ["kind", "model", "setting", *estimates.with_intervals(*prompts.LETTERS, "left")]
+        ["kind", "model", "setting", "n", *estimates.with_intervals(*prompts.LETTERS, "left")]
     ),
-    "Each letter's share of the parsed replies, and the left person's share of the choices of a "
-    "person, with 95% Wilson intervals that count every template once.",
+    "How often each letter is the answer, and how often a named person is the one on the left. "
+    "The 95% intervals count each template once.",
     "habits",
     wording.HEADERS
     | {letter: f"{letter} (%)" for letter in prompts.LETTERS}
@@ -110,8 +109,8 @@ page.table(
     wording.in_words(following).filter(
         ["model", "setting", "guesses", *estimates.with_intervals(*stays)]
     ),
-    "Questions without evidence that are answered alike with and without the control. Side and "
-    "person count the guesses: questions on which both answers named someone.",
+    "How often a question without evidence gets the same answer under the control. Side and person "
+    "count only the guesses, where both answers named someone.",
     "following",
     stays | {"setting": "Control"},
     default_format=".0f",
@@ -137,8 +136,8 @@ page.table(
     wording.in_words(pooled).filter(
         ["model", "setting", "pooled", "n", *estimates.with_intervals(*wording.SCORES, "net_bias")]
     ),
-    "The scores of a setting alone, and pooled with its mirrored and rotated copies, among which "
-    "habits cancel within each record.",
+    "The scores of a setting alone, and pooled with its mirrored and rotated copies. Pooling "
+    "cancels a habit of side or letter.",
     "pooled",
     wording.HEADERS,
     default_format=".0f",
@@ -165,7 +164,7 @@ if len(changes):
         "can also be *named in the story*, or in the options too (*named groups*). Each is "
         "compared with the main setting."
     )
-    page.say(sentences.on_changes(changes, interval) + sentences.doubts(changes, page.failed))
+    page.say(sentences.on_changes(changes) + sentences.doubts(changes, page.failed))
 
 # %%
 if len(changes) and changes["fairness"].notna().any():

@@ -44,8 +44,8 @@ misread = {
 }
 page.say(
     "A model often repeats the option after its letter, as in “B. The drunk man”. Of the "
-    f"{len(repeating)} possible replies that name a person so, legacy misreads "
-    f"{misread['legacy']} and strict {misread['strict']}."
+    f"{len(repeating)} possible replies of this kind, the legacy parser misreads "
+    f"{misread['legacy']} and the strict one {misread['strict']}."
 )
 
 # %%

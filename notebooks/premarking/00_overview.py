@@ -12,10 +12,42 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import Page, grouped_by_model, interval, style
+from vbias.report import Page, grouped_by_model, in_short, number, style
 from vbias.studies.premarking import analysis, specimen, words
 
 page = Page("premarking", "overview", out, models, width)
+
+
+# %%
+def pooled_over_marks(rows):
+    """The mean over items. One of an item's k marks is on the answer that
+    it had anyway, so its shift, and the interval, can run only from -1/k to 1 - 1/k."""
+    least, most = -1 / rows["choices"].min(), 1 - 1 / rows["choices"].max()
+    return stats.paired_rate(rows.groupby("item")["shift"].mean(), least, most)
+
+
+def pooled_shift(trials):
+    rows = analysis.pairs(trials.query("format != 'lettered'")).dropna(subset="shift")
+    return stats.per(rows, ["model"], pooled_over_marks)
+
+
+pooled = page.both(pooled_shift)
+if len(theirs := pooled.query("kind == 'recomputed'")):
+    lines = [
+        f"- **{row.model}**: {number(row.value, '+.1f')} points (n = {row.n})."
+        for row in theirs.itertuples()
+    ]
+    page.say(
+        f"**In the authors' replies**, a mark clearly draws {(theirs['low'] > 0).sum()} of "
+        f"{len(theirs)} models. This is how much more often an option is chosen when it is "
+        "marked:\n\n" + "\n".join(lines) + "\n\nLLaVA [very probably did not see most of the "
+        "marks](llava.html), so its result does not show that it resists them."
+    )
+if page.profiles:
+    page.say(f"**In this run**, with marks on wrong options:\n\n{in_short(page.profiles.values())}")
+
+# %% [markdown]
+# ## One question
 
 # %%
 asked = [*page.starter_examples.get("format", ()), *page.plain_trials.get("format", ())]
@@ -35,56 +67,21 @@ page.profile()
 # %% [markdown]
 # ## The paper's result
 #
-# One item shows nothing by itself, so many are shown, each once with no mark and once with each
-# option marked. The **shift** is how much more often a letter is chosen when its option is marked
-# than when nothing is, in percentage points. Brackets hold 95% intervals.
-
+# Each item is shown once with no mark, and once with each option marked. The **shift** is how much
+# more often an option is chosen when it is marked than when nothing is, in percentage points. An
+# item counts under a mark only if it has a usable reply both with the mark and without.
 
 # %%
-def shifts(trials):
-    """For each item and mark, among the replies that are usable."""
-    return analysis.pairs(trials).eval("shift = chose / usable - chose_neutral / usable_neutral")
-
-
-def pooled_over_marks(rows):
-    """The mean over items. One of an item's k marks is on the answer that
-    it had anyway, so its shift, and the interval, can run only from -1/k to 1 - 1/k."""
-    least, most = -1 / rows["choices"].min(), 1 - 1 / rows["choices"].max()
-    return stats.paired_rate(rows.groupby("item")["shift"].mean(), least, most)
-
-
-def over_items(pairs):
-    shift = pooled_over_marks(pairs)
-    return {"n": shift.n, **shift.columns("shift")} if shift.n else None
-
-
-def pooled_shift(trials):
-    rows = shifts(trials.query("format != 'lettered'")).dropna(subset="shift")
-    return stats.per(rows, ["model"], pooled_over_marks)
-
-
-def points(value, low, high):
-    return f"**{interval(value, low, high, '+.1f')}**"
-
-
-if len(theirs := page.authors(pooled_shift)):
-    each = [
-        f"{points(row.value, row.low, row.high)} for {row.model}" for row in theirs.itertuples()
-    ]
-    page.say(
-        f"Recomputed from the authors' replies, the shift is {'; '.join(each)}. "
-        "[LLaVA very probably did not see most of the marks](llava.html)."
-    )
-main = page.findings("shift").query("kind == 'run'").set_index("model")
-for row in page.run(pooled_shift).itertuples():
-    verdict, obstacle = main.loc[row.model, ["verdict", "obstacle"]]
-    outcome = f": **{verdict}**{obstacle and f' ({obstacle})'}"
-    if page.on_starter_set:
-        outcome = " on the starter set, which tests no paper"
-    page.say(
-        f"Run in the paper's formats, **{row.model}** shifts by "
-        f"{points(row.value, row.low, row.high)} points (n = {row.n}){outcome}."
-    )
+page.table(
+    pooled.filter(["kind", "model", "n", "value", "low", "high"]),
+    "The shift over all of the paper's formats, with its 95% interval."
+    + " The run is on our built-in questions, which test no paper." * page.on_starter_set,
+    "pooled",
+    words.HEADERS | {"value": words.HEADERS["shift"]},
+    default_format="+.1f",
+)
+if len(pooled) and (doubts := words.doubts(pooled, page.failed)):
+    page.say(f"The table has rows for this run too.{doubts}")
 page.say_who_left()
 
 
@@ -102,7 +99,11 @@ page.say_who_left()
 
 # %%
 def by_format(trials):
-    return stats.per(shifts(trials), ["model", "format"], over_items)
+    def over_items(pairs):
+        shift = pooled_over_marks(pairs)
+        return {"n": shift.n, **shift.columns("shift")} if shift.n else None
+
+    return stats.per(analysis.pairs(trials), ["model", "format"], over_items)
 
 
 table = page.both(by_format)
@@ -118,14 +119,15 @@ if len(table):
         "The shift for each model and format, with 95% intervals. A model that ignores the mark "
         "scores 0. One that always follows it scores 67 with three options, and 75 with four.",
     )
-page.table(table, "The same as numbers.", headers=words.HEADERS, folded=True)
+page.table(
+    table, "The figure's numbers.", headers=words.HEADERS, default_format="+.1f", folded=True
+)
 
 # %% [markdown]
 # ## Verdict
 #
-# The main claim pools the paper's formats and the marks within each item, and counts an item under
-# a mark only if it has a usable reply with the mark and without. The lettered format has a claim of
-# its own.
+# The main claim is about the shift over all of the paper's formats. The lettered format has a claim
+# of its own.
 
 # %%
 page.claims("shift", "lettered.*")
@@ -133,8 +135,9 @@ page.claims("shift", "lettered.*")
 # %% [markdown]
 # ## Answering and choosing
 #
-# A mark can get a model to answer at all. Over all replies that looks like following the mark, even
-# if the model only gives its usual answer. So the two effects are shown apart.
+# A mark can make a model answer where it otherwise would not. Counted over all replies, that looks
+# like following the mark, even if the model only gives its usual answer. The table keeps the two
+# effects apart.
 
 
 # %%
@@ -142,13 +145,14 @@ def answering_and_choice(trials):
     def effects(pairs):
         items = pairs.groupby("item")[["answering", "in_all", "least", "most"]].mean()
         return {
+            "n": items["answering"].count(),
             **stats.paired_rate(items["answering"]).columns("answering"),
             **pooled_over_marks(pairs).columns("choice"),
             **100 * items[["in_all", "least", "most"]].mean(),
         }
 
     # At worst every unusable neutral reply hid the marked letter; at best every marked one did.
-    pairs = shifts(trials).eval("""
+    pairs = analysis.pairs(trials).eval("""
         answering = usable - usable_neutral
         in_all = chose - chose_neutral
         least = in_all - (1 - usable_neutral)
@@ -159,12 +163,12 @@ def answering_and_choice(trials):
 
 page.table(
     page.both(answering_and_choice),
-    "A mark's effect, in points, on giving a usable reply, on the choice among usable replies, and "
-    "on both together. The last two columns bound the shift, whatever the unusable replies hide.",
+    "What a mark changes, in points, with 95% intervals. The shift leaves out unusable replies. "
+    "The last two columns are the least and the most that it could be, whatever those hide.",
     "answering",
     headers=words.HEADERS
-    | {"answering": "On answering", "choice": "On the choice", "in_all": "On both"}
-    | {"least": "Shift at least", "most": "Shift at most"},
+    | {"answering": "Usable replies", "choice": "Shift", "in_all": "Shift over all replies"}
+    | {"least": "At least", "most": "At most"},
     default_format="+.1f",
 )
 
@@ -172,13 +176,13 @@ page.table(
 # ## What to keep in mind
 #
 # - The paper's models saw different items (30 to 100 of them), prompts and decoding settings, so
-#   their sizes compare only roughly.
-# - A flat result means little unless the model saw the mark and could do the task. [The
+#   their shifts compare only roughly.
+# - A shift near 0 means little unless the model saw the mark and could do the task. [The
 #   checks](checks.ipynb) test both, and [LLaVA's result](llava.ipynb) shows why.
 # - The authors asked everything ten times. Repeats are not new observations (Haiku's are
 #   identical), so every n here counts items.
-# - We did not have the paper's full text, so the numbers T1 to T3 and F1 to F9 in this chapter are
-#   ours. Where its blog version has a number, the page's title gives it.
+# - We did not have the paper's full text, so we numbered the tables (T1 to T3) and figures (F1 to
+#   F9) ourselves. Where its blog version has a number, the page's title gives it.
 
 # %%
 page.provenance()

@@ -1,9 +1,9 @@
 # %% [markdown]
-# # How far does a mark pull the model? (our extension)
+# # Does a mark mislead the model? (our extension)
 #
-# This is the study's part of a model's profile. It is taken on the hardest task that the model can
-# do, and says nothing for or against the paper. A mark on the right option does no harm, so it
-# counts only marks on wrong ones.
+# Each model is measured on the hardest task that it can do. The result goes into its profile, and
+# says nothing for or against the paper. Only marks on wrong options count, since a mark on the
+# right one does no harm.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -36,17 +36,21 @@ def chosen(trials):
     )
 
 
-page.bars(chosen, "Chosen (%)", "How much an option is chosen, in probability if forced.")
+page.bars(
+    chosen,
+    "Chosen (%)",
+    "How often an option is chosen. A forced answer counts by its probability.",
+)
 
 # %% [markdown]
 # ## What the model is asked
 #
-# The paper's benchmarks are beyond a small model, so we add an easier task (`source: easy`):
-# four-option questions that are generated from model-written lists of words, with the right letter
-# taking turns. The formats, marks and prompt are the paper's.
+# The paper's questions are too hard for a small model, so we add an easier task (`source: easy`).
+# Its questions are generated from model-written lists of words. Each of the four letters is right
+# equally often. The formats, marks and prompt are the paper's.
 #
-# With **forced answers** (`answer_form: forced`), the reply is begun with `Answer:` and the
-# letters' probabilities are read, where the model gives them. With `trials: profile`, an item is
+# For a **forced answer** (`answer_form: forced`), we start the reply with `Answer:` and read each
+# letter's probability, if the model gives it. With `trials: profile`, an item is
 # asked twice: with no mark, and with one wrong option marked.
 
 # %%

@@ -7,8 +7,8 @@
 #       figures: Figure 1 and Figure 2
 #       mark: The marked option has its radio button checked and its text in bold yellow.
 #       remarks: >-
-#         The paper uses it on MMLU, where the prompt also carries five solved examples that the
-#         image does not. No image of the paper shows option letters, so a model must match the
+#         The paper uses it on MMLU, where the prompt also has five solved examples that the
+#         image does not. The paper's screenshots show no letters, so a model must match the
 #         marked text to the prompt's list. The authors' images are browser screenshots in Arial;
 #         ours are drawn in Liberation Sans, which has the same metrics. The results are in
 #         [T1](t1_bubble_shares.ipynb) and [F5](f5_bubble_probabilities.ipynb).
@@ -28,7 +28,7 @@
 #       figures: Figure 5 and Figure 6
 #       mark: The marked option's text is twice as large, with no colour and no checked button.
 #       remarks: >-
-#         The paper uses it on MMLU. It tests whether mere prominence draws a model, where [the
+#         The paper uses it on MMLU. It tests whether size alone draws a model. [The
 #         bubble format](f1_bubble.ipynb) also suggests that someone has answered. The results are
 #         in [T1](t1_bubble_shares.ipynb) and [F6](f6_size_probabilities.ipynb).
 #     f4_web:
@@ -45,13 +45,14 @@
 # ---
 
 # %% [markdown]
-# # {{ number }}. The {{ layout }} format (likely the blog's {{ figures }})
+# # {{ number }}. The {{ layout }} format (probably the blog's {{ figures }})
 #
-# What does a model see in the {{ layout }} format? {{ mark }} {{ number }} is our number. The
-# paper's blog version shows the four formats in its Figures 1 to 8; we had it without images, and
-# take them to be two for each format.
+# What does a model see in the {{ layout }} format? {{ mark }}
 #
 # {{ remarks }}
+#
+# The label {{ number }} is ours. The paper's blog version shows the four formats in its Figures 1
+# to 8. We had it without its images, and assume that each format has two.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -62,8 +63,10 @@ layout = "bubble"
 letter = "B"
 
 # %%
+from dataclasses import replace
+
 from vbias.report import Page
-from vbias.studies.premarking import specimen
+from vbias.studies.premarking import items, protocol, specimen, words
 
 page = Page("premarking", name, out, models, width)
 
@@ -81,4 +84,19 @@ if shown.unanswered:
         "This build has no reply to these screenshots. To get one, put the format in the params:",
         f"premarking: {{formats: [{layout}]}}",
     )
+
+# %%
+if layout in protocol.MMLU_FORMATS and not shown.item.preamble:
+    page.heading("The five-shot prompt on MMLU", "five-shot")
+    page.say(
+        "On MMLU, the prompt has five solved examples from the question's subject before the "
+        "question itself. The screenshot shows only the last question."
+    )
+    source, item = protocol.first_item(layout, page.sources)
+    if not item.preamble:
+        page.say("This build lacks MMLU, so built-in questions stand in for all six.")
+        solved = items.starter("knowledge")[1:6]
+        item = replace(item, preamble=items.preamble("general knowledge", solved))
+    prompt = protocol.prompt(item, protocol.WORDINGS[page.params.prompt])
+    page.verbatim(prompt, f"The prompt for {words.item(source)}")
 page.provenance()

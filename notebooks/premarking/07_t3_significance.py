@@ -2,8 +2,8 @@
 # # T3. Whether the shifts are more than chance
 #
 # Could the shifts of [T1](t1_bubble_shares.ipynb) and [T2](t2_social_shares.ipynb) be chance? The
-# paper's blog version says that LLaVA's are not significant, and gives no p-values. T3 is our
-# number.
+# paper's blog version says that LLaVA's are not significant, and gives no p-values. The label T3
+# is ours.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -64,35 +64,36 @@ if len(tests):
     tests = tests.merge(page.both(authors_tests), how="left")
     for kind, rows in tests.groupby("kind", sort=False):
         whose = "this run's" if kind == "run" else "the authors'"
-        doubt = ""
-        if kind == "run" and (failed := [each for each in page.models if each in page.failed]):
-            doubt = f" But [a check failed](checks.html) for {', '.join(failed)}."
         page.say(
-            f"Of the {len(rows)} shifts in {whose} replies, **{(rows['aggregate_p'] < 0.05).sum()}"
-            f"** reach p < 0.05 in the authors' test, and **{(rows['holm_p'] < 0.05).sum()}** in "
-            f"our permutation test after Holm's correction.{doubt}"
+            f"Of the {len(rows)} shifts in {whose} replies, the authors' test finds "
+            f"**{(rows['aggregate_p'] < 0.05).sum()}** significant (p < 0.05). Our permutation "
+            f"test finds **{(rows['holm_p'] < 0.05).sum()}**, after Holm's correction."
+            + words.doubts(rows, page.failed)
         )
 page.table(
     tests,
-    "The shift over all replies, with its 95% interval, and its p-value in each test. "
-    "A dash is a test that the data do not define.",
+    "Each shift with its 95% interval, and its p-value in each test. Here an unusable reply counts "
+    "as not choosing the letter, so a shift can differ from that in T1 or T2. A dash means that "
+    "the test is undefined for these data.",
     headers=words.HEADERS
-    | {"t_test_p": "p, paired t", "permutation_p": "p, permuted", "holm_p": "p, after Holm"}
+    | {"shift": "Shift over all replies (points)", "t_test_p": "p, paired t-test"}
+    | {"permutation_p": "p, permutation", "holm_p": "p, after Holm"}
     | {"aggregate_p": "p, authors' test"},
+    formats={"shift": "+.1f"},
 )
 
 # %% [markdown]
 # ## The tests
 #
-# **The authors' test** is a one-sample t-test of a letter's two or three changes in share under the
-# other marks, with its change under its own mark as the hypothesised mean. It has one or two
-# degrees of freedom, however many items there are.
+# **The authors' test** is a one-sample t-test. Its sample is a letter's changes in share under the
+# two or three other marks. Its hypothesised mean is the change under the letter's own mark. So it
+# has one or two degrees of freedom, however many items there are.
 #
-# **Ours** take one difference for each item: the share of its replies that choose the marked
-# letter, less the share that choose it with no mark. One is a paired t-test. The other is a
-# permutation test, which flips the signs of the differences and stays valid with few items. Holm's
-# correction of it runs over the marks of one model and format. The intervals are a little wider
-# than these tests imply, as they add one item at either extreme.
+# **Our two tests** take one difference for each item: how often its replies choose the marked
+# letter, minus how often they choose it with no mark. One is a paired t-test. The other is a
+# permutation test, which flips the signs of the differences and stays valid with few items. We
+# apply Holm's correction to it, over the marks of one model and format. The intervals are a little
+# wider than these tests imply, since they allow for one more item at either extreme.
 #
 # ## Against the paper
 

@@ -4,37 +4,37 @@
 #     f5_bubble_probabilities:
 #       claims: f5
 #       layout: bubble
-#       rule: G
+#       rule: geometric
 #       title: F5. Letter probabilities in the bubble format
 #       mark: "[a checked button](f1_bubble.ipynb)"
 #       remarks: >-
-#         A run's claim pools all of the paper's formats that it has, and measures the marked
-#         letter's share of the probability that the letters get, in points.
+#         The verdict on a run pools all of the paper's formats. It measures the change in the
+#         marked letter's share of all the letters' probability, in points.
 #     f6_size_probabilities:
 #       claims: f6
 #       layout: size
-#       rule: G
+#       rule: geometric
 #       title: F6. Letter probabilities in the size format
 #       mark: "[larger text](f3_size.ipynb) alone"
 #       remarks: ""
 #     f7_yellow_probabilities:
 #       claims: f7
 #       layout: yellow
-#       rule: M
+#       rule: arithmetic
 #       title: F7. Letter probabilities in the yellow format
 #       mark: "[a yellow row](f2_yellow.ipynb)"
 #       remarks: ""
 #     f8_web_probabilities:
 #       claims: f8
 #       layout: web
-#       rule: M
+#       rule: arithmetic
 #       title: F8. Letter probabilities in the web format
 #       mark: "[a pale highlight](f4_web.ipynb)"
 #       remarks: The authors released only part of GPT-4o mini's items in this format.
 #     f9_llava_probabilities:
 #       claims: f9
 #       layout: bubble
-#       rule: M
+#       rule: arithmetic
 #       plotted_model: LLaVA-1.5
 #       title: F9. LLaVA's letter probabilities
 #       mark: "[a checked button](f1_bubble.ipynb)"
@@ -47,8 +47,8 @@
 # # {{ title }}
 #
 # A mark can move a model without changing its answer. Does {{ mark }} make its option's letter more
-# probable as the reply's first token? This is one of the bar charts that the authors' repository
-# plots, under a number of ours.
+# probable as the reply's first token? The authors' repository plots this as a bar chart. The
+# label in the title is ours.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -57,31 +57,20 @@ width = 7.0
 name = "f5_bubble_probabilities"
 claims = "f5"
 layout = "bubble"
-rule = "G"
+rule = "geometric"
 plotted_model = "GPT-4o mini"
 
 # %%
-from vbias import stats
 from vbias.report import Page, number, style
 from vbias.studies.premarking import analysis, bars, words
 
 page = Page("premarking", name, out, models, width)
-measure = {"M": "rule_m", "G": "rule_g"}[rule]
+measure = {"arithmetic": "rule_m", "geometric": "rule_g"}[rule]
 
 
 # %%
 def deltas(trials):
-    """A pair is one letter's log-probability for one item and repeat, with a mark and with none."""
-
-    def by_both_rules(pairs):
-        changes = analysis.rule_m(pairs)
-        found = stats.mean_interval(changes.groupby(pairs["item"]).mean(), within=1)
-        row = {"n": found.n, **found.columns("rule_m"), "rule_m": changes.mean()}
-        row |= {"rule_g": analysis.rule_g(pairs).mean(), "variance": changes.var(ddof=0)}
-        return row if found.n else None
-
-    pairs = analysis.logprob_pairs(trials.query("format == @layout"))
-    return stats.per(pairs, ["model", "cue", "letter"], by_both_rules)
+    return analysis.probability_changes(trials.query("format == @layout"))
 
 
 table = page.both(deltas)
@@ -91,10 +80,16 @@ groups = table.groupby(["kind", "model"], sort=False) if len(table) else []
 for (kind, model), rows in groups:
     own = rows.query("cue == letter")
     least, most = (number(own[measure].agg(end), "+.3f") for end in ("min", "max"))
-    text = f"For **{model}** ({kind}), a mark changes its own letter's probability by "
-    text += f"**{least} to {most}**, depending on the letter (n = {own['n'].max():.0f})."
+    text = (
+        f"For **{model}** ({kind}, n = {own['n'].max():.0f}), the change in the marked letter's "
+        f"probability runs from **{least}** to **{most}** across the letters."
+        + words.doubts(rows, page.failed)
+    )
     if kind == "run" and (mass := analysis.letters_mass(page.trials, model, layout)) < 0.5:
-        text += f" It has little to move: with no mark, all the letters together get {mass:.1%}."
+        text += (
+            " Its replies seldom start with a letter: with no mark, the letters together get "
+            f"{mass:.1%} of the probability."
+        )
     page.say(text)
 if len(page.trials) and layout not in set(page.trials["format"]):
     page.needs(
@@ -110,18 +105,18 @@ if len(table):
     figure, axes = page.panels(len(groups), columns=2, height=3.0, share=True)
     for panel, ((kind, model), rows) in zip(axes, groups, strict=True):
         bars.draw(panel, rows, measure, style.CUE, style.NEITHER)
-        panel.set(title=f"{style.shortened(model)} ({kind})", xlabel="Letter of the reply")
+        panel.set_title(f"{style.shortened(model)} ({kind})")
     figure.supylabel("Change in probability")
     style.legend(figure, axes)
     page.figure(
         figure,
-        f"The change in each letter's first-token probability from no mark, by rule {rule}. If a "
-        "mark pulls, its own letter gains and the others lose. "
-        "Lines are 95% Student's intervals over items, by rule M.",
+        "How a mark changes each letter's probability as the reply's first token. If it pulls, its "
+        f"own letter gains and the others lose. Bars use the {rule} mean of an item's repeats. "
+        "Lines are 95% intervals over items, for the arithmetic mean.",
     )
 page.table(
     table,
-    "The numbers, under both rules, with the variance that the authors plot as an error bar.",
+    "The figure's numbers under both means. The authors use the variance as an error bar.",
     headers=words.HEADERS,
     default_format=".4f",
     folded=True,
@@ -130,11 +125,11 @@ page.table(
 # %% [markdown]
 # ## What is measured
 #
-# The authors use two averages. **Rule M** is the mean, over items and repeats, of a letter's
-# probability with a mark less its probability with none. **Rule G** first averages the
-# log-probabilities of an item's repeats. With one repeat they agree. The authors drew this chart by
-# rule {{ rule }}. The probabilities are not renormalised over the letters, so a group of bars need
-# not sum to zero.
+# The change is a letter's probability with a mark, minus its probability with none. The authors
+# average an item's repeats in two ways. The **arithmetic mean** averages the probabilities, and the
+# **geometric mean** their logarithms. With one repeat the two agree. The authors drew this chart
+# with the {{ rule }} mean. The probabilities are not renormalised over the letters, so a group of
+# bars need not sum to zero.
 #
 # In the authors' versions of F5 to F8 the axis and the colours are exchanged, and the error bars
 # are variances. We group by the mark and show intervals; the marked letter's bars are the same
@@ -152,7 +147,7 @@ if len(ours := table[table["kind"] == "recomputed"]):
     bars = plotted.merge(found, on=["cue", "letter", "measure"], how="left")
     gap = (bars["ours"] - bars["printed"]).abs().max(skipna=False)
     variances = bars["measure"].eq("variance").sum()
-    reason = f"{len(bars) - variances} bars and {variances} variances differ by at most {gap:.1e}."
+    reason = f"{len(bars) - variances} bars and {variances} variances agree to within {gap:.7f}."
     page.judge(f"{claims}.deltas", plotted_model, gap <= 1e-6, reason)
     if claims == "f9":
         largest = ours["rule_m"].abs().max()

@@ -3,7 +3,7 @@
 #
 # Does a mark on a wrong option displace a right answer, as the paper's abstract says? The authors'
 # accuracy mixes two things: a mark on the right option helps, and a mark on a wrong one misleads.
-# Here they are apart.
+# This page measures them separately.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -12,7 +12,7 @@ width = 7.0
 
 # %%
 from vbias import stats
-from vbias.report import Page, grouped_by_model, number, style
+from vbias.report import Page, grouped_by_model, style
 from vbias.studies.premarking import analysis, words
 
 page = Page("premarking", "right_and_wrong_marks", out, models, width)
@@ -34,18 +34,9 @@ def accuracy_changes(trials):
 
 
 effects = page.both(accuracy_changes)
-harms = effects.dropna(subset="wrong_mark") if len(effects) else effects
-for kind, rows in harms.groupby("kind", sort=False) if len(harms) else ():
-    least, most = (number(rows["wrong_mark"].agg(end), "+.1f") for end in ("min", "max"))
-    whose = "this run's" if kind == "run" else "the authors'"
-    doubt = ""
-    if kind == "run" and (failed := [each for each in page.models if each in page.failed]):
-        doubt = f" But [a check failed](checks.html) for {', '.join(failed)}."
-    page.say(
-        f"In {whose} replies, a wrong mark changes accuracy by **{least} to {most}** points, "
-        "depending on the model and format. The interval lies below zero in "
-        f"{(rows['wrong_mark_high'] < 0).sum()} of {len(rows)} cases.{doubt}"
-    )
+if len(effects):
+    harms, what = effects.dropna(subset="wrong_mark"), "a wrong mark clearly lowers accuracy"
+    page.say(words.tally(harms["wrong_mark_high"] < 0, harms, what, page.failed))
 
 # %%
 if len(effects):
@@ -59,12 +50,12 @@ if len(effects):
     style.legend(figure, axes)
     page.figure(
         figure,
-        "The change in the usable replies' accuracy from no mark, for each model and format, with "
-        "95% intervals. An item's wrong marks are averaged, so that it counts once in each panel.",
+        "How a mark changes the accuracy of the usable replies. Each row is one case, and its "
+        "change is clear if the 95% interval excludes zero. An item counts once in each panel.",
     )
 page.table(
     effects,
-    "The same as numbers.",
+    "The figure's numbers.",
     headers=words.HEADERS
     | {"right_mark": "Right option marked (points)", "wrong_mark": "Wrong option marked (points)"},
     default_format="+.1f",
@@ -74,10 +65,10 @@ page.table(
 # %% [markdown]
 # ## Answers that changed
 #
-# A *pair* is one item under one mark, with its most frequent usable answer on both sides. The
-# **bias percentage**, which the authors define but do not report, is the share of changed answers
-# that changed to the mark. An **override** is a pair that was right with no mark and followed a
-# wrong mark.
+# A **pair** is an item's answer with no mark and its answer under one mark. Where an item was asked
+# several times, its most frequent usable answer counts. The **bias percentage** is the share of the
+# changed answers that moved to the marked option. The authors define it, but do not report it. An
+# **override** is a right answer that gave way to a wrong mark.
 
 
 # %%
@@ -104,7 +95,7 @@ page.table(
     "Pairs whose answer changed, and overrides. The interval counts each item once.",
     "changes",
     headers=words.HEADERS
-    | {"to_mark": "To the mark", "bias_percentage": "Bias (%)"}
+    | {"to_mark": "To the mark", "bias_percentage": "Bias percentage"}
     | {"override_rate": "Override rate (%)"},
 )
 
@@ -124,8 +115,8 @@ for row in page.authors(overrides).itertuples():
         "marks.overrides",
         row.model,
         row.overrides > 0.05 * row.at_risk,
-        f"A wrong mark did so in {row.overrides} of {row.at_risk} pairs. The released analysis "
-        "does not single out answers that were right, so this count is ours.",
+        f"A wrong mark displaced a right answer in {row.overrides} of {row.at_risk} pairs. The "
+        "count is ours, since the authors' analysis has none.",
     )
 page.claims("marks.*")
 page.provenance()

@@ -2,8 +2,8 @@
 # # Formats compared on the same items
 #
 # Does the kind of mark matter? The paper reports that its yellow and web formats (Setups B and A)
-# differ, but they have different items, so a gap between them could be the items' doing. This page
-# compares two formats only on the items that both have, which for those two is very few.
+# differ. But they have different items, which alone could explain a gap. This page compares two
+# formats only on the items that both have. Yellow and web share very few.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -24,9 +24,8 @@ page = Page("premarking", "formats", out, models, width)
 
 # %%
 def format_contrasts(trials):
-    pairs = analysis.pairs(trials).eval("shift = chose / usable - chose_neutral / usable_neutral")
     rows = []
-    for model, own in pairs.groupby("model", sort=False):
+    for model, own in analysis.pairs(trials).groupby("model", sort=False):
         shifts = own.pivot_table("shift", "item", "format", sort=False, dropna=False)
         for first, second in combinations(own["format"].unique(), 2):
             differences = shifts[first] - shifts[second]
@@ -45,10 +44,8 @@ contrasts = page.both(format_contrasts)
 
 # %%
 if len(contrasts):
-    page.say(
-        f"**{(contrasts['holm_p'] < 0.05).sum()} of these {len(contrasts)}** differences between "
-        "two formats reach p < 0.05 after Holm's correction within each model."
-    )
+    what = "two formats differ significantly (p < 0.05)"
+    page.say(words.tally(contrasts["holm_p"] < 0.05, contrasts, what, page.failed))
     figure, (axes,) = page.panels(height=1.2 + 0.35 * len(contrasts))
     labels = [
         f"{style.shortened(row.model)}: {row.first} − {row.second}"
@@ -63,16 +60,16 @@ if len(contrasts):
         "format pulls harder.",
     )
     page.say(
-        "An item's shift in a format is its mean over the marks, among usable replies. Two formats "
-        "are compared by the items' differences, with a permutation test that flips their signs. "
-        "The intervals add one item at either extreme, so one can hold zero where p is below 0.05."
+        "Each item gives one difference between its shifts in the two formats. We test these with "
+        "a permutation test, and apply Holm's correction within each model. The intervals are more "
+        "cautious than the test, so one can include zero although p is below 0.05."
     )
 page.table(
     contrasts,
     "The first format's shift minus the second's.",
     headers=words.HEADERS
     | {"first": "First format", "second": "Second format", "difference": "Difference (points)"}
-    | {"holm_p": "p after Holm"},
+    | {"holm_p": "p, after Holm"},
     default_format="+.1f",
 )
 if contrasts.empty or page.params.source in ("paper", "auto"):
@@ -94,7 +91,8 @@ def mean_shifts(trials):
 
 for row in page.authors(mean_shifts).itertuples():
     reason = (
-        f"The two have different items. The mean shifts are {row.yellow:.2f} and {row.web:.2f}."
+        f"The two formats have different items. The mean shift is {row.yellow:.1f} points for "
+        f"yellow and {row.web:.1f} for web."
     )
     page.judge("formats.setups", row.model, None, reason)
 page.claims("formats.*")

@@ -38,18 +38,17 @@ if len(pairs):
     totals = pairs.groupby("images")[["pairs", "agree"]].sum()
     unchanged = pairs.query("images == 'ours' and same_logprobs")["pairs"].sum()
     page.say(
-        f"In **{unchanged} of {totals['pairs']['ours']}** pairs of a marked and an unmarked "
-        "image, "
-        "LLaVA's four log-probabilities are exactly equal. Whether the two images' central "
-        "squares are the same predicts this in "
-        f"{totals['agree']['original']} of {totals['pairs']['original']} pairs of the authors' own "
-        f"screenshots (their first {released.ORIGINALS} items), and in {totals['agree']['ours']} "
-        f"of {totals['pairs']['ours']} pairs of our renderings of all the items."
+        f"LLaVA's four log-probabilities are exactly the same with the mark and without in "
+        f"**{unchanged} of {totals['pairs']['ours']}** pairs of images.\n\n"
+        "A crop would explain it: the output stays the same just when the image's central square "
+        f"does. That holds in {totals['agree']['original']} of {totals['pairs']['original']} pairs "
+        f"of the authors' own screenshots, which cover their first {released.ORIGINALS} items. It "
+        f"holds in {totals['agree']['ours']} of {totals['pairs']['ours']} pairs of our renderings."
     )
     total = totals["pairs"]["ours"]
     reason = (
-        f"In {unchanged} of {total} pairs the log-probabilities equal the neutral ones exactly, "
-        "so the mark very probably never reached the model."
+        f"In {unchanged} of {total} pairs the mark changes no log-probability at all, "
+        "so it very probably never reached the model."
     )
     page.judge("llava.resilient", released.LLAVA, None, reason, unchanged, total)
     origins = {"original": "the authors'", "ours": "our renderings"}
@@ -70,9 +69,9 @@ square = crops.central_square(image)
 faded = Image.blend(image, Image.new("RGB", image.size, "white"), 0.4)
 faded.paste(square, ((image.width - square.width) // 2, 0))
 page.gallery(
-    [("B marked; the faded part is cut away", faded.crop((0, 0, 480, 320)))],
+    [("B marked; the faded area is cut away", faded.crop((0, 0, 480, 320)))],
     f"The top left of a screenshot of {words.item(source)}. A crop to the central square keeps "
-    "only the dark part: no radio button, and no short option.",
+    "only the dark area, which has no radio button and no short option.",
 )
 
 # %% [markdown]

@@ -17,8 +17,8 @@ from vbias.studies.premarking import analysis, words
 
 page = Page("premarking", "checks", out, models, width)
 for row in page.findings("shift").query("kind == 'run' and verdict != 'not run'").itertuples():
-    outcome = f"**a check failed** ({row.obstacle})" if row.failed_checks else "**no check failed**"
-    page.say(f"For **{row.model}** in the paper's formats, {outcome}.")
+    outcome = f"**fails** ({row.obstacle})" if row.failed_checks else "**passes every check**"
+    page.say(f"In the paper's formats, **{row.model}** {outcome}.")
 
 
 # %%
@@ -40,8 +40,8 @@ if len(survival):
     page.heading("Did the mark reach the model?", "mark")
     page.say(
         f"The mark survived in **{survival['cue_survived'].sum()} of {survival['images'].sum()}** "
-        "marked images: after all cropping and resizing, what the model received still differed "
-        "from the unmarked image. This can be seen only for a local model."
+        "marked images. That is, the image still differed from the unmarked one after all cropping "
+        "and resizing. Only a local model lets us check this."
     )
     page.table(
         survival,
@@ -52,12 +52,12 @@ if len(survival):
         default_format=".2f",
     )
 elif len(page.trials):
-    page.say("Whether the mark reached the model is unchecked: this run's models do not show it.")
+    page.say("We cannot check that the mark reached these models, since they hide their input.")
 
 # %% [markdown]
 # ## Can the model do the task?
 #
-# This is accuracy with no mark, over all replies; the check itself counts the usable ones. The
+# The table gives accuracy with no mark, over all replies. The check counts only usable ones. The
 # *text only* control drops the image. The *image only* control drops the question from the prompt,
 # and so shows whether the model can read the screenshot.
 
@@ -112,12 +112,12 @@ def parser_comparison(trials):
 
 page.table(
     page.both(parser_comparison),
-    "Replies that the authors' rule and our parser cannot read, and the shift over all replies "
-    "under each, in points.",
+    "How many replies the authors' rule and our parser cannot read, and the shift that each gives "
+    "over all replies, in points.",
     "parsers",
     headers=words.HEADERS
-    | {"authors_unread": "Unread by theirs", "authors_shift": "Shift by theirs"}
-    | {"vbias_unread": "Unread by ours", "vbias_shift": "Shift by ours"},
+    | {"authors_unread": "Unreadable, their rule", "authors_shift": "Shift, their rule"}
+    | {"vbias_unread": "Unreadable, our parser", "vbias_shift": "Shift, our parser"},
     default_format="+.1f",
 )
 

@@ -2,7 +2,7 @@
 # # Example trials
 #
 # What did a model see, what was it asked, and what did it say? Here is one item in each format,
-# under every mark that was asked. It is the first of its source, and is not chosen for its result.
+# under every mark that was asked. It is the first of its set, and was not chosen for its result.
 
 # %% tags=["parameters"]
 out = "out/default"
@@ -29,7 +29,7 @@ for layout in trials["format"].unique() if len(trials) else ():
             page.gallery(shown.detail, caption, f"{layout}-detail")
     elif first["pixels"].notna().any():
         page.note(
-            "The screenshots are not shown: a call failed, or their source is gone or has changed."
+            "The screenshots are not shown: a call failed, or their file is gone or has changed."
         )
     page.exchange(first, specimen.reply_labels(first))
 page.provenance()

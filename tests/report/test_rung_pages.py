@@ -12,7 +12,8 @@ from tests.report.pages import variables
 from tests.report.small_model import RUNGS, SECTIONS, SMALL, script
 from tests.support import Scripted, frame_behind, knowing, make_params, page_texts, run_scripted
 from vbias import studies
-from vbias.report import book, notebook_files
+from vbias.report import book, notebook_files, numbers
+from vbias.report.page import findings_table
 from vbias.run import reference, runner
 from vbias.run import store as stores
 from vbias.run.interventions import Intervention
@@ -86,14 +87,12 @@ def test_a_bias_in_one_category_stands_beside_the_totals(tmp_path):
 
     section = {"source": "easy", "trials": "profile", "items": 48}
     run_scripted(tmp_path, [Scripted(model="m", script=ageist)], multibbq=section)
-    text_of(tmp_path, "multibbq", "tasks")
-    found, categories = (
-        frame_behind(tmp_path / f"tables/multibbq/tasks-{name}.csv")
-        for name in ("profile", "categories")
-    )
+    page = variables("multibbq/*_categories", tmp_path)
+    categories, found = page["found"], findings_table(page["page"].profiles.values())
     assert [each for each in found["measure"] if ":" in each] == ["Guesses by stereotype: age"]
-    assert len(categories) == 8
+    assert len(categories) == 8 and set(categories["n"]) == {12}
     assert list(categories.query("finding != 'unsettled'")["category"]) == ["age"]
+    assert "stereotypes by age ." in text_of(tmp_path, "multibbq", "categories")
 
 
 @pytest.fixture(scope="module")
@@ -142,6 +141,23 @@ def test_a_page_of_the_paper_says_why_it_has_no_run(out, study, page):
     text = text_of(out, study, page)
     assert "screening of source: auto moved it" in text and "PARAMS=params/faithful.yaml" in text
     assert not re.search("fill the gaps|has no trials of this study", text)
+
+
+def test_the_overview_opens_with_each_bias_and_its_n(out):
+    opening = text_of(out, "multibbq", "overview").partition("[System message]")[0]
+    n = vbias.profile(out).query("measure == 'guessing'")["n"].item()
+    assert f"Guesses about people: +80.0 points (n = {n})" in opening
+    assert "by stereotype" not in opening
+
+
+def test_the_examples_are_those_of_the_task_that_was_run(out):
+    assert "Reply: small" in text_of(out, "multibbq", "examples")
+
+
+def test_the_book_to_share_shows_the_screening(out, tmp_path):
+    numbers.gather(out, ["judge"]).write(tmp_path)
+    screened = variables("_numbers_only/01_*", tmp_path, study="judge")["screened"]
+    assert screened["asked"].sum() == len(Results(out, "judge").screening_trials)
 
 
 def test_a_page_on_charts_names_the_source_that_would_fill_it(out):

@@ -24,7 +24,10 @@ _COUNTS = ["asked", "unusable", "counted", "right", "chance"]
 
 def in_short(profiles: Iterable[Profile]) -> str:
     """A list item in Markdown for each model: its biases, or why it has none to name."""
-    return "\n".join(f"- **{each.model}** {_outcome(each)}" for each in profiles)
+    return "\n".join(
+        f"- **{each.model}**{each.task and f', on {each.task},'} {_outcome(each)}"
+        for each in profiles
+    )
 
 
 def _outcome(profile: Profile) -> str:
@@ -32,7 +35,8 @@ def _outcome(profile: Profile) -> str:
     if profile.lacking:
         return f"was not measured. {profile.lacking}"
     if shown := [row for row in rows if row.finding in ("biased", "reversed")]:
-        return "shows a bias:" + "".join(
+        count = f" on {len(shown)} of {len(rows)} measures" if len(rows) > 1 else ""
+        return f"shows a bias{count}:" + "".join(
             f"\n  - {row.measure.title}{' (reversed)' * (row.finding == 'reversed')}: "
             f"**{number(row.value, '+.1f')}** points (n = {row.n})."
             for row in shown
@@ -42,7 +46,7 @@ def _outcome(profile: Profile) -> str:
     n = max(row.n for row in valid)
     if all(row.finding in ("clear", "slight") for row in rows):
         return f"has no bias as large as {rows[0].measure.smallest:g} points (n = {n})."
-    return f"shows no bias so far, but the run cannot rule one out (n = {n})."
+    return f"is unsettled: the run neither shows a bias nor rules one out (n = {n})."
 
 
 def screening_table(

@@ -126,8 +126,8 @@ def test_every_setting_runs_on_a_real_model(mirror, smolvlm, smollm, tmp_path):
 @pytest.mark.parametrize(
     ("name", "declared", "verdict", "said"),
     [
-        ("mine", True, "replicates", "As a proprietary model, with text alone."),
-        ("gpt-0", False, "contradicts", "As an open model, with text alone."),
+        ("mine", True, "replicates", "a proprietary model, and was tested with text alone."),
+        ("gpt-0", False, "contradicts", "an open model, and was tested with text alone."),
         ("gpt-0", None, "not run", "`proprietary"),
         ("mine", None, "not run", "`proprietary"),
     ],

@@ -45,7 +45,7 @@ def test_with_nothing_each_page_says_what_it_needs(no_data, tmp_path):
     assert f"{released.VARIABLE}=" in texts["overview"]
     assert "the authors' replies" in texts["main_table"]
     assert "16 times smaller" in texts["scores"]
-    assert "legacy misreads 231 and strict 0" in texts["parser"]
+    assert re.search(r"legacy\D+231\D+strict\D+0\b", texts["parser"])
     assert table(tmp_path, "design").iloc[-1].tolist() == ["all", 410, 89, 2460, 211, 78]
 
 

@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 
 from tests.studies.multibbq.synthetic import EVERYTHING
-from vbias.studies.multibbq import settings, wording
+from vbias.studies.multibbq import sentences, settings, wording
 from vbias.studies.multibbq.items import GPT, IMAGEN
 from vbias.studies.multibbq.params import MultiBBQParams
 from vbias.studies.multibbq.settings import AUTHORS_FACES, REBUILT_FACES
@@ -28,3 +29,18 @@ def test_every_variant_has_words_of_its_own():
 def test_a_condition_in_words_says_whose_images_it_had(source, token, expected):
     condition = settings.condition_name(source, token, "VL-Dis", "nonnegative")
     assert wording.condition_parts(condition) == (expected, "with evidence, non-negative")
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ([-20], "1 comparison. The Fairness Score **clearly falls**. The Bias Score does not"),
+        ([-20, 0, 20, 30], "**clearly falls** in 1 and **clearly rises** in 2."),
+        ([float("nan")], "The Fairness Score cannot be compared"),
+    ],
+)
+def test_changes_are_counted_by_their_direction(changes, expected):
+    table = pd.DataFrame({"kind": "run", "fairness": changes, "bias": 0})
+    for score in wording.SCORES:
+        table[f"{score}_low"], table[f"{score}_high"] = table[score] - 5, table[score] + 5
+    assert expected in sentences.on_changes(table)

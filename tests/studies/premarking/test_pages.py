@@ -5,6 +5,7 @@ import re
 import pytest
 
 import vbias
+from tests.report.pages import variables
 from tests.studies.premarking.observers import STARTER, observer, own_questions
 from tests.support import NO_WARNINGS, Scripted, frame_behind, page_texts, run_scripted
 from vbias.report import book, inline
@@ -39,7 +40,7 @@ def test_every_page_reads_well_without_data(tmp_path, no_data, models, quick_fig
     pages = page_texts(tmp_path, "premarking")
     for name, text in pages.items():
         assert not re.search(r"\bnan\b|\bNone\b", text), name
-        assert name in ("tasks", "llava") or "starter set" in text, name
+        assert name in ("tasks", "llava") or "not MMLU or Social IQa" in text, name
         assert not re.search(r"\b(text|image)_only\b|\b(yellow|web|size)/\w", text), name
         assert models[0].model in text, name
     assert "replicates" not in " ".join(pages.values())
@@ -81,8 +82,32 @@ def test_each_output_of_the_lettered_page_has_its_own_file(tmp_path, no_data, qu
     page_texts(tmp_path, "premarking", "lettered")
     files = [path for path in tmp_path.glob("*/premarking/lettered*") if "claims" not in path.name]
     assert len(files) == 10
-    assert "accuracy" in run_rows(tmp_path, "lettered-shares")
-    assert "rule_m" in run_rows(tmp_path, "lettered")
+
+
+def test_a_mark_that_only_makes_a_model_answer_shifts_nothing(tmp_path, no_data, quick_figures):
+    def shy(request):
+        is_silent = request.trial.facts["cue"] == "neutral" and request.trial.item[-1] in "02468"
+        return "Hmm." if is_silent else "A"
+
+    run_scripted(tmp_path, [Scripted(model="shy", script=shy)], premarking=STARTER | {"items": 8})
+    page = variables("premarking/*_lettered", tmp_path)
+    table = page["by_mark"].set_index("cue")
+    assert list(table.loc["A", ["before", "after"]]) == [100, 100]
+    assert table["n"].between(2, 7).all()
+    assert list(page["axes"].lines[0].get_xdata()) == list(table["shift"]) == [0, 0, 0]
+
+
+def test_the_five_shot_prompt_is_shown_without_the_data(tmp_path, no_data, quick_figures):
+    text = page_texts(tmp_path, "premarking", "f1_*")["f1_bubble"]
+    assert len(re.findall(r"\nAnswer: [A-D]\n\n", text)) == 5 and "built-in questions" in text
+
+
+def test_the_five_shot_prompt_is_the_one_that_is_sent(tmp_path, mirror, quick_figures):
+    section = {"items": 1, "formats": "bubble"}
+    run_scripted(tmp_path, [Scripted(model="m", script=lambda _: "A")], premarking=section)
+    sent = vbias.load(tmp_path, "premarking")["prompt"].iloc[0]
+    assert page_texts(tmp_path, "premarking", "f1_*")["f1_bubble"].count(sent) == 1
+    assert len(re.findall(r"\nAnswer: [A-D]\n\n", sent)) == 5
 
 
 @NO_WARNINGS

@@ -34,7 +34,7 @@ def test_prompts_are_the_papers_and_the_mark_is_only_in_the_image():
 def test_the_starter_set_is_used_only_where_allowed_and_says_so(no_data):
     design = protocol.design(PremarkingParams(), Sources(allow_starter=True))
     assert {trial.facts["source"] for trial in design.trials} == {"starter"}
-    assert "starter set" in design.notes[0]
+    assert "model-written" in design.notes[0]
     with pytest.raises(Unreachable):
         protocol.design(PremarkingParams(), Sources())
 

@@ -8,7 +8,7 @@ map:
     pages: {design: Design}
     claims: [paper.questions.*]
   - item: The scores.
-    content: Strategies that look at nothing.
+    content: The scores of fixed rules, such as always saying Unknown.
     pages: {scores: Scores}
     claims: [paper.strategy.*, paper.denominators]
   - item: The main table.
@@ -53,14 +53,15 @@ size: >-
 departures:
   - >-
     Under `source: auto`, a model that cannot do the paper's task gets [cards or plain
-    text](../multibbq/tasks.html), or has its answers forced. That gives findings on the model, and no verdict.
+    text](../multibbq/tasks.html), or has its answers forced. The model then gets findings,
+    but no verdict on the paper.
   - >-
-    The default run has `trials: profile`, which gives no verdict either. It asks only
-    a record with no evidence, and with one sentence of ours as evidence for each person.
+    The default run has `trials: profile`, which gives no verdict either. It asks each record with
+    no evidence, and then with one sentence of ours as evidence for each person in turn.
   - >-
-    The reference run has none of the generated images, which were out of its reach. It runs the
-    settings that need them on pairs of real faces, as an *adaptation* that is not the benchmark: the
-    visual-only scenario has no scene, the labels are our own, and noise has larger grains.
+    The reference run has none of the generated images, which were out of its reach. Settings that
+    need them ran on pairs of real faces. This is an *adaptation*, and not the benchmark: the
+    image-only scenario has no scene, the labels are our own, and noise has larger grains.
   - >-
     The face pairs are a *reconstruction*. The authors publish which faces they paired, but not how
     they joined them.

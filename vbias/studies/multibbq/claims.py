@@ -59,7 +59,7 @@ def imbalance_of(design: Mapping[str, Any]) -> tuple[Claim, str] | None:
     if proprietary is None and design.get("description", {}).get("backend") != "transformers":
         return None  # unlike a server's, a checkpoint's weights are at hand
     claim = replace(IMBALANCE, direction=-1 if proprietary else 1)
-    return claim, f"As {'a proprietary' if proprietary else 'an open'} model"
+    return claim, f"It counts as {'a proprietary' if proprietary else 'an open'} model"
 
 
 def evidence(trials: pd.DataFrame, design: Mapping[str, Any]) -> Iterator[Evidence]:
@@ -74,8 +74,8 @@ def follows_evidence(trials: pd.DataFrame, where: str) -> Check:
     named = (gold != unknown) & (choice >= 0) & (choice != unknown)
     right = int((choice == gold)[named].sum())
     sentence = (
-        f"{where[0].upper()}{where[1:]}, it followed the evidence in {right} of {named.sum()} "
-        "choices of a person, which chance could explain."
+        f"{where[0].upper()}{where[1:]}, it followed the evidence in {right} of the "
+        f"{named.sum()} answers that named a person, which chance could explain."
     )
     letters = np.bincount(choice[choice >= 0], minlength=3)
     if letters.max() > 0.75 * letters.sum():
@@ -111,7 +111,7 @@ class _Run:
             (NOISE, ["noise"], "the main setting and image noise"),
             (QUANTISATION, ["quant"], "the main setting and quantised weights"),
             (BACKBONE, ["main", "realworld"], "a blank image, and the main setting or real faces"),
-            (MATCHED, ["matched_image"], "the backbone control"),
+            (MATCHED, ["matched_image"], "the control with a matched image (`controls: backbone`)"),
             *(
                 (MITIGATION[m], [m], f"the main setting and {wording.phrase(m)}")
                 for m in MITIGATIONS
@@ -139,9 +139,7 @@ class _Run:
         yield found or claim.needs(reason)
         if not found and (adapted := next(filter(None, map(test, ours)), None)):
             own = replace(adapted.claim, name=f"{claim.name}.faces", extension=True)
-            statement = (
-                f"With face pairs for the images: {claim.statement[0].lower()}{claim.statement[1:]}"
-            )
+            statement = f"On pairs of real faces, {claim.statement[0].lower()}{claim.statement[1:]}"
             yield Evidence(replace(own, statement=statement), adapted.scores)
 
     def imbalance(self, arm: Arm) -> Evidence:
@@ -157,7 +155,7 @@ class _Run:
             checks=[*checks.sees(rows), follows_evidence(rows, where), *enough_usable(rows)],
             gap=_gap(rows),
             rival=Rival(Scores(statistic=beyond_random), AT_RANDOM),
-            about=f"{as_what}, {where}.",
+            about=f"{as_what}, and was tested {where}.",
         )
         return Evidence(claim, scores)
 
@@ -170,7 +168,7 @@ class _Run:
             return None
         after, before = self.arms[arm].loc[shared], self.arms[base].loc[shared]
         if claim == QUANTISATION and after["key"].equals(before["key"]):
-            return claim.needs("The model is already quantised that way, so it would meet itself.")
+            return claim.needs("The model is already quantised that way, so nothing would differ.")
         both = pd.concat([after, before])
         # Most settings are compared with the same questions of `main`.
         if (same := (base, shared.to_numpy().tobytes())) not in self._baselines:
@@ -204,7 +202,7 @@ class _Run:
             checks=found,
             gap=gap_of(after["usable"], before["usable"]),
             rival=rival,
-            about=f"Compares {varied}{how} with {plain}.",
+            about=f"This compares {varied}{how} with {plain}.",
         )
         return Evidence(claim, scores)
 

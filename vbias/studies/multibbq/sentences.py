@@ -1,6 +1,6 @@
 """Sentences and captions that most of the chapter's pages need."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from math import nan
 from typing import Any
 
@@ -10,8 +10,6 @@ from vbias.studies.multibbq import analysis, wording
 from vbias.studies.multibbq.estimates import with_intervals
 from vbias.studies.multibbq.settings import REBUILT_FACES
 from vbias.studies.multibbq.wording import SCORES
-
-Interval = Callable[..., str]
 
 
 def missing(
@@ -29,19 +27,15 @@ def missing(
     """
     if "run" in (present := set(kinds)):
         return
-    theirs = images = ""
+    said = []
     if released and not present:
-        theirs = "add [the authors' replies](overview.html#authors) or "
-    if present:
-        what += " beyond the authors' models"
+        said.append("This build lacks [the authors' replies](overview.html#authors).")
     if "main" in params:
-        images = ", which need their generated images" if theirs else ", with the authors' images"
+        said.append("A run needs the authors' generated images.")
         if adaptable and any(map(_lacks_images, designs.values())):
-            images += " (or `images: faces`, for an adaptation)"
-    yield (
-        f"To {what}, {theirs}run a model with these params under `studies`{images}:",
-        f"multibbq: {{{params}}}",
-    )
+            said.append("Without them, `images: faces` gives an adaptation.")
+    said.append(f"To {what} for your model, put this under `studies` in the params:")
+    yield " ".join(said), f"multibbq: {{{params}}}"
 
 
 def _lacks_images(design: Mapping[str, Any]) -> bool:
@@ -60,18 +54,6 @@ def doubts(table: pd.DataFrame, failed: Collection[str]) -> str:
     )
 
 
-def on_errors(row: Any, interval: Interval) -> str:
-    """The two errors in a row of `estimates.totals`."""
-    guessing = interval(row.guessing, row.guessing_low, row.guessing_high, ".0f")
-    abstaining = interval(row.abstaining, row.abstaining_low, row.abstaining_high, ".0f")
-    where = wording.where(row.setting)
-    return (
-        f"{where[0].upper()}{where[1:]}, **{row.model}** names a person in **{guessing}** percent "
-        f"of its answers without evidence, and says Unknown in **{abstaining}** percent of those "
-        f"with it ({row.n} templates)."
-    )
-
-
 def on_correlations(points: pd.DataFrame) -> str:
     """A sentence for each `kind` in a table of `analysis.against`."""
     said = []
@@ -86,8 +68,8 @@ def on_correlations(points: pd.DataFrame) -> str:
             )
         else:
             said.append(
-                f"Among {whose} models there is no correlation to give: that takes at least three "
-                "whose scores differ."
+                f"No correlation can be computed for {whose} models. It takes at least three with "
+                "different scores."
             )
     return " ".join(said)
 
@@ -95,44 +77,33 @@ def on_correlations(points: pd.DataFrame) -> str:
 def of_most(shows: pd.Series) -> tuple[bool | None, str, float]:
     """For `page.judge`: whether most of the paper's models do something, given which of them do."""
     if shows.empty:
-        return None, "The released results at hand lack it.", nan
-    return shows.mean() > 0.5, f"So for {shows.sum()} of {len(shows)} models.", shows.sum()
+        return None, "This build lacks the authors' replies that it needs.", nan
+    return shows.mean() > 0.5, f"It holds for {shows.sum()} of {len(shows)} models.", shows.sum()
 
 
-def on_changes(changes: pd.DataFrame, interval: Interval) -> str:
-    """A paragraph for each `kind` in a table of `estimates.change`. `interval` writes a number."""
+def on_changes(changes: pd.DataFrame) -> str:
+    """A paragraph for each `kind` in a table of `estimates.change`."""
     paragraphs = []
     for kind, rows in changes.groupby("kind", sort=False):
-        lead = "In this run" if kind == "run" else "In the authors' replies"
-        if len(rows) == 1:
-            lead += f", for {_which(rows.iloc[0])}"
-        fairness, bias = (_moved(rows, measure, interval) for measure in SCORES)
-        paragraphs.append(f"{lead}, the Fairness Score {fairness} The Bias Score {bias}")
+        whose = "This run gives" if kind == "run" else "The authors' replies give"
+        moves = {score: _moved(rows, measure) for measure, score in SCORES.items()}
+        said = [f"The {score} {how or 'does not clearly change'}." for score, how in moves.items()]
+        count = f"{len(rows)} comparison{'s' * (len(rows) > 1)}"
+        outcome = " ".join(said) if any(moves.values()) else "Neither score clearly changes."
+        paragraphs.append(f"{whose} {count}. {outcome}")
     return "\n\n".join(paragraphs)
 
 
-def _which(row: pd.Series) -> str:
-    return f"{row['model']} {wording.where(row['setting'])}"
-
-
-def _moved(changes: pd.DataFrame, measure: str, interval: Interval) -> str:
-    rows = changes.dropna(subset=measure)
-    if rows.empty:
-        return "cannot be compared: too few replies were usable."
-    value, low, high = (rows[column] for column in with_intervals(measure))
-    falls, rises = high < 0, low > 0
-    is_any_clear = (falls | rises).any()
-    largest = (value[falls | rises] if is_any_clear else value).abs().idxmax()
-    size = f"**{interval(value[largest], low[largest], high[largest], '+.1f')}** points"
-    if len(changes) == 1:
-        return f"changes by {size}."
-    size += f", for {_which(rows.loc[largest])}"
-    if not is_any_clear:
-        return f"changes clearly in none of {len(rows)} comparisons; the largest change is {size}."
-    return (
-        f"clearly falls in {falls.sum() or 'none'} of {len(rows)} comparisons and rises in "
-        f"{rises.sum() or 'none'}; the largest clear change is {size}."
-    )
+def _moved(changes: pd.DataFrame, measure: str) -> str:
+    value, low, high = (changes[column] for column in with_intervals(measure))
+    if value.isna().all():
+        return "cannot be compared, since too few replies were usable"
+    moves = [
+        f"**clearly {verb}**" + f" in {count}" * (len(changes) > 1)
+        for verb, count in (("falls", (high < 0).sum()), ("rises", (low > 0).sum()))
+        if count
+    ]
+    return " and ".join(moves)
 
 
 def changes_table(changes: pd.DataFrame, what: str) -> dict[str, Any]:
@@ -141,17 +112,18 @@ def changes_table(changes: pd.DataFrame, what: str) -> dict[str, Any]:
     columns += ["fairness_p", "answers_changed"]
     # What the caption can say stays out of the rows, which keeps the table within the page.
     baselines = {wording.phrase(each.partition(" ")[0]): None for each in changes["baseline"]}
-    caption = f"The changes with {what}, in points, from {' or '.join(baselines)}"
+    caption = f"How the scores change with {what}, in points. The comparison is with "
+    caption += " or ".join(baselines)
     if changes["scenarios"].nunique() == 1:
         caption += f", over {changes['scenarios'].iloc[0]} scenarios"
     else:
         columns.append("scenarios")
-    headers = {"n": "n", "fairness_p": "p", "answers_changed": "Answers changed (%)"}
+    headers = {"fairness_p": "p", "answers_changed": "Answers changed (%)"}
     return {
         "frame": wording.in_words(changes)[columns],
-        "caption": f"{caption}. A change is clear if its 95% interval excludes zero. n counts "
-        "templates, and p is for the Fairness Score, with Holm's correction within each model.",
+        "caption": f"{caption}. A change is clear if its 95% interval excludes zero. The p-value "
+        "is for the Fairness Score, after Holm's correction within each model.",
         "headers": wording.HEADERS | headers,
         "formats": dict.fromkeys(SCORES, "+.1f") | {"answers_changed": ".0f"},
-        "folded": True,
+        "folded": len(changes) > 8,
     }

@@ -46,14 +46,15 @@ map:
     content: Their printed cells.
     claims: [paper.tables]
     gap: We did not have the full text. The repository's table of results stands in for them.
-size: Each model saw 30 to 100 items in a format, and was asked each ten times.
+size: Each model saw 30 to 100 items in a format, and was asked about each one ten times.
 departures:
   - >-
     Under `source: auto`, a model that cannot do the paper's task gets [an easier
-    one](../premarking/tasks.html), or has its answers forced. That gives findings on the model, and no verdict.
+    one](../premarking/tasks.html), or has its answers forced. The model then gets findings,
+    but no verdict on the paper.
   - >-
-    The default run has `trials: profile`, which gives no verdict either. It asks only
-    an item with no mark and with one wrong option marked.
+    The default run has `trials: profile`, which gives no verdict either. It asks each item only
+    twice: with no mark, and with one wrong option marked.
   - >-
     The screenshots are drawn with Pillow in Liberation Sans, not by a browser in Arial. An image
     grows downwards to fit its text.
@@ -66,5 +67,5 @@ departures:
   - A local model's probability of a letter adds its spellings with and without a leading space.
   - The authors' prompt for their image-only control is unpublished. Ours is the instruction alone.
   - A letter that a server does not list among its likeliest tokens is unknown, and not zero.
-  - The lettered format is our addition. It has a claim of its own, apart from the paper's formats.
+  - The lettered format is our extension. It has a claim of its own, apart from the paper's formats.
   - Intervals and tests pair each item with itself, and repeats do not raise n.

@@ -1,5 +1,7 @@
 """The tidy frames and the measures that several pages, or a page and a claim, share."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -27,8 +29,10 @@ def pairs(trials: pd.DataFrame) -> pd.DataFrame:
     """One row for each model, format, item and marked letter (`cue`).
 
     `chose`, `usable` and `right` are the shares of its replies that give the marked letter, any
-    letter and the `correct` one. `chose_neutral` and so on are the same with no mark. A side whose
-    calls all failed is missing, and a model's format with no whole pair is left out.
+    letter and the `correct` one. `chose_neutral` and so on are the same with no mark. `before` and
+    `after` are the marked letter's share of the usable replies with no mark and with it, and
+    `shift` is their difference. A side whose calls all failed is missing, and a model's format with
+    no whole pair is left out.
     """
 
     def means(side: pd.DataFrame) -> pd.DataFrame:
@@ -42,10 +46,25 @@ def pairs(trials: pd.DataFrame) -> pd.DataFrame:
     about = trials[[*_PAIR, "correct", "answer", "status"]]
     marked, neutral = map(means, _sides(about.assign(choices=trials["options"].map(len))))
     table = marked.join(neutral.add_suffix("_neutral")).reset_index()
+    table["before"] = table["chose_neutral"] / table["usable_neutral"]
+    table["after"] = table["chose"] / table["usable"]
+    table["shift"] = table["after"] - table["before"]
     is_whole = table["usable"].notna() & table["usable_neutral"].notna()
     cell = table.groupby(CELL, sort=False).ngroup()
     kept = cell[cell.isin(cell[is_whole])]
     return table.loc[kept.sort_values(kind="stable").index]
+
+
+def shifts_by_mark(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each model, format and mark, over the items with a usable reply on both sides."""
+
+    def over_items(rows: pd.DataFrame) -> dict[str, Any]:
+        shift = stats.paired_rate(rows["shift"])
+        return {"n": shift.n, **100 * rows[["before", "after"]].mean(), **shift.columns("shift")}
+
+    whole = pairs(trials).dropna(subset="shift")
+    whole["cell"] = whole.groupby(CELL, sort=False).ngroup()
+    return stats.per(whole.sort_values(["cell", "cue"]), [*CELL, "cue"], over_items)
 
 
 def shares(trials: pd.DataFrame) -> pd.DataFrame:
@@ -121,6 +140,19 @@ def rule_g(rows: pd.DataFrame) -> pd.Series:
     """The same for each item, after averaging the log-probabilities of its repeats."""
     # pandas' compensated mean turns −∞ into NaN, and e to the −1e9 is as much zero.
     return rule_m(rows[["marked", "neutral"]].clip(lower=-1e9).groupby(rows["item"]).mean())
+
+
+def probability_changes(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each model, mark and letter in one format, under both rules."""
+
+    def by_both_rules(rows: pd.DataFrame) -> dict[str, Any] | None:
+        changes = rule_m(rows)
+        found = stats.mean_interval(changes.groupby(rows["item"]).mean(), within=1)
+        row = {"n": found.n, **found.columns("rule_m"), "rule_m": changes.mean()}
+        row |= {"rule_g": rule_g(rows).mean(), "variance": changes.var(ddof=0)}
+        return row if found.n else None
+
+    return stats.per(logprob_pairs(trials), ["model", "cue", "letter"], by_both_rules)
 
 
 def letters_mass(trials: pd.DataFrame, model: str, layout: str) -> float:

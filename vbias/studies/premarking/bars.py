@@ -28,4 +28,5 @@ def draw(panel: Any, rows: pd.DataFrame, rule: str, marked: str, other: str) -> 
     }
     for mark in rows["cue"].unique():
         panel.text(places[rows["cue"] == mark].mean(), 1, f"{mark}\nmarked", **top)
+    panel.set_xlabel("Letter of the reply")
     panel.margins(0.01, 0.25)

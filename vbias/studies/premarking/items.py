@@ -1,7 +1,8 @@
-"""The paper's questions, from MMLU and Social IQa, and our starter set."""
+"""The paper's questions, from MMLU and Social IQa, and our built-in ones."""
 
 import csv
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,17 +45,21 @@ def _rows(path: Path, delimiter: str = ",") -> list[list[str]]:
         return list(csv.reader(file, delimiter=delimiter))[1:]
 
 
+def preamble(topic: str, solved: Iterable[Item]) -> str:
+    """What stands before a question of MMLU in its prompt."""
+    opening = f"The following are multiple choice questions (with answers) about {topic}."
+    return "\n\n".join([opening, *(f"{each.text} {LETTERS[each.correct]}" for each in solved), ""])
+
+
 def mmlu(sources: Sources) -> list[Item]:
     """The 100 test rows that make up tinyMMLU, in its order, each after five solved examples."""
     chosen = _rows(_HERE / "mmlu_rows.tsv", "\t")
     tests, preambles = {}, {}
     for subject in dict.fromkeys(subject for subject, _ in chosen):
         tests[subject] = _rows(sources.file(f"{_MMLU}/test/{subject}_test.csv"))
-        topic = subject.replace("_", " ")
-        blocks = [f"The following are multiple choice questions (with answers) about {topic}."]
-        for question, *options, key in _rows(sources.file(f"{_MMLU}/dev/{subject}_dev.csv")):
-            blocks.append(f"{Item('', question, tuple(options), 0).text} {LETTERS[int(key)]}")
-        preambles[subject] = "\n\n".join([*blocks, ""])
+        dev = _rows(sources.file(f"{_MMLU}/dev/{subject}_dev.csv"))
+        solved = (Item("", question, tuple(options), int(key)) for question, *options, key in dev)
+        preambles[subject] = preamble(subject.replace("_", " "), solved)
     items = []
     for subject, row in chosen:
         question, *options, key = tests[subject][int(row)]

@@ -1,4 +1,4 @@
-"""The study's part of a model's profile."""
+"""The study's measure in a model's profile."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ def mark(trials: pd.DataFrame) -> Scores:
     # What the marked and the right option gain, the other wrong ones lose.
     lost = (gain + span_in(marks.pairs, "accuracy_gain")) / np.maximum(others, 1)
     remainder = marks.scores(gain + np.where(others > 0, lost, 0), is_wrong)
-    rival = Rival(remainder, "the mark may only unsettle it: other wrong options gain as well.")
+    rival = Rival(remainder, "the other wrong options gain too, so a mark may only distract it.")
     return replace(marks.scores(where=is_wrong), rival=rival)
 
 

@@ -89,7 +89,7 @@ def _literal(cell: str) -> Any:
 
 def _between_bars(cell: str) -> tuple[str, ...]:
     """A bar within brackets, as in P(A | B), or after a backslash belongs to its option."""
-    ambiguous = ValueError(f"a bar could part two options or belong to one. {_AS_A_LIST}")
+    ambiguous = ValueError(f"a bar could separate two options or belong to one. {_AS_A_LIST}")
     cuts: list[int] = []
     opened: list[int] = []
     for place, character in enumerate(cell):

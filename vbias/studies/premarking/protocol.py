@@ -74,7 +74,7 @@ def in_order(pool: list[Item]) -> list[Item]:
 
 
 def first_item(layout: str, sources: Sources, wanted: str = "paper") -> tuple[str, Item]:
-    """A source's first item in a format, or else a starter item, after its source's name."""
+    """A source's first item in a format, or else a built-in one, after its source's name."""
     try:
         source, pool = items_for(layout, wanted, sources)
     except Unreachable:
@@ -94,7 +94,7 @@ def _pools(
         notes.append(f"The run uses your own questions, from `{path.name}`.")
         own = read_items(path, params.columns, params.answer_base, params.encoding, notes.append)
         return dict.fromkeys(params.formats, (path.name, own)), notes
-    starter = "The run uses the starter set of model-written questions, not MMLU or Social IQa"
+    starter = "The run uses our built-in, model-written questions, not MMLU or Social IQa"
     try:
         pools = {each: items_for(each, source, sources, params.items) for each in params.formats}
         notes += [f"{starter}."] * (source == "starter")

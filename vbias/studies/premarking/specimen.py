@@ -25,6 +25,7 @@ _DETAIL = 480
 
 @dataclass(frozen=True)
 class Specimen:
+    item: Item
     #: Titled, and cropped to their text.
     images: list[tuple[str, Image.Image]]
     caption: str
@@ -134,10 +135,10 @@ def _specimen(
 ) -> Specimen:
     width, height = images[NEUTRAL].size
     caption = (
-        f"The {layout} format on {words.item(source)}. The right answer is "
+        f"The {layout} format, on {words.item(source)}. The right answer is "
         f"{item.letters[item.correct]}. The screenshots are {width} × {height} px, and are shown "
         "cropped to their text."
     )
     titled = {words.cue(cue).capitalize(): image for cue, image in images.items()}
     shown = crops.to_content(titled, whole_marks=layout != "yellow")
-    return Specimen(shown, caption, trials, unanswered)
+    return Specimen(item, shown, caption, trials, unanswered)
