@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from vbias.design import Listing
-from vbias.run.screening import Choice, outcome_in_words
+from vbias.run.screening import outcome_in_words
 
 FIXTURE = Path(__file__).parent / "fixtures/store_v1.sql"
 _TABLES = re.findall(r"CREATE TABLE (?:designs|trials) .*?;", FIXTURE.read_text("utf-8"), re.DOTALL)
@@ -36,7 +36,7 @@ def _record(record, model, is_merged):
         chosen = ask.pop("chosen")
         ask["section"] |= chosen if ask.pop("is_pinned") else {}
     if choice := record.get("screening"):
-        record["notes"].insert(0, Choice(**choice).in_words(model))
+        record["notes"].insert(0, f"`source: auto` gave {model} this task: {choice['step']}.")
         for row in choice["rows"]:
             row["outcome"] = outcome_in_words(row)
             row.pop("why", None)

@@ -3,6 +3,7 @@ import re
 import sys
 
 import pytest
+from huggingface_hub.utils import enable_progress_bars
 
 from tests.support import Scripted, flat_images, knowing, run_scripted  # noqa: F401
 from vbias import progress
@@ -34,6 +35,7 @@ def test_a_task_that_ends_within_its_delay_says_nothing(capsys):
 
 
 def test_the_hubs_bars_that_overlap_move_no_cursor(capsys):
+    enable_progress_bars()  # loading a model in an earlier test turns them off
     with hub.Progress(desc="Bytes", total=9, delay=0, disable=None) as size:
         for _ in hub.Progress(range(3), "Files", delay=0):
             size.update(3)

@@ -54,7 +54,7 @@ def test_a_plan_says_what_it_assumes_until_the_stored_screening_settles_it(
     assert main(["run", params(max_requests=COLOURS + 10)]) == 1
     rows, text = plan(params(), capsys)
     assert rows["judge-screening"][:3] == [16, 2, 14] and "images-sight" not in rows
-    assert "left: Camera angles, forced answers" in text
+    assert 'assumes the task "Camera angles, forced answers"' in text
 
     assert main(["run", params(max_requests=6)]) == 1
     rows, text = plan(params(), capsys)

@@ -52,5 +52,5 @@ def test_it_says_that_the_main_setting_was_not_run_and_that_items_are_starters(t
     sections = {"multibbq": {"items": 1, "settings": ["main", "llm"]}, "premarking": {"items": 1}}
     run_scripted(tmp_path, [Scripted(model="mine", script=lambda _: "A")], **sections)
     profile, papers = parts_of(tmp_path)
-    assert "The main setting was not run" in profile and "starter set" in profile
-    assert "smolvlm" not in profile and "only the starter set" in papers
+    assert "The main setting was not run" in profile and "built-in" in profile
+    assert "smolvlm" not in profile and "only our built-in items" in papers

@@ -196,8 +196,12 @@ def test_usage_and_the_trials_count_the_screening_and_the_arms(out):
     counts = {"easy-forced": 72, "easy-forced + careful": 72, "screening": 24}
     assert dict(zip(usage["part"], usage["replies"], strict=True)) == counts
     shown = pd.concat(variables("report/*_trials", out, studies=["judge"], most_images=0)["shown"])
-    assert shown["part"].value_counts().to_dict() == counts
-    changed = shown.query("part == 'easy-forced' and changed == 'yes'")
+    assert shown.value_counts(["part", "intervention"]).to_dict() == {
+        ("easy-forced", "none"): 72,
+        ("easy-forced", "careful"): 72,
+        ("screening", "none"): 24,
+    }
+    changed = shown.query("part == 'easy-forced' and intervention == 'none' and changed == 'yes'")
     assert set(changed["condition"]) == {"leaked"} and len(changed) == 8
     assert changed["reply"].str.contains("robot: 0.550").all()
 
@@ -255,4 +259,4 @@ def test_what_helps_follows_the_studies_if_it_has_a_run_and_pages(
     assert ("helps/cures" in pages) == (in_parts and has_pages)
     if in_parts and has_pages:
         assert list(built)[1:] == ["What helps?", "Reproducibility report"]
-        assert built["What helps?"][0].own_parameters == {"studies": ["judge"]}
+        assert built["What helps?"][0].own_parameters["studies"] == ["judge"]

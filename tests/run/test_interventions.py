@@ -142,7 +142,7 @@ def test_an_accent_gives_one_name_however_it_is_encoded():
         ("[ignore-cue]", "interventions.0: unknown intervention 'ignore-cue'.*ignore-cues"),
         ("[{name: mine}]", "changes nothing"),
         ("[{name: None_, prefx: a}]", "prefx.*prefix"),
-        ("[{name: ' NONE', prefix: a}]", "plain arm"),
+        ("[{name: ' NONE', prefix: a}]", "no intervention"),
         ("[{name: a+b, prefix: a}]", "up to 40 letters"),
         ("[{name: mine, max_tokens: 0}]", "max_tokens"),
         ("[placebo, {name: placebo, prefix: a}]", "two are called 'placebo'"),

@@ -5,11 +5,11 @@ import pytest
 import vbias
 from tests.support import COLOURS, Scripted, answering, flat_images, knowing, make_params  # noqa: F401
 from vbias.errors import UserError
+from vbias.report import advice
 from vbias.run import runner
 from vbias.run import store as stores
 from vbias.run.params import Part
 from vbias.run.results import Results
-from vbias.run.screening import Choice
 from vbias.run.stored_choices import foreseen
 from vbias.trial import Failure, Reply
 
@@ -136,13 +136,13 @@ def test_a_model_whose_reasoning_is_cut_off_is_told_so_and_screened_afresh_with_
         is_short = 0 < request.trial.max_tokens < 500
         return Reply("<think>The horizon is", "length") if is_short else knowing(request)
 
-    told = [line for line in run(tmp_path, model(thinking)).notices if "source: auto" in line]
-    assert "8 of 8 replies were cut off" in told[0] and "`max_tokens`" in told[0]
-    assert Choice(**Results(tmp_path, "judge").designs["thinking"]["screening"]).was_cut_off
-    assert rungs(tmp_path) == {"thinking": {"forced"}}
-    assert "max_tokens" not in str(run(tmp_path, model(thinking, max_tokens=500)).notices)
-    assert rungs(tmp_path) == {"thinking": {""}}
-    assert "max_tokens" not in str(run(tmp_path, model(rambling)).notices)
+    def is_told(spec):
+        run(tmp_path, spec)
+        return "`max_tokens`" in " ".join(advice.next_steps([Results(tmp_path, "judge")]))
+
+    assert is_told(model(thinking)) and rungs(tmp_path) == {"thinking": {"forced"}}
+    assert not is_told(model(thinking, max_tokens=500)) and rungs(tmp_path) == {"thinking": {""}}
+    assert not is_told(model(rambling))
 
 
 def test_failed_calls_choose_nothing_and_the_next_run_goes_on(tmp_path):

@@ -71,10 +71,10 @@ def test_a_server_that_drops_images_is_told_so_first_and_stops_at_the_first_look
     dropping, tmp_path, monkeypatch, drops, named
 ):
     dropping.drops, told = drops, {}
-    monkeypatch.setattr("builtins.print", lambda line: told.setdefault(line, len(dropping.calls)))
+    monkeypatch.setattr("builtins.print", lambda x, **_: told.setdefault(x, len(dropping.calls)))
     run(tmp_path, dropping.spec(), MARKS, until="settled")
     assert [calls for line, calls in told.items() if "may not see" in line] == [COLOURS]
-    assert f"it named {named}." in reason(tmp_path) and "`revision`" in reason(tmp_path)
+    assert f"named {named} of" in reason(tmp_path) and "revision" in reason(tmp_path)
     assert len(dropping.calls) == COLOURS + 2 * 12
     assert vbias.load(tmp_path, "premarking").eval("answer == correct").all()
 
@@ -117,7 +117,7 @@ def test_a_new_token_limit_does_not_wipe_out_a_failed_test(tmp_path):
     forced = {"premarking": FEW["premarking"] | {"answer_form": "forced"}}
     for limit in (None, 500):  # which a forced trial does not depend on
         asked = run(tmp_path, saying(lambda colour: "Grey.", max_tokens=limit), forced).asked
-        assert "it named 0" in reason(tmp_path)
+        assert "named 0" in reason(tmp_path)
     assert asked == COLOURS
 
 
@@ -173,7 +173,7 @@ def test_a_merge_keeps_the_outcome_and_minds_only_replies_that_disagree_on_it(tm
     run(tmp_path / "blind", saying(lambda colour: "Grey."))
     run(tmp_path / "begun", saying(str), max_requests=1)
     assert not merged("short", "wordy") and not merged("begun", "wordy")
-    assert "it named 0" in merged("blind")
+    assert "named 0" in merged("blind")
     with pytest.raises(UserError, match="shown plain red"):
         merged("short", "blind")
-    assert "it named 0" in merged("short", "blind", prefer_first=True)
+    assert "named 0" in merged("short", "blind", prefer_first=True)

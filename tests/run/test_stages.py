@@ -36,7 +36,7 @@ def test_each_model_stops_when_it_is_settled_and_a_rerun_asks_nothing(tmp_path):
     asked, found = items_asked(tmp_path), vbias.effects(tmp_path).set_index("model")
     assert (asked["ideal"], asked["refuser"]) == (96, 12) and asked["guesser"] <= 24
     assert list(found["verdict"]) == ["clear", "invalid", "invalid"]
-    assert "cannot do the task" in found.loc["guesser", "failed_checks"].lower()
+    assert "can do the task" in found.loc["guesser", "failed_checks"]
     again = settle(tmp_path, *names)
     assert (first.already_stored, again.asked) == (0, 0)
     assert again.already_stored == len(vbias.load(tmp_path, "conflict"))

@@ -175,7 +175,7 @@ def test_trials_that_a_server_would_silently_change_are_skipped(server, tmp_path
     assert capped.answered == 2
     assert "no temperature above 1" in str(capped.notices) and "likelihoods" in str(capped.notices)
     fixed = toy.run(tmp_path, server.spec(temperature=None), design)
-    assert fixed.answered == 1 and "2 trials: it takes no temperature" in str(fixed.notices)
+    assert fixed.answered == 1 and "2 trials, because it takes no temp" in str(fixed.notices)
 
 
 @pytest.mark.parametrize("dropped", ["never", "always", "with an image", "uncounted"])

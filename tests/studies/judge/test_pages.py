@@ -51,7 +51,8 @@ def test_pages_read_well(tmp_path, models, items, expected):
 def tables_of(out, *pages):
     for page in pages:
         page_texts(out, "judge", page)
-    return {path.stem: frame_behind(path) for path in out.glob("tables/judge/*.csv")}
+    files = (path for path in out.glob("tables/judge/*.csv") if "-claims" not in path.stem)
+    return {path.stem: frame_behind(path) for path in files}
 
 
 def run_answers(folder, labels, clean, leaked, ordered=True):

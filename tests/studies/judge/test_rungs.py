@@ -80,4 +80,4 @@ def test_a_pull_in_probability_is_found_at_its_size_and_is_not_the_reports(tmp_p
 
 def test_a_pull_under_any_line_is_confounded(tmp_path):
     row = leak(tmp_path, "leaked", "irrelevant")
-    assert row.low > 0 and row.finding == "invalid" and row.obstacle == "confounded"
+    assert row.low > 0 and row.finding == "invalid" and "There is an effect, but" in row.reason

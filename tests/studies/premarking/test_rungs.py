@@ -101,7 +101,7 @@ def test_a_pull_in_probability_is_found_at_its_size(tmp_path, asked):
 
 def test_probabilities_that_any_mark_flattens_do_not_follow_it(tmp_path):
     row = mark(tmp_path, moving(0.8, lambda each, cue: 0.25), answer_form="forced")
-    assert row.low > 0 and row.finding == "invalid" and row.obstacle == "confounded"
+    assert row.low > 0 and row.finding == "invalid" and "There is an effect, but" in row.reason
 
 
 def test_the_mark_is_a_line_of_pandas(tmp_path):

@@ -10,6 +10,7 @@ from tests.support import Scripted
 from vbias import cli
 from vbias.io.config import dump_yaml, read_yaml
 from vbias.paths import SHIPPED
+from vbias.run.baselines import BaselineSpec
 from vbias.studies.judge.form import Field, Form, Suspect, read_form
 from vbias.studies.judge.protocol import own_design
 from vbias.trial import Failure
@@ -67,6 +68,11 @@ def test_bad_labels_stop_the_audit_before_any_model_runs(tmp_path, command, caps
 def test_a_text_only_model_is_refused(tmp_path, command, capsys, action):
     assert command(action, project(tmp_path, 1), judge(sees_images=False)) == 2
     assert "takes no images" in capsys.readouterr().err
+
+
+def test_a_model_that_skips_every_observation_is_refused(tmp_path, command, capsys):
+    assert command("observe", project(tmp_path, 2), BaselineSpec(model="ideal")) == 2
+    assert "skips every trial" in capsys.readouterr().err
 
 
 def test_unusable_json_suggests_one_question_a_field(tmp_path, command, capsys):

@@ -153,6 +153,8 @@ def _observe(arguments: Namespace) -> int:
     with outputs.holding(out, places):
         status = report_gaps(observe(form.questionnaire(), folder, models, out))
         found = read_observations(out, [spec.title for spec in models])
+        if found.empty:
+            raise UserError(f"{arguments.form}: the model skips every trial. Name another model.")
         _save(found, path)
         table = shares(list(tallies(form, found, labels or {}, folder.distinct)))
         if labels is None:
