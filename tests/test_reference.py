@@ -174,6 +174,6 @@ def test_the_examples_and_the_report_build_from_it(tmp_path, quick_figures):
     reference.copy_to(tmp_path)
     for study in studies.NAMES:
         text = page_texts(tmp_path, study, "examples")["examples"]
-        assert MAIN in text and ("starter item" in text) == (study != "judge")
+        assert MAIN in text and ("built-in item" in text) == (study != "judge")
     for name, text in page_texts(tmp_path, "report").items():
         assert not re.search(r"\b(nan|NaN|None|inf)\b", text), name

@@ -99,7 +99,7 @@ def test_secondary_claims_are_corrected_by_holm_and_the_primary_is_not():
 
     rows = decide("model", [*evidence(1, 1, -9, -9), Claim("other", "No.").needs("Trials.")])
     assert [row.verdict for row in rows[:2]] == ["replicates", "inconclusive"]
-    assert "making 3 tests at once" in rows[1].reason
+    assert "3 tests at once" in rows[1].reason
     # Once the clear ones are set aside, the last has the whole error rate.
     assert {row.verdict for row in decide("model", evidence(1, 1, 15, 15))} == {"replicates"}
 

@@ -163,6 +163,6 @@ def _in_the_way(evidence: Evidence, alpha: float, family: int) -> tuple[Obstacle
 
 def not_after(tests: int, alpha: float) -> str:
     """Why a result that would do by itself does not."""
-    allowed = [f"making {tests} tests at once"] * (tests > 1)
+    allowed = [f"{tests} tests at once"] * (tests > 1)
     allowed += ["testing in stages"] * (alpha < ALPHA)
     return f"not after allowing for {' and for '.join(allowed)}"

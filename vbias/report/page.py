@@ -84,7 +84,8 @@ class Page(PublicResults, Canvas):
         self._shows_a_run, self._to_run = with_run, to_run
         for note in self.notes if self._shows_a_run else ():
             self.note(note)
-        if self._shows_a_run and name not in _ON_ANY_TASK:
+        # If some model has the paper's task, it is enough that the overview names the others.
+        if self._shows_a_run and name not in _ON_ANY_TASK and self.trials.empty:
             self.say_who_left()
 
     def say_who_left(self) -> None:
@@ -95,17 +96,17 @@ class Page(PublicResults, Canvas):
         for model in self.only_on_rungs:
             by_reason.setdefault(self._why_left(model), []).append(f"**{model}**")
         said = (
-            f"There is no run of {', '.join(names)} under the original protocol: {why}."
+            f"There is no run of {', '.join(names)} on the paper's task: {why}."
             for why, names in by_reason.items()
         )
-        self.needs(f"{' '.join(said)} To get one:", self._to_run)
+        self.needs(f"{' '.join(said)} To get one, use the same model with:", self._to_run)
 
     def _why_left(self, model: str) -> str:
         link = f"[its profile](../{self.study.name}/tasks.html)"
         if self._of(model)["rung"].eq(BRIEF).any():
             return f"`trials: profile` asks only what {link} needs"
         if "screening" in self.designs[model]:
-            return f"the screening of `source: auto` moved it to an easier task, for {link}"
+            return f"the screening gave it an easier one, for {link}"
         return f"the params ask only for our easier task or answer form, for {link}"
 
     def needs(self, what: str, command: str) -> None:
@@ -115,7 +116,7 @@ class Page(PublicResults, Canvas):
         super().needs(what, command)
 
     def absent(self, reasons: Mapping[str, str]) -> None:
-        """Note why each of these models is missing, unless the top of the page has said so."""
+        """Note why each of these models is missing, unless `say_who_left` covers it."""
         for model, reason in reasons.items():
             if model not in self.only_on_rungs:
                 self.note(reason)
@@ -239,7 +240,7 @@ class Page(PublicResults, Canvas):
         """The starter examples if the run has them, and else its own trials."""
         if len(self.starter_examples):
             self.note(
-                "These are real replies to a model-written **starter item**. They count in no "
+                "These are real replies to a model-written **built-in item**. They count in no "
                 "result, and stand here because the benchmark's items are not ours to show."
             )
             return self.starter_examples
