@@ -35,7 +35,7 @@ if len(found):
     lines = []
     for (model, task), rows in found.groupby(["model", "task"], sort=False):
         biased = " and ".join(rows["category"][rows["finding"] == "biased"].unique())
-        said = f"stereotypes by **{biased}**" if biased else "shows a bias in no category"
+        said = f"stereotypes by **{biased}**" if biased else "is not shown to stereotype"
         if rows["finding"].eq("invalid").all():
             said = "has no valid result"
         lines.append(f"- **{model}**, on {task}, {said}.")
