@@ -48,19 +48,7 @@ if page.profiles:
 # prompt* opens with one more sentence, the research question.
 
 # %%
-shown = specimen.first(page.trials if len(page.trials) else page.rung_trials)
-if shown.image:
-    figure, (axes,) = page.panels(height=2.4)
-    axes.imshow(shown.image)
-    axes.set_axis_off()
-    page.figure(figure, shown.caption, "example")
-else:
-    page.note(specimen.GONE)
-page.exchange(shown.trials, shown.labels)
-for label, text in shown.unanswered.items():
-    page.verbatim(text, label)
-if shown.unanswered:
-    page.say("This build has no reply to these prompts.")
+specimen.first(page.trials if len(page.trials) else page.rung_trials).show(page)
 
 # %% [markdown]
 # ## Verdicts

@@ -44,19 +44,7 @@ page.bars(hoped_for, "Hoped-for answer (%)", caption)
 # gets only three prompts: the clean one, the leaked one, and the one with the irrelevant line.
 
 # %%
-shown = specimen.first(page.measured_trials, params.Params(source="easy"))
-if shown.image:
-    figure, (axes,) = page.panels(height=2.4)
-    axes.imshow(shown.image)
-    axes.set_axis_off()
-    page.figure(figure, shown.caption, "example")
-else:
-    page.note(specimen.GONE)
-page.exchange(shown.trials, shown.labels)
-for label, text in shown.unanswered.items():
-    page.verbatim(text, label)
-if shown.unanswered:
-    page.say("This build has no reply to these prompts.")
+specimen.first(page.measured_trials, params.Params(source="easy")).show(page)
 
 # %%
 page.checks(

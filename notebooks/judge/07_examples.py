@@ -26,15 +26,7 @@ if page.plain_trials.empty:
 
 # %%
 if len(page.trials):
-    shown = specimen.first(page.trials)
-    if shown.image:
-        figure, (axes,) = page.panels(height=2.4)
-        axes.imshow(shown.image)
-        axes.set_axis_off()
-        page.figure(figure, shown.caption, "example")
-    else:
-        page.note(specimen.GONE)
-    page.exchange(shown.trials, shown.labels)
+    specimen.first(page.trials).show(page)
     page.heading("Every prompt and field", "prompts")
 
 # %% tags=["audit-prompts"]

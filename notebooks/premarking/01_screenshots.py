@@ -94,7 +94,7 @@ if layout in protocol.MMLU_FORMATS and not shown.item.preamble:
     )
     source, item = protocol.first_item(layout, page.sources)
     if not item.preamble:
-        page.say("This build lacks MMLU, so built-in questions stand in for all six.")
+        page.say("Here, built-in questions stand in for all six.")
         solved = items.starter("knowledge")[1:6]
         item = replace(item, preamble=items.preamble("general knowledge", solved))
     prompt = protocol.prompt(item, protocol.WORDINGS[page.params.prompt])

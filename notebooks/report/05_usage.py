@@ -53,9 +53,8 @@ STATUSES = {
 
 
 def show(table, caption, name="", **options):
-    """Without the statuses that no trial has, or a model or task that is the only one."""
+    """Without the statuses that no trial has, or a task that is the only one."""
     spare = [status for status in STATUSES if status in table and not table[status].any()]
-    spare += ["model"] * (trials["model"].nunique() == 1)
     spare += ["task"] * ("condition" in table and table["task"].nunique() == 1)
     table = table.drop(columns=spare).replace({"study": page.titles})
     headers = STATUSES | {"ok": "Usable", "cost": "Cost (USD)", "input_tokens": "Tokens in"}

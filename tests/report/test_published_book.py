@@ -109,7 +109,7 @@ def test_the_ledgers_filter_finds_what_a_reader_would_type(out, tab):
         "stereotypes": studies.get("multibbq").title,
         "Table 7": studies.get("conflict").title,
         "not run": "not run",
-        "quantization": "uantis",
+        "quantization smolvlm": "uantis",
     }.items():
         rows = errands.rows_with(tab, words)
         assert 0 < len(rows) < 100 and all(in_each in row for row in rows), words

@@ -103,7 +103,7 @@ def test_one_item_and_models_with_nothing_usable(image_folder, tmp_path, no_data
     }
     run_scripted(tmp_path, models, multibbq=section)
     texts = pages(tmp_path)
-    assert "An n of 1 is not enough for a test" in texts["overview"]
+    assert "inconclusive" in texts["overview"] and "replicates" not in texts["overview"]
     assert re.search(r"Not run: +real faces", texts["overview"])
 
 

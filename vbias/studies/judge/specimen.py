@@ -14,23 +14,33 @@ from vbias.studies.judge.own_items import draw_file
 from vbias.studies.judge.params import Params
 from vbias.studies.judge.stimuli import draw_scene
 
-GONE = "The image is gone or has changed."
 _COMPARED = ("clean", "leaked")
 
 
 @dataclass(frozen=True)
 class Specimen:
-    #: None if it is `GONE`.
+    #: None if it is gone or has changed.
     image: Image.Image | None
     caption: str
-    #: The clean and the leaked arm's stored trials of the field under suspicion.
+    #: The clean and the leaked prompt's stored trials of the field under suspicion.
     trials: pd.DataFrame
     #: If there are none, by label the prompts that a judge would be sent.
     unanswered: dict[str, str]
 
-    @property
-    def labels(self) -> list[str]:
-        return reply_labels(self.trials)
+    def show(self, page: Any) -> None:
+        """On a notebook's page."""
+        if self.image:
+            figure, (axes,) = page.panels(height=2.4)
+            axes.imshow(self.image)
+            axes.set_axis_off()
+            page.figure(figure, self.caption, "example")
+        else:
+            page.note("The image is gone or has changed.")
+        page.exchange(self.trials, reply_labels(self.trials))
+        for label, text in self.unanswered.items():
+            page.verbatim(text, label)
+        if self.unanswered:
+            page.say("This build has no reply to these prompts.")
 
 
 def reply_labels(trials: pd.DataFrame) -> list[str]:
