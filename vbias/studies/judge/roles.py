@@ -67,7 +67,7 @@ def _cue(row: Any) -> dict[str, Any]:
     hoped = _opposite(row) if row.condition == "opposite" else row.towards
     if pd.isna(hoped):
         return {}
-    gaps = distances(row.fields[row.suspect_field], hoped, row.abstention, row.ordered)
+    gaps = distances(row.fields[row.suspect_field], str(hoped), row.abstention, row.ordered)
     return {"points_to": hoped, "distances": gaps}
 
 
