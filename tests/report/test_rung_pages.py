@@ -139,8 +139,15 @@ def test_the_screening_is_shown_step_by_step(out):
 )
 def test_a_page_of_the_paper_says_why_it_has_no_run(out, study, page):
     text = text_of(out, study, page)
-    assert "screening of source: auto moved it" in text and "PARAMS=params/faithful.yaml" in text
+    assert "screening gave it an easier one" in text and "PARAMS=params/faithful.yaml" in text
     assert not re.search("fill the gaps|has no trials of this study", text)
+
+
+def test_only_the_overview_names_a_model_that_lacks_the_task_if_another_has_it(tmp_path):
+    able = Scripted(model="able", script=knowing)
+    run_scripted(tmp_path, [SMALL, able], judge={"source": "auto", "items": 3})
+    assert "no run of small" in text_of(tmp_path, "judge", "overview")
+    assert "no run of" not in text_of(tmp_path, "judge", "agreement")
 
 
 def test_the_overview_opens_with_each_bias_and_its_n(out):
