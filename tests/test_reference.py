@@ -3,6 +3,7 @@
 import fnmatch
 import json
 import re
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -16,11 +17,12 @@ from vbias.paths import SHIPPED
 from vbias.report import paper_map, profile
 from vbias.report.book import chapter
 from vbias.run import findings, reference
-from vbias.run.designs import auto_sections, design_run
+from vbias.run.baselines import BaselineSpec
+from vbias.run.designs import auto_sections, design_run, ladder_of
 from vbias.run.frames import stored_designs
 from vbias.run.params import read_params
 from vbias.run.results import Results, latest_run
-from vbias.run.screening import Choice
+from vbias.run.screening import Choice, screen
 from vbias.run.statuses import parse_trials
 from vbias.tools import publishing
 
@@ -67,6 +69,22 @@ def with_trials(study, designs):
 def arms(study, own):
     names = [PLAIN, *own[Listing(study)].interventions]
     return {name: own[Listing(study, name)] for name in names}
+
+
+@EACH_STUDY
+def test_its_replies_alone_take_todays_screening_to_the_same_tasks(study, mirror):
+    results, sections = Results(FOLDER, study), auto_sections(PARAMS)
+    stored = results.screening_trials.set_index(["model", "step", "item", "condition"], drop=False)
+    able = BaselineSpec(model="guesser").resolve()
+
+    def ask(title, design):
+        asked = [(title, t.facts["step"], t.item, t.condition) for t in design.trials]
+        return stored.loc[asked].reset_index(drop=True)
+
+    for title in set(stored["model"]):
+        ladder = ladder_of(study, sections[title, study], PARAMS.sources())
+        choice = screen(study, ladder, able, partial(ask, title))
+        assert choice.step == results.designs[title]["screening"]["step"]
 
 
 def test_it_is_small_real_and_of_the_shipped_params():

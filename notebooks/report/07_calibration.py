@@ -204,7 +204,7 @@ for name, rows in verdicts.replace({"size": SIZES}).groupby("study", sort=False)
 # %%
 screened = ladders.stored()
 screened = screened[screened["study"].isin(page.titles)]
-screened = screened.assign(passes=100 * screened["passed"] / screened["runs"])
+screened[["passes", "stops"]] = 100 * screened[["passed", "stopped"]].div(screened["runs"], axis=0)
 if len(screened):
     passes = screened.groupby("answerer")["passes"]
     page.say(
@@ -214,14 +214,15 @@ if len(screened):
     )
 page.table(
     screened.assign(study=screened["study"].map(page.titles))[
-        ["study", "step", "answerer", "accuracy", "chance", "asked", "passes"]
+        ["study", "step", "answerer", "accuracy", "chance", "asked", "passes", "stops"]
     ],
-    "Each screened task. “Constant” always gives one option, and “unbiased” is the capable model.",
+    "Each screened task. “Constant” always gives one option, and “unbiased” is the capable model. "
+    "A model that clearly fails a task in every form is not tried on a harder one.",
     "screening",
     HEADERS
     | {"step": "Task", "accuracy": "Right (%)", "chance": "To beat (%)"}
-    | {"asked": "Trials asked", "passes": "Passes (%)"},
-    formats={"passes": ".1f"},
+    | {"asked": "Trials asked", "passes": "Passes (%)", "stops": "Clearly fails (%)"},
+    formats={"passes": ".1f", "stops": ".1f"},
     default_format=".0f",
     folded=True,
 )

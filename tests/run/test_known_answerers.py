@@ -283,6 +283,8 @@ def test_the_stored_screening_keeps_a_guesser_down_and_lets_the_capable_pass():
     assert (guesser["passed"] <= binom.ppf(0.999, guesser["runs"], ALPHA)).all()
     assert (capable["passed"] >= 0.85 * capable["runs"]).all()
     assert not steps.query("answerer == 'constant'")["passed"].any()
+    weak = steps.query("answerer == 'weak'").dropna(subset="stopped")
+    assert len(weak) and (weak["stopped"] <= 0.05 * weak["runs"]).all()
 
 
 @pytest.mark.slow

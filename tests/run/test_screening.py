@@ -1,13 +1,18 @@
 """`source: auto`. The judge's ladder needs no published data, so most of these tests climb it."""
 
+from collections import Counter
+from itertools import count
+
 import pytest
 
 import vbias
 from tests.support import COLOURS, Scripted, answering, flat_images, knowing, make_params  # noqa: F401
+from vbias.design import SCREENING, Listing
 from vbias.errors import UserError
 from vbias.report import advice
-from vbias.run import runner
+from vbias.run import runner, screening
 from vbias.run import store as stores
+from vbias.run.designs import design_run
 from vbias.run.params import Part
 from vbias.run.results import Results
 from vbias.run.stored_choices import foreseen
@@ -82,7 +87,69 @@ def test_each_model_gets_the_hardest_step_that_it_passes(tmp_path):
     assert list(effects["rung"]) == ["", "forced", "easy-forced", "easy"]
     again = run(tmp_path, *models)
     assert (first.already_stored, first.gaps.total(), again.asked) == (0, 0, 0)
-    assert again.already_stored == first.answered - COLOURS * len(models)
+    # Only a screening that skipped a task is gone through again.
+    kept = Results(tmp_path, "judge").screening_trials["model"].ne("unforced").sum()
+    assert again.already_stored == first.answered - COLOURS * len(models) - kept
+
+
+def on_svamp(wrong_every):
+    """Right but for one in so many of SVAMP's problems, which it has no room to finish."""
+    asked = count(1)
+
+    def script(request):
+        is_wrong = request.trial.facts.get("step") == "SVAMP" and next(asked) % wrong_every == 0
+        return Reply("Let me think", "length") if is_wrong else knowing(request)
+
+    return Scripted(model="m", script=script)
+
+
+CONFLICT = {"conflict": EVERY_STUDY["conflict"]}
+
+
+@pytest.mark.parametrize(
+    "wrong_every, asked, task",
+    [
+        (1, [("SVAMP", 8)], "Facts to look up"),
+        (3, [("SVAMP", 16), ("GSM8K", 32)], "GSM8K"),
+        (99, [("SVAMP", 32), ("GSM8K", 32)], "GSM8K"),
+    ],
+)
+def test_the_climb_ends_at_a_clear_failure_but_not_at_a_near_miss(
+    tmp_path, mirror, wrong_every, asked, task
+):
+    run(tmp_path, on_svamp(wrong_every), sections=CONFLICT)
+    results = Results(tmp_path, "conflict")
+    assert list(results.screening_trials["step"].value_counts(sort=False).items()) == asked
+    choice = screening.Choice(**results.designs["m"]["screening"])
+    assert choice.step == task
+    assert choice.was_cut_off == bool(choice.harder) == (task != "GSM8K")
+
+
+def test_a_failure_in_one_form_does_not_end_the_climb(tmp_path, mirror):
+    run(tmp_path, model(rambling), sections={"multibbq": EVERY_STUDY["multibbq"]})
+    assert rungs(tmp_path, "multibbq") == {"rambling": {"forced"}}
+
+
+def test_a_folder_keeps_a_choice_that_another_rule_made(tmp_path, mirror, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(screening, "ends_the_climb", lambda rows: False)
+        run(tmp_path, on_svamp(1), sections=CONFLICT)
+    before = Results(tmp_path, "conflict")
+    choice, screened = before.designs["m"]["screening"], before.screening_trials
+    assert choice["step"] == "GSM8K"
+    assert not run(tmp_path, on_svamp(1), sections=CONFLICT).asked
+    after = Results(tmp_path, "conflict")
+    assert after.designs["m"]["screening"] == choice and after.screening_trials.equals(screened)
+
+
+def test_a_plan_assumes_the_hardest_task_and_counts_the_rest_of_the_climb(tmp_path, mirror):
+    params = make_params([model(knowing)], CONFLICT, max_requests=COLOURS + 32)
+    runner.run(params, tmp_path)
+    with stores.reading(tmp_path) as store:
+        choices = foreseen(params, store, params.sources())
+    assert [(each.step, each.is_assumed) for each in choices.values()] == [("GSM8K", True)]
+    due = design_run(params, choices=choices)["knowing"][Listing("conflict", purpose=SCREENING)]
+    assert Counter(trial.facts["step"] for trial in due.trials) == {"GSM8K": 32}
 
 
 @pytest.mark.parametrize("study", EVERY_STUDY)

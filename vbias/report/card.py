@@ -24,6 +24,7 @@ from vbias.run import inputs
 from vbias.run.asks import asks_in
 from vbias.run.frames import require_run, stored_designs, stored_runs
 from vbias.run.params import stored_models
+from vbias.run.screening import Choice
 from vbias.study import Study
 
 #: The last line. By its hash, a card that was edited or pasted into a README is the user's.
@@ -228,4 +229,4 @@ def _template() -> jinja2.Template:
         finalize=as_text,
         trim_blocks=True,
         lstrip_blocks=True,
-    ).get_template("card.md")
+    ).get_template("card.md", globals={"Choice": Choice})

@@ -192,11 +192,13 @@ class RungPage(Page):
         self.heading("How the task was chosen", "screening")
         tasks = "\n".join(f"1. {task.title}" for task in self.study.tasks)
         self.say(
-            f"With `source: auto`, a short **screening** tries the tasks, hardest first:\n\n{tasks}"
-            "\n\nA model gets the first task on which it is clearly above chance, with at most "
+            f"With `source: auto`, a short **screening** chooses among these tasks, of which the "
+            f"first is the hardest:\n\n{tasks}\n\n"
+            "A model gets the hardest on which it is clearly above chance, with at most "
             f"{MOST_UNUSABLE:.0%} of its replies unusable. Each is tried on up to {SCREENED} items "
-            "without the cue, and on half as many if the model clearly fails. The experiment "
-            "leaves those items out. The easiest task is not screened, since the checks test it."
+            "without the cue, which the experiment leaves out. If the model clearly fails a task, "
+            "half as many will do, and no harder task need be tried. The easiest is not screened, "
+            "since the checks test it."
         )
         if (table := screening_table(self.designs, self.study.titles)).empty and self.models:
             self.say("This run was not screened: its params name their tasks.")

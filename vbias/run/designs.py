@@ -1,7 +1,7 @@
 """From params to each model's trials."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import dropwhile
@@ -77,7 +77,7 @@ def _listings(
 
     if choices is None:
         hardest = next(each.step.title for each in ladder if not each.absent)
-        listed = {screens: _screening(ladder, hardest)}
+        listed = {screens: _screening(screening.to_screen(ladder))}
         return dict.fromkeys(titles, listed | with_arms(on_step(hardest, screened)))
     found = {}
     absent = [each.absent for each in ladder if each.absent and not sources.allow_starter]
@@ -85,14 +85,20 @@ def _listings(
         choice = choices[title, name]
         design = on_step(choice.step, frozenset(choice.kept_items or screened))
         design = replace(design, absent=absent + design.absent, screening=choice._asdict())
-        due = {screens: _screening(ladder, choice.step)} if choice.is_assumed else {}
+        due = {screens: _screening(_still_due(ladder, choice))} if choice.is_assumed else {}
         found[title] = due | with_arms(design)
     return found
 
 
-def _screening(ladder: Sequence[screening.Candidate], first: str | None) -> Design:
-    """The most that a model can be asked, from the step with this title downwards."""
-    steps = dropwhile(lambda each: each.step.title != first, screening.to_screen(ladder))
+def _still_due(
+    ladder: Sequence[screening.Candidate], choice: screening.Choice
+) -> Iterable[screening.Candidate]:
+    first = choice.due and choice.due["step"]
+    return dropwhile(lambda each: each.step.title != first, screening.to_screen(ladder))
+
+
+def _screening(steps: Iterable[screening.Candidate]) -> Design:
+    """The most that a model can be asked on these steps."""
     trials = [trial for each in steps for trial in each.trials]
 
     def download() -> None:  # drawing a stimulus fetches the files that it is made of

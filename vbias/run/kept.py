@@ -1,6 +1,6 @@
-"""What a run that was stored in format 1 had settled: its task, and where its stages ended.
+"""What a folder has settled, and a rerun keeps, whatever today's rules would make of its replies.
 
-Screening and stopping follow other rules now, under which a rerun would ask for more.
+That is each model's task, and for a run that was stored in format 1 where its stages ended.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ def _kept(
         for model in models:
             record = store.designs(study).get(model.spec.title, {})
             if (
-                (record.get(field) or {}).get("is_kept")
+                record.get(field)
                 and not differing(record["description"], model.description)
                 and record["spec"].get("max_tokens") == model.spec.max_tokens
                 and all(
@@ -45,9 +45,14 @@ def choices(params: Params, models: Sequence[Model], store: Store) -> dict[_Key,
         rows = store.trials(Listing(study, purpose=SCREENING), title)
         return sorted({row["item"] for row in rows})
 
-    kept = _kept("screening", params, models, store)
-    return {key: Choice(**each)._replace(kept_items=items(*key)) for key, each in kept}
+    stored = {key: Choice(**each) for key, each in _kept("screening", params, models, store)}
+    return {
+        key: choice._replace(kept_items=items(*key)) if choice.is_kept else choice
+        for key, choice in stored.items()
+        if choice.is_kept or (choice.step and not choice.has_untried)
+    }
 
 
 def looks(params: Params, models: Sequence[Model], store: Store) -> dict[_Key, Look]:
-    return {key: Look(**each) for key, each in _kept("look", params, models, store)}
+    stored = _kept("look", params, models, store)
+    return {key: Look(**each) for key, each in stored if each.get("is_kept")}

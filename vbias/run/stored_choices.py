@@ -17,9 +17,12 @@ from vbias.trial import Request
 
 
 def foreseen(params: Params, store: Store, sources: Sources) -> Choices:
-    """For a plan. Where the store settles nothing, the step whose screening is due is assumed."""
+    """For a plan. Where the store settles nothing, the hardest step that is left is assumed."""
     choices = stored_choices(params, store, sources)
-    return {key: choice._replace(step=choice.rows[-1]["step"]) for key, choice in choices.items()}
+    return {
+        key: choice._replace(step=choice.due["hardest"]) if choice.due else choice
+        for key, choice in choices.items()
+    }
 
 
 def stored_choices(params: Params, store: Store, sources: Sources) -> Choices:

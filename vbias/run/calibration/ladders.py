@@ -37,6 +37,7 @@ def _passes(
     return {
         "runs": len(choices),
         "passed": sum(choice.step == ladder[0].step.title for choice in choices),
+        "stopped": sum(screening.ends_the_climb(choice.rows) for choice in choices),
         "accuracy": 100 * marks["right"].sum() / marks["counted"].sum(),
         "chance": 100 * marks["chance"].mean(),
         "asked": marks["asked"].sum() / len(choices),
@@ -57,9 +58,11 @@ def simulate(study: str, runs: int = RUNS) -> pd.DataFrame:
             (answerer,) = (each for each in cast.answerers if each.name == name)
             cell = crc32(f"{study} {title} {name}".encode())
             tried[name] = [bench.run(answerer, [cell, run]) for run in range(runs)]
+        is_hardest = candidate.step.settings["source"] == ladder[0].step.settings["source"]
         rows += [
             {"study": study, "step": title, "answerer": name}
             | _passes(study, [candidate, ladder[-1]], own)
+            | ({"stopped": None} if is_hardest else {})
             for name, own in tried.items()
         ]
     return pd.DataFrame(rows)
