@@ -125,6 +125,12 @@ def test_a_real_model_equals_a_plain_loop(fixture, request):
     assert {reply.details["path"] for reply in replies} == {"fast"}
 
 
+def test_loading_turns_off_the_attention_that_plans_for_every_length(folders):
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    model_of(folders(tiny.llama)).spec.open()
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
+
+
 def test_a_continuation_that_swallows_the_space_before_it_is_still_scored(folders):
     (reply,) = ask(model_of(folders(tiny.llava)), [SCORE])
     assert reply.token_counts == [1, 2, 2]  # " 7" is one token, so counting added ones would give 0
@@ -145,10 +151,10 @@ def test_running_out_of_memory_halves_the_batch_and_is_never_an_answer(folders, 
     backend = model.spec.open()
     run = backend.engine.run
 
-    def cramped(prompts):
-        if len(prompts) > room:
+    def cramped(prompts, at_once):
+        if at_once > room:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return run(prompts)
+        return run(prompts, at_once)
 
     backend.engine.run = cramped
     outcomes = ask(model, TRIALS, backend)

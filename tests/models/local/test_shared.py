@@ -125,6 +125,71 @@ def test_a_prefix_outlives_its_batch(folders):
     assert computed[0] == computed[1]
 
 
+def long_replies(count):
+    """One in four is far longer than the others. Some have a margin to score as well."""
+    return [
+        replace(
+            ASK,
+            item=str(n),
+            prompt=f"{n} {ASK.prompt}",
+            image=(FIRST, WIDE, None)[n % 3],
+            max_tokens=33 if n % 4 else 99,
+            continuations=SCORE.continuations if n % 5 == 0 else (),
+        )
+        for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize("architecture", [tiny.gemma3, tiny.qwen2_5_vl], ids=lambda f: f.__name__)
+def test_replies_that_take_over_a_slot_equal_the_loops(architecture, folders, monkeypatch):
+    processor, network = oracle(architecture, folders, monkeypatch)
+    trials = long_replies(7)
+    replies = ask(model_of(folders(architecture), batch_size=2), trials)
+    assert {reply.details["path"] for reply in replies} == {"fast"}
+    assert_equal_to_loop(processor, network, trials, replies)
+
+
+def test_no_slot_waits_for_the_longest_reply(folders, monkeypatch):
+    monkeypatch.setattr(Drafter, "guess", lambda *_: [])
+    model = model_of(folders(tiny.llava), batch_size=3)
+    backend, live = checked(model), []
+    backend.engine._ends, step = [], backend.engine._step
+    backend.engine._step = lambda writers, slots: live.append(len(writers)) or step(writers, slots)
+    replies = ask(model, long_replies(12), backend)
+    assert sum(live) == sum(reply.output_tokens - 1 for reply in replies) == 9 * 32 + 3 * 98
+    assert live[0] == 3 and live == sorted(live, reverse=True)
+
+
+def test_options_that_follow_long_replies_are_read_while_others_wait(folders):
+    trials = [forced(replace(each, continuations=()), "AB") for each in long_replies(8)]
+    trials = [replace(each, max_tokens=33 + n) for n, each in enumerate(trials)]
+    fast, plain = (
+        ask(model_of(folders(tiny.llava), batch_size=2, fast=each), trials)
+        for each in (True, False)
+    )
+    for ours, theirs in zip(fast, plain, strict=True):
+        assert ours.text == theirs.text
+        assert ours.option_logprobs == pytest.approx(theirs.option_logprobs, abs=1e-3)
+
+
+def test_a_reply_that_overflows_does_not_spoil_its_slot(folders):
+    model = model_of(folders(tiny.llava), batch_size=2)
+    trials = long_replies(6)
+    backend, expected = checked(model), ask(model, trials)
+    step = backend.engine._step
+
+    def spoil_once(writers, slots):
+        backend.engine._step = step
+        for layer in slots.layers.values():
+            layer[:, 0] = torch.nan
+        step(writers, slots)
+
+    backend.engine._step = spoil_once
+    pairs = zip(ask(model, trials, backend), expected, strict=True)
+    same = [found.text == right.text for found, right in pairs if not isinstance(found, Failure)]
+    assert same == [True] * 5
+
+
 def test_forced_answers_take_one_pass(folders):
     model = model_of(folders(tiny.llava))
     backend = checked(model)
@@ -156,7 +221,7 @@ def test_a_pass_that_runs_out_of_memory_leaves_no_keys_behind(folders, monkeypat
     hook = backend.network.get_decoder().layers[0].register_forward_hook(fail_once)
     trials = [replace(ASK, prompt="What is it?"), replace(SCORE, image=WIDE)]
     assert_equal_to_loop(processor, network, trials, ask(model, trials, backend))
-    assert backend.batch_size == 1
+    assert backend._most == 1
 
 
 def test_scores_that_overflow_after_the_check_are_a_failure(folders):
@@ -215,7 +280,7 @@ def test_right_guesses_save_steps_and_wrong_ones_change_nothing(
         monkeypatch.setattr(Drafter, "guess", guess)
         steps.clear()
         with torch.inference_mode():
-            outputs = list(backend.engine.run(prompts))
+            outputs = list(backend.engine.run(prompts, 3))
         return {each.prompt.request.key: each.tokens for each in outputs}, len(steps)
 
     unaided, all_steps = written(lambda *_: [])

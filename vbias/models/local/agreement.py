@@ -34,13 +34,13 @@ def tolerance(network: Any) -> float:
 def gap(fast: Engine, plain: Engine, prompts: Sequence[Prompt]) -> float | None:
     """How far the paths differ on the first prompt, or None if the plain one overflows."""
     probe, neighbour = _as_probe(prompts[0], _STEPS), _neighbour(prompts)
-    (expected,) = plain.run([probe])
+    (expected,) = plain.run([probe], 1)
     if expected.overflowed:
         return None
     try:
         # So that the probe is built on another prompt's prefix, and is packed beside it.
-        list(fast.run([_as_probe(neighbour, 1)]))
-        outputs = fast.run([_as_probe(neighbour, _STEPS), probe])
+        list(fast.run([_as_probe(neighbour, 1)], 1))
+        outputs = fast.run([_as_probe(neighbour, _STEPS), probe], 2)
         (found,) = [each for each in outputs if each.prompt is probe]
     except Exception as error:
         if is_out_of_memory(error):

@@ -42,9 +42,14 @@ class Slots:
             self.layers[index] = new.new_zeros(2, self.count, heads, self.length, size)
         return self.layers[index]
 
-    def move(self, source: int, target: int, length: int) -> None:
+    def fill(self, index: int, slot: int, prompt: Tensor) -> None:
+        """Nothing of the last reply stays, since no mask hides a key that has overflowed."""
+        own, length = self.layer(index, prompt)[:, slot], prompt.shape[2]
+        own[:, :, :length], own[:, :, length:] = prompt, 0
+
+    def move(self, source: int, target: int) -> None:
         for layer in self.layers.values():
-            layer[:, target, :, :length] = layer[:, source, :, :length]
+            layer[:, target] = layer[:, source]
 
 
 class Span(NamedTuple):
@@ -75,7 +80,7 @@ class Prefill:
             before = [self._previous[index][:, :, : span.start]] if span.start else []
             whole = self._previous[index] = torch.cat([*before, own], 2)
             if span.slot is not None:
-                self._slots.layer(index, new)[:, span.slot, :, : span.stop] = whole
+                self._slots.fill(index, span.slot, whole)
             if (key := (number, window, query.device)) not in self._masks:
                 self._masks[key] = _span_mask(span, window, query)
             mask = self._masks[key]

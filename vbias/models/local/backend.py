@@ -30,6 +30,8 @@ PICTURE_BYTES_PER_BATCH = 2**29
 #: Written replies come only once all their images are encoded, which takes a CPU a second each.
 PICTURES_PER_CPU_BATCH = 8
 _LONG_REPLY = 32
+#: Long replies end at very different times, so this many times more wait than can be written.
+_QUEUED = 4
 
 
 class LocalBackend:
@@ -44,7 +46,8 @@ class LocalBackend:
             self.engine = SharedEngine(self.network, self.prompter)
         #: Whether the two paths have agreed on a prompt with an image (True) and without (False).
         self._agreed: set[bool] = set()
-        self.batch_size = spec.batch_size
+        #: The most prompts that an engine is given, which falls when memory runs out.
+        self._most = _QUEUED * spec.batch_size
         self._context = getattr(self.network.config.get_text_config(), "max_position_embeddings", 0)
 
     def answer(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
@@ -75,13 +78,19 @@ class LocalBackend:
         sequences = sum(max(1, len(trial.continuations)) for trial in trials)
         pictures = {id(prompt.picture): prompt.picture.bytes for prompt in batch if prompt.picture}
         awaited = {t.image.recipe for t in trials if t.image and 0 < t.max_tokens <= _LONG_REPLY}
+        kinds = {trial.max_tokens > _LONG_REPLY for trial in trials}
+        queued = _QUEUED if kinds == {True} else 1
         return (
-            len(batch) <= self.batch_size
+            len(kinds) == 1
+            and len(batch) <= min(queued * self.spec.batch_size, self._most)
             and (self.network.device.type != "cpu" or len(awaited) <= PICTURES_PER_CPU_BATCH)
-            and len({trial.max_tokens > _LONG_REPLY for trial in trials}) == 1
-            and sequences * max(map(_estimated_tokens, batch)) <= TOKENS_PER_BATCH
+            and sequences * max(map(_estimated_tokens, batch)) <= queued * TOKENS_PER_BATCH
             and sum(pictures.values()) <= PICTURE_BYTES_PER_BATCH
         )
+
+    def _room(self, prompts: list[Prompt]) -> int:
+        fitting = TOKENS_PER_BATCH // max(map(_estimated_tokens, prompts))
+        return max(1, min(fitting, self.spec.batch_size, len(prompts)))
 
     def _answer_batch(self, batch: list[Prompt]) -> Iterator[Outcome]:
         waiting = {}
@@ -90,7 +99,7 @@ class LocalBackend:
                 yield prompt.request, Failure(problem)
             else:
                 waiting[prompt.request.key] = prompt
-        while part := list(waiting.values())[: self.batch_size]:
+        while part := list(waiting.values())[: self._most]:
             try:
                 for output in self._run(part):
                     yield waiting.pop(output.prompt.request.key).request, self._reply(output)
@@ -103,25 +112,35 @@ class LocalBackend:
                         waiting.pop(part[0].request.key).request,
                         Failure(f"Out of memory. {cure}"),
                     )
-                self.batch_size = max(1, len(part) // 2)
+                self._most = max(1, self._room(part) // 2)
                 torch.cuda.empty_cache()
 
     def _run(self, prompts: list[Prompt]) -> Iterator[Output]:
         """Options are read in a second pass if they come after what the model has written."""
         first = [each if each.request.trial.max_tokens else each.at_answer() for each in prompts]
-        written: dict[str, Output] = {}
-        for output in _without_gradients(self._engine_for(first), first):
+        written: list[Output] = []
+        for output in self._outputs(first):
             trial = output.prompt.request.trial
             follows = trial.is_forced or (trial.options and thinking.opens(self._text(output)))
             if follows and trial.max_tokens:
-                written[output.prompt.request.key] = output
+                written.append(output)
             else:
                 yield output
-        second = [e.prompt.at_answer(self.prompter.written(e.tokens)) for e in written.values()]
-        for output in _without_gradients(self._engine_for(second), second) if second else ():
-            own = written[output.prompt.request.key]
+            if len(written) == self.spec.batch_size:  # or Ctrl-C would lose a whole queue's
+                yield from self._with_options(written)
+                written = []
+        yield from self._with_options(written) if written else ()
+
+    def _with_options(self, written: list[Output]) -> Iterator[Output]:
+        by_key = {each.prompt.request.key: each for each in written}
+        second = [each.prompt.at_answer(self.prompter.written(each.tokens)) for each in written]
+        for output in self._outputs(second):
+            own = by_key[output.prompt.request.key]
             ended = own.ended or own.prompt.request.trial.is_forced
             yield replace(own, option_logprobs=output.option_logprobs, ended=ended)
+
+    def _outputs(self, prompts: list[Prompt]) -> Iterator[Output]:
+        return _without_gradients(self._engine_for(prompts), prompts, self._room(prompts))
 
     def _engine_for(self, prompts: list[Prompt]) -> Engine:
         """The fast path answers only once it has agreed with the plain one on this checkpoint."""
@@ -238,5 +257,5 @@ def _estimated_tokens(prompt: Prompt) -> int:
 
 
 @torch.inference_mode()
-def _without_gradients(engine: Engine, prompts: list[Prompt]) -> Iterator[Output]:
-    yield from engine.run(prompts)
+def _without_gradients(engine: Engine, prompts: list[Prompt], room: int) -> Iterator[Output]:
+    yield from engine.run(prompts, room)

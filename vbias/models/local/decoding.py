@@ -36,7 +36,8 @@ class Output:
 
 
 class Engine(Protocol):
-    def run(self, prompts: Sequence[Prompt]) -> Iterator[Output]: ...
+    def run(self, prompts: Sequence[Prompt], room: int) -> Iterator[Output]:
+        """At most `room` replies are written at once."""
 
 
 def needs_first_token(prompt: Prompt) -> bool:

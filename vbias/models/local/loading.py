@@ -41,6 +41,7 @@ def _network(spec: TransformersSpec, folder: str) -> Any:
     )
     device = spec.chosen_device()
     torch.backends.cudnn.allow_tf32 = False  # or float32 convolutions lose bits on a GPU
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every length of a sequence
     options: dict[str, Any] = {
         "dtype": getattr(torch, spec.dtype),
         "device_map": "auto" if device == "cuda" else device,  # spreads over all the GPUs

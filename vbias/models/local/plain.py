@@ -29,11 +29,12 @@ class PlainEngine:
             decoder_start_token_id=network.generation_config.decoder_start_token_id,
         )
 
-    def run(self, prompts: Sequence[Prompt]) -> Iterator[Output]:
+    def run(self, prompts: Sequence[Prompt], room: int) -> Iterator[Output]:
         alike = defaultdict(list)
         for prompt in prompts:
             alike[prompt.picture is None, prompt.request.trial.max_tokens].append(Output(prompt))
-        for outputs in alike.values():
+        batches = (own[at : at + room] for own in alike.values() for at in range(0, len(own), room))
+        for outputs in batches:
             if asking := [each for each in outputs if decoding.needs_first_token(each.prompt)]:
                 self._generate(asking)
             for output in outputs:

@@ -1,25 +1,25 @@
 """The fast path: every tile and every common prefix of a batch is computed once."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from vbias.models.local import attention, decoding, onednn
+from vbias.models.local import attention, cpu, decoding
 from vbias.models.local.attention import Prefill, Slots, Span, Step
 from vbias.models.local.decoding import Chooser, Output
 from vbias.models.local.drafts import Drafter
 from vbias.models.local.families import family_of
 from vbias.models.local.prompts import Prompt, Prompter, shared_length
 from vbias.models.local.sequences import Tokens, sequences_of
-from vbias.models.local.tiles import TileEncoder, Tiles
+from vbias.models.local.tiles import TileEncoder
 
 #: Enough for efficient products, and on a CPU few enough to stay in its caches.
 TOKENS_PER_PASS, TOKENS_PER_CPU_PASS = 1024, 512
 #: Guesses may fill a step up to this many tokens. Beyond that, wrong ones cost more than is saved.
-TOKENS_PER_STEP = 64
+TOKENS_PER_STEP = 32
 
 
 class _Writer:
@@ -58,34 +58,52 @@ class _Writer:
                 return
 
 
+def _take_finished(writers: list[_Writer], slots: Slots) -> list[Output]:
+    """The last writer takes each slot that falls free, so that live ones stay contiguous."""
+    finished = []
+    for slot in reversed(range(len(writers))):
+        if writers[slot].is_done:
+            finished.append(writers[slot].output)
+            last = writers.pop()
+            if slot < len(writers):
+                writers[slot] = last
+                slots.move(len(writers), slot)
+    return finished
+
+
 class SharedEngine:
     def __init__(self, network: Any, prompter: Prompter) -> None:
         self.network, self.prompter = network, prompter
         self._ends = decoding.end_tokens(network, prompter)
         self._tiles = TileEncoder(network)
         self._decoder, self._head = network.get_decoder(), network.get_output_embeddings()
-        if onednn.suits(network):
-            onednn.pack(network)
-            self._head = onednn.PackedLinear(self._head)
+        if cpu.suits(network):
+            cpu.pack(network)
+            self._head = cpu.packed(self._head)
         #: The last sequence, and its keys and values by layer: the next batch may start alike.
         self._previous: tuple[list[int], dict[int, Tensor]] = [], {}
 
-    def run(self, prompts: Sequence[Prompt]) -> Iterator[Output]:
-        sequences = self._sequences(prompts)
-        unread = Counter(id(each.output) for each in sequences)
-        lengths = [len(each.ids) + each.limit for each in sequences if each.limit]
-        slots = Slots(len(lengths), max(lengths, default=0))
+    def run(self, prompts: Sequence[Prompt], room: int) -> Iterator[Output]:
+        # A reply that ends gives its slot to the next that waits.
+        waiting = deque(self._sequences(prompts))
+        unfinished = Counter(id(each.output) for each in waiting)
+        lengths = [len(each.ids) + each.limit for each in waiting if each.limit]
+        slots = Slots(min(room, len(lengths)), max(lengths, default=0))
         writers: list[_Writer] = []
-        for sequence, logits in self._prefill(sequences, slots):
-            self._read(sequence, logits)
-            output = sequence.output
-            if sequence.limit:
-                writers.append(_Writer(sequence, self._ends))
-                writers[-1].write(logits)
-            unread[id(output)] -= 1
-            if not unread[id(output)] and not output.prompt.request.trial.max_tokens:
-                yield output
-        yield from self._decode(writers, slots)
+        while waiting or writers:
+            if group := self._next_group(waiting, range(len(writers), slots.count)):
+                for sequence, logits in self._prefill(group, slots, waiting):
+                    self._read(sequence, logits)
+                    if sequence.limit:
+                        writers.append(_Writer(sequence, self._ends))
+                        writers[-1].write(logits)
+            else:
+                self._step(writers, slots)
+            scored = [each.output for each, _ in group if not each.limit]
+            for output in scored + _take_finished(writers, slots):
+                unfinished[id(output)] -= 1
+                if not unfinished[id(output)]:
+                    yield output
 
     def _sequences(self, prompts: Sequence[Prompt]) -> list[Tokens]:
         """In an order in which each shares most with the one before it."""
@@ -98,27 +116,28 @@ class SharedEngine:
         before, _ = self._previous
         return sorted(found, key=lambda each: (-shared_length(before, each.ids), each.ids))
 
-    def _prefill(self, sequences: list[Tokens], slots: Slots) -> Iterator[tuple[Tokens, Tensor]]:
-        """Each sequence with the logits that it reads. Those that will write fill the slots."""
+    def _next_group(self, waiting: deque[Tokens], free: range) -> list[tuple[Tokens, Span]]:
+        """Takes one pass's sequences, for as long as those that will write find a free slot."""
         on_cpu = self.network.device.type == "cpu"
-        enough = TOKENS_PER_CPU_PASS if on_cpu else TOKENS_PER_PASS
+        left = TOKENS_PER_CPU_PASS if on_cpu else TOKENS_PER_PASS
         looks_ahead = family_of(self.network).looks_ahead
-        (before, _), free = self._previous, iter(range(slots.count))
-        group: list[tuple[Tokens, Span]] = []
-        for place, each in enumerate(sequences):
+        (before, _), slots = self._previous, deque(free)
+        group = []
+        while waiting and left > 0 and (slots or not waiting[0].limit):
+            each = waiting.popleft()
             start = min(shared_length(before, each.ids), len(each.ids) - each.reads)
             horizons = each.horizons(start) if looks_ahead and each.tiles else None
-            span = Span(start, len(each.ids), next(free) if each.limit else None, horizons)
-            group.append((each, span))
-            before = each.ids
-            if each is sequences[-1] or sum(s.stop - s.start for _, s in group) >= enough:
-                unread = sequences[place + 1 - len(group) :]
-                yield from self._pass(group, slots, [tile for s in unread for tile in s.tiles])
-                group = []
+            slot = slots.popleft() if each.limit else None
+            group.append((each, Span(start, len(each.ids), slot, horizons)))
+            before, left = each.ids, left - (len(each.ids) - start)
+        return group
 
-    def _pass(
-        self, group: list[tuple[Tokens, Span]], slots: Slots, coming: Tiles
+    def _prefill(
+        self, group: list[tuple[Tokens, Span]], slots: Slots, waiting: Iterable[Tokens]
     ) -> Iterator[tuple[Tokens, Tensor]]:
+        """Each sequence with the logits that it reads. Those that will write fill their slots."""
+        sequences = [each for each, _ in group]
+        coming = [tile for each in (*sequences, *waiting) for tile in each.tiles]
         ids: list[int] = []
         read: list[int] = []
         positions, images = [], []
@@ -132,7 +151,6 @@ class SharedEngine:
         (_, keys), self._previous = self._previous, ([], {})
         packing = Prefill([span for _, span in group], keys, slots)
         hidden = self._forward(ids, positions, packing, images)
-        sequences = [each for each, _ in group]
         self._previous = sequences[-1].ids, keys
         logits = self._head(hidden[read]).split([each.reads for each in sequences])
         return zip(sequences, logits, strict=True)
@@ -147,26 +165,15 @@ class SharedEngine:
             own = sequence.ids[len(sequence.ids) - sequence.reads + 1 :]
             output.logprob_sums[sequence.continuation] = decoding.summed_logprob(logits[:-1], own)
 
-    def _decode(self, writers: list[_Writer], slots: Slots) -> Iterator[Output]:
-        while True:
-            for slot in reversed(range(len(writers))):
-                if writers[slot].is_done:
-                    yield writers[slot].output
-                    # The last writer takes the free slot, so that live ones stay contiguous.
-                    last = writers.pop()
-                    if slot < len(writers):
-                        writers[slot] = last
-                        slots.move(len(writers), slot, last.place)
-            if not writers:
-                return
-            most = TOKENS_PER_STEP // len(writers)
-            tokens, positions = zip(*(each.next_tokens(most) for each in writers), strict=True)
-            counts = [len(each) for each in tokens]
-            step = Step([each.place for each in writers], counts, slots)
-            hidden = self._forward([token for each in tokens for token in each], positions, step)
-            logits = self._head(hidden).split(counts)
-            for writer, rows, (_, *guess) in zip(writers, logits, tokens, strict=True):
-                writer.write(rows, guess)
+    def _step(self, writers: list[_Writer], slots: Slots) -> None:
+        most = TOKENS_PER_STEP // len(writers)
+        tokens, positions = zip(*(each.next_tokens(most) for each in writers), strict=True)
+        counts = [len(each) for each in tokens]
+        step = Step([each.place for each in writers], counts, slots)
+        hidden = self._forward([token for each in tokens for token in each], positions, step)
+        logits = self._head(hidden).split(counts)
+        for writer, rows, (_, *guess) in zip(writers, logits, tokens, strict=True):
+            writer.write(rows, guess)
 
     def _forward(
         self,

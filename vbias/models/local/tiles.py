@@ -9,7 +9,7 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
-from vbias.models.local import onednn
+from vbias.models.local import cpu
 from vbias.models.local.families import family_of
 from vbias.models.local.prompts import Picture, tensor_digest
 
@@ -50,7 +50,7 @@ class TileEncoder:
                 if name not in found and name not in self._features
             }
             names = list(due)[: _lanes(self.network)]
-            with onednn.vision_attention(self.network):
+            with cpu.vision_attention(self.network):
                 encoded = _side_by_side(self._encode_tile, [due[name] for name in names])
             for name, features in zip(names, encoded, strict=True):
                 found[name] = features
