@@ -21,7 +21,7 @@ OPTIONS = "$(PARAMS)" $(VARIED) $(if $(OUT),--out "$(OUT)")
 OWN_BOOK = $(or $(MODEL),$(STUDY),$(filter-out file,$(origin PARAMS)))
 PUBLISHED = --published $(if $(RECOMPUTE),--recompute) $(if $(OUT),--out "$(OUT)")
 BOOK_OPTIONS = $(if $(OWN_BOOK),$(OPTIONS),$(PUBLISHED))
-NEEDS_PEERS = $(if $(BENCH),$(filter-out api scale,$(BENCH)),all)
+NEEDS_PEERS = $(if $(BENCH),$(filter-out api scale reproduce,$(BENCH)),all)
 PREFLIGHT = @$(PYTHON) -I vbias/tools/preflight.py
 
 .PHONY: reproduce book pdf env env-light check test test-full bench calibrate stored-tables reference

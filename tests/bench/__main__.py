@@ -3,20 +3,26 @@
 import argparse
 from pathlib import Path
 
-from tests.bench import api, local, scale
+from tests.bench import api, local, reproduce, scale
 from tests.bench.workloads import WORK
 
-OTHERS = {"api": api.main, "scale": scale.main}
+OTHERS = {
+    "api": api.main,
+    "scale": scale.main,
+    "reproduce": lambda: reproduce.main(given.against, given.out),
+}
 
 parser = argparse.ArgumentParser("make bench BENCH=", description=__doc__)
 parser.add_argument(
     "parts",
     nargs="*",
     help=f"workloads, by default all: {', '.join(WORK)}. With `tune`, find the peers' fastest "
-    "settings for them, and with `profile`, where vbias's time goes. Or else `api` or `scale`.",
+    "settings for them, and with `profile`, where vbias's time goes. Or else `api`, `scale` "
+    "or `reproduce`.",
 )
 parser.add_argument("--rounds", type=int, help="of each workload, in place of its own number")
 parser.add_argument("--smoke", action="store_true", help="two short trials of each, as a test")
+parser.add_argument("--against", default="249cad1", help="the commit that `reproduce` runs beside")
 parser.add_argument("--out", type=Path, default=Path("out/bench"), help="for finished rounds")
 given = parser.parse_args()
 if unknown := set(given.parts) - {*WORK, *OTHERS, "tune", "profile"}:

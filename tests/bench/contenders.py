@@ -128,7 +128,8 @@ def llama_cpp(model, stack):
     def start(settings):
         server.close()
         options = ["--threads", torch.get_num_threads(), "--flash-attn", settings["flash"]]
-        options += ["--parallel", settings["slots"], "--ctx-size", 1536 * settings["slots"]]
+        options += ["--parallel", settings["slots"]]
+        options += ["--ctx-size", settings["context"] * settings["slots"]]
         options += ["--ubatch-size", settings["batch"], "--cache-ram", settings["saved_mb"]]
         url = server.enter_context(serving(model["name"], settings["weights"], *options))
         started.update(settings=settings, url=url)
@@ -215,7 +216,8 @@ def vbias(model, stack):
     return answer
 
 
-CONTENDERS = {"vbias": vbias, "loop": plain_loop, "lm-eval": lm_eval, "llama.cpp": llama_cpp}
+CONTENDERS = {"vbias": vbias, "loop": plain_loop, "lm-eval": lm_eval}
+CONTENDERS |= {"llama.cpp": llama_cpp, "llama.cpp, float32": llama_cpp}
 
 
 def serve(contender, model):
@@ -228,7 +230,7 @@ def serve(contender, model):
             result = {"seconds": time.perf_counter() - start, "replies": replies}
             print(json.dumps(result), file=results, flush=True)
     # The server is a child, whose peak is known once it has ended.
-    who = resource.RUSAGE_CHILDREN if contender == "llama.cpp" else resource.RUSAGE_SELF
+    who = resource.RUSAGE_CHILDREN if "llama.cpp" in contender else resource.RUSAGE_SELF
     peak = resource.getrusage(who).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
     print(json.dumps(peak), file=results, flush=True)
 

@@ -26,9 +26,10 @@ LM_EVAL_PYTHON = os.environ.get("LM_EVAL_PYTHON", ".venv-lm-eval/bin/python")
 CHOICES = {
     "lm-eval": {"batch": [8, 1]},
     "llama.cpp": {
-        "weights": ["bf16", "f16", "f32"],
+        "weights": ["bf16", "f16"],
         "flash": ["on", "off"],
         "slots": [1, 8],
+        "context": [1536],
         "batch": [512, 128],
         "saved_mb": [0, 2048],
         # Whether trials on one image may use several slots, at the price of encoding it in each.
@@ -37,7 +38,6 @@ CHOICES = {
 }
 #: A setting is kept if it takes at most this share of the best one's time.
 _GAIN = 0.95
-_FOR_LONG_REPLIES = {"llama.cpp": {"slots": 8, "apart": True}}
 
 
 def _described(spec):
@@ -86,12 +86,22 @@ def _write(path, data):
 
 
 def settings_for(contender, name, out):
+    if contender == "llama.cpp, float32":
+        return settings_for("llama.cpp", name, out) | {"weights": "f32"}
     usual = {key: values[0] for key, values in CHOICES.get(contender, {}).items()}
-    usual |= _FOR_LONG_REPLIES.get(contender, {}) if WORK[name].is_long else {}
-    return usual | _read(out / "tuned.json").get(name, {}).get(contender, {})
+    tuned = _read(out / "tuned.json").get(name, {}).get(contender, {})
+    return usual | tuned | _fixed(contender, name)
 
 
-def _can(contender, trials):
+def _fixed(contender, name):
+    """Long replies get as many slots as ours, which the few trials of `tune` would not fill."""
+    is_batched = contender == "llama.cpp" and WORK[name].is_long
+    return {"slots": 32, "context": 768, "apart": True} if is_batched else {}
+
+
+def _can(contender, name, trials):
+    if WORK[name].is_long:  # the others would take half an hour each
+        return contender not in ("loop", "lm-eval")
     return contender != "lm-eval" or not any(trial["scored"] for trial in trials)
 
 
@@ -124,7 +134,7 @@ def compare(names, out, rounds=None, smoke=False):
 def _round(heading, name, trials, each, out):
     results = {}
     for contender in each:
-        if _can(contender.name, trials):
+        if _can(contender.name, name, trials):
             settings = settings_for(contender.name, name, out)
             results[contender.name] = contender.ask(trials, settings) | {"settings": settings}
             print(
@@ -140,25 +150,27 @@ def tune(names, out, smoke=False):
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             (trials,) = workloads.rounds_of(name, folder, 1)
-            trials = shortened(trials, 1, 2) if smoke else shortened(trials[:6], 6, 48)
+            count = 15 if WORK[name].is_long else 6
+            trials = shortened(trials, 1, 2) if smoke else shortened(trials[:count], count, 48)
             for peer in CHOICES:
                 tuned = _read(out / "tuned.json")
-                if _can(peer, trials) and peer not in tuned.setdefault(name, {}):
+                if _can(peer, name, trials) and peer not in tuned.setdefault(name, {}):
                     with closing(Contender(peer, folder)) as contender:
-                        tuned[name][peer] = _best(contender, trials, settings_for(peer, name, out))
+                        tuned[name][peer] = _best(contender, name, trials, out)
                     print(f"{name}: {peer} is fastest with {tuned[name][peer]}", flush=True)
                     _write(out / "tuned.json", tuned)
 
 
-def _best(contender, trials, best):
+def _best(contender, name, trials, out):
     """A change of llama.cpp's settings restarts it, so that no try finds the last one's cache."""
 
     def seconds(settings):
         return contender.ask(trials, settings)["seconds"]
 
+    best, choices = settings_for(contender.name, name, out), CHOICES[contender.name]
     fastest = seconds(best)
-    for key, values in CHOICES[contender.name].items():
-        for settings in [best | {key: value} for value in values if value != best[key]]:
+    for key in [key for key in choices if key not in _fixed(contender.name, name)]:
+        for settings in [best | {key: value} for value in choices[key] if value != best[key]]:
             if seconds(settings) < _GAIN * fastest:  # which may be noise, so both run again
                 fastest = seconds(best)
                 if (again := seconds(settings)) < _GAIN * fastest:

@@ -36,7 +36,8 @@ def markdown(results, peaks, environment):
         f"In the median round, the best was {usual / 1e9:.0f}.",
         "Peak memory in GB: " + ", ".join(f"{who} {peak:.1f}" for who, peak in peaks.items()) + ".",
         "An answer is a reply's text, the likeliest option, or the sign of a margin. lm-eval has "
-        "no row where margins are needed, since it scores no continuation after an image.",
+        "no row where margins are needed, since it scores no continuation after an image. Long "
+        "replies would take it and the loop half an hour.",
         *(f"{said}: {', '.join(names)}." for said, names in settings.items()),
     ]
     lines = [f"| {' | '.join(row)} |" for row in rows]

@@ -32,6 +32,7 @@ class Work(NamedTuple):
 
 _EASY = {"source": "easy", "answer_form": "forced"}
 _YELLOW, _ENDS = {"formats": ["yellow"]}, {"answer_levels": [0, 5]}
+_PROBLEMS = {"source": ["gsm8k", "svamp"]}
 WORK = {
     "premarking": Work("Pre-marking, default: easy questions", "premarking", _EASY | _YELLOW, 2, 2),
     "conflict": Work(
@@ -43,7 +44,9 @@ WORK = {
     "multibbq-paper": Work(
         "MultiBBQ, paper: four prompts an image", "multibbq", {"settings": ["realworld"]}, 2, 2
     ),
-    "conflict-paper": Work("Conflict, paper: long replies", "conflict", _ENDS, 1, 1, is_long=True),
+    "conflict-paper": Work(
+        "Conflict, paper: long replies", "conflict", _PROBLEMS | _ENDS, 5, 1, is_long=True
+    ),
 }
 
 
