@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from vbias.digest import digest, tree_digest
-from vbias.paths import PACKAGE, SHIPPED
+from vbias.paths import PACKAGE, SHIPPED, cache_folder
 from vbias.run.environment import describe_environment
 
 #: A phase ends with the last line that matches. The book takes the rest of the time.
@@ -36,6 +37,8 @@ def main(against, out):
             is_ours = code == ours
             root = SHIPPED if is_ours else _installed(commit, out / commit)
             programs = Path(sys.executable).parent if is_ours else root / ".venv/bin"
+            # A first run has yet to read the authors' files.
+            shutil.rmtree(cache_folder() / "released", ignore_errors=True)
             found = timed([programs / "vbias", "reproduce", root / "params/default.yaml"])
             kept.write_text(json.dumps(found))
         runs[name] = json.loads(kept.read_bytes())
